@@ -1,0 +1,1 @@
+"""Prove that a game is fit to be measured."""

@@ -1,0 +1,1 @@
+"""Write the level table in the languages that games are built in."""

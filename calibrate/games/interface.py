@@ -1,0 +1,146 @@
+"""What the tool asks of a game. Each model is one message of the game protocol."""
+
+from collections import Counter
+from typing import Annotated, Literal, Protocol, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+PROTOCOL_VERSION = 1
+LARGEST_SEED = 2**31 - 1
+
+Outcome = Literal["cleared", "died", "stalled", "stuck"]
+# A whole number stays one, so that a move limit of 28 is never shipped as 28.0.
+Number = int | float
+
+
+class Message(BaseModel):
+    """Unknown keys are ignored, so that a game may say more than this version reads."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class Knob(Message):
+    """A number that a request may override, and the range in which that makes sense."""
+
+    name: str
+    min: Number
+    max: Number
+    step: Annotated[Number, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.min > self.max:
+            raise ValueError(f"min ({self.min}) is above max ({self.max})")
+        return self
+
+
+class Lever(Knob):
+    """The knob that is tuned in place of intensity. `default` is its untuned value."""
+
+    default: Number
+
+    @model_validator(mode="after")
+    def _default_is_in_range(self) -> Self:
+        if not self.min <= self.default <= self.max:
+            raise ValueError(f"default ({self.default}) is outside {self.min} to {self.max}")
+        return self
+
+
+class Level(Message):
+    """One level of the game. Its fingerprint changes whenever its play could."""
+
+    level: int = Field(ge=0)
+    verb: str = "main"
+    tags: tuple[str, ...] = ()
+    fingerprint: str | None = None
+    fixed: bool = False
+    lever: Lever | None = None
+
+
+class Description(Message):
+    """The reply to `describe`. `knobs` maps each verb to the knobs that it has."""
+
+    protocol: int = PROTOCOL_VERSION
+    name: str = "game"
+    design_width: Number | None = None
+    profiles: tuple[str, ...] = ("median",)
+    capabilities: tuple[str, ...] = ()
+    verbs: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    knobs: dict[str, tuple[Knob, ...]] = {}
+    parameters: tuple[Knob, ...] = ()
+    levels: tuple[Level, ...]
+
+    @field_validator("levels")
+    @classmethod
+    def _in_order(cls, levels: tuple[Level, ...]) -> tuple[Level, ...]:
+        for number, count in Counter(level.level for level in levels).items():
+            if count > 1:
+                raise ValueError(f"level {number} is listed {count} times")
+        return tuple(sorted(levels, key=lambda level: level.level))
+
+
+class Deal(Message):
+    """Everything that a level is built from. With no `width` the game uses its design width."""
+
+    level: int
+    intensity: float = 1.0
+    salt: int = 0
+    knobs: dict[str, Number] = {}
+    width: Number | None = None
+
+
+class Play(Deal):
+    """A request for one trial of a deal on each seed."""
+
+    profile: str
+    seeds: tuple[int, ...]
+    parameters: dict[str, Number] = {}
+    record: bool = False
+
+
+class Event(Message):
+    """Something that the player saw happen, such as `score`."""
+
+    name: str
+    seconds: float
+
+
+class Trials(Message):
+    """The reply to `play`. Each list has one entry a seed; `places` says where a run ended."""
+
+    outcomes: list[Outcome]
+    seconds: list[Annotated[float, Field(ge=0)]] | None = None
+    progress: list[Annotated[float, Field(ge=0, le=1)]] | None = None
+    causes: list[str | None] | None = None
+    places: list[tuple[float, float] | None] | None = None
+    digests: list[str] | None = None
+    events: list[list[Event]] | None = None
+
+    @property
+    def clears(self) -> int:
+        return self.outcomes.count("cleared")
+
+
+class Inspection(Message):
+    """The reply to `inspect`: what was really built, and the game's own failed assertions."""
+
+    width: Number | None = None
+    knobs: dict[str, Number] = {}
+    problems: tuple[str, ...] = ()
+
+
+class Game(Protocol):
+    """A game needs `describe` and `play`; the tool calls the rest only if it lists them."""
+
+    def describe(self) -> Description:
+        """List the levels, the bot profiles and what else the game can do."""
+
+    def play(self, request: Play) -> Trials:
+        """Play one trial a seed. A trial is a pure function of the request and its seed."""
+
+    def inspect(self, deal: Deal) -> Inspection:
+        """Build a deal without playing it. Needs the `inspect` capability."""
+
+    def prepare(self, verb: str) -> None:
+        """Do slow work that every copy can share, such as compiling. Needs `prepare`."""

@@ -1,0 +1,1 @@
+"""Parts for games written in Python and compiled by numba."""

@@ -1,0 +1,129 @@
+"""Read a user's file into a model, or say which key is wrong; replace a file atomically."""
+
+import difflib
+import json
+import os
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from calibrate.errors import InputError
+
+Model = TypeVar("Model", bound=BaseModel)
+Location = tuple[int | str, ...]
+MOST_FAULTS_SHOWN = 5
+
+
+class Settings(BaseModel):
+    """A section of a file that people type, where an unknown key is most likely a slip."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    return validate(parse(path, tomllib.loads, "TOML"), model, str(path))
+
+
+def read_json(path: Path, model: type[Model]) -> Model:
+    return validate(parse(path, json.loads, "JSON"), model, str(path))
+
+
+def parse(path: Path, loads: Callable[[str], Any], language: str) -> Any:
+    try:
+        return loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: is not valid {language}: {error}. Mend that line.") from error
+
+
+def validate(document: Any, model: type[Model], source: str) -> Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        raise InputError(f"{source}: {explain(error, model)}") from error
+
+
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
+    """Each fault as `key: what is wrong and what to write instead`."""
+    faults: dict[str, str] = {}
+    for fault in error.errors():
+        location, found = fault["loc"], fault["input"]
+        match fault["type"]:
+            case "extra_forbidden":
+                known = _keys_at(model, location[:-1])
+                problem = f"is not a known key. {suggest(str(location[-1]), known)}"
+            case "missing":
+                problem = "is missing. Add it."
+            case "value_error":
+                problem = f"{fault['ctx']['error']}."
+            case "model_type" | "dict_type":
+                problem = f"should be a table of keys and values, not {found!r:.60}."
+            case "tuple_type" | "list_type":
+                problem = f"should be a list, not {found!r:.60}."
+            case _:
+                problem = f"{fault['msg'].removeprefix('Input ')}, not {found!r:.60}."
+        key = _spell(location)
+        faults[key] = f"{key}: {problem}" if key else problem
+    shown = list(faults.values())[:MOST_FAULTS_SHOWN]
+    if len(faults) > len(shown):
+        shown.append(f"And {len(faults) - len(shown)} more.")
+    return "\n  ".join(shown)
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else all of them."""
+    names = list(known)
+    if nearest := difflib.get_close_matches(wrong.lower(), names, n=1):
+        return f"Did you mean `{nearest[0]}`?"
+    return f"Choose from: {', '.join(names)}." if names else "There are none."
+
+
+def _spell(location: Location) -> str:
+    """`band[2].low`, counting entries from 1 as a person reading the file would."""
+    # Pydantic adds the member of a union that it tried, which is no key of the file.
+    parts = [part for part in location if part not in ("int", "float")]
+    spelled = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in parts)
+    return "".join(spelled).removeprefix(".")
+
+
+def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
+    for part in location:
+        if isinstance(part, str) and part in model.model_fields:
+            model = next(_models_in(model.model_fields[part].annotation), model)
+    return list(model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if arguments := get_args(annotation):
+        for argument in arguments:
+            yield from _models_in(argument)
+    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Leave `path` wholly old or wholly new, whatever stops the write."""
+    content = text.encode()
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        if path.is_file() and path.read_bytes() == content:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written: {error.strerror}. It is as it was."
+        ) from error

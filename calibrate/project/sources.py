@@ -1,0 +1,72 @@
+"""Import a project's modules so that the bytes which are hashed are the bytes which run.
+
+A `.pyc` file is trusted on its size and a timestamp in whole seconds, and a file can change between
+being imported and being hashed. Either would file one game's results under another's fingerprint.
+"""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    FileFinder,
+    SourceFileLoader,
+)
+from pathlib import Path
+from types import CodeType, ModuleType
+
+
+class _HashingLoader(SourceFileLoader):
+    digest = ""
+
+    def get_code(self, fullname: str) -> CodeType:
+        source = self.get_data(self.path)
+        self.digest = text_digest(source)
+        return compile(source, self.path, "exec", dont_inherit=True)
+
+
+def import_from(root: Path) -> None:
+    """Put `root` first on the import path, and load the modules under it straight from source."""
+    finder_for: Callable[[str], object] = FileFinder.path_hook(
+        (ExtensionFileLoader, EXTENSION_SUFFIXES), (_HashingLoader, [".py"])
+    )
+
+    def project_hook(entry: str) -> object:
+        folder = Path(entry).resolve()
+        if not folder.is_relative_to(root) or _is_library(folder):
+            raise ImportError
+        return finder_for(entry)
+
+    sys.path.insert(0, str(root))
+    sys.path_hooks.insert(0, project_hook)  # type: ignore[arg-type]
+    sys.path_importer_cache.clear()
+
+
+def _is_library(folder: Path) -> bool:
+    """The virtual environment, and even this tool, may lie inside the project."""
+    libraries = (Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1])
+    return any(folder.is_relative_to(library.resolve()) for library in libraries)
+
+
+def project_modules() -> list[ModuleType]:
+    """The modules that `import_from` has loaded so far, by name."""
+    loaded = sorted(sys.modules.items())
+    return [module for _, module in loaded if isinstance(_loader(module), _HashingLoader)]
+
+
+def module_digest(module: ModuleType) -> str:
+    """The hash of a module's source: as it ran if it is a project's, or else as it is on disk."""
+    loader = _loader(module)
+    if isinstance(loader, _HashingLoader):
+        return loader.digest
+    return text_digest(Path(str(module.__file__)).read_bytes())
+
+
+def _loader(module: ModuleType) -> object:
+    return getattr(getattr(module, "__spec__", None), "loader", None)
+
+
+def text_digest(content: bytes) -> str:
+    """A short hash that is the same in a checkout with Windows line endings."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]

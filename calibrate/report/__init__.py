@@ -1,0 +1,1 @@
+"""Pictures drawn from saved results. Nothing here plays a game."""

@@ -1,0 +1,1 @@
+"""Bring each level into its band."""
