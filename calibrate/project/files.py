@@ -6,9 +6,9 @@ import os
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from calibrate.errors import InputError
 
@@ -23,12 +23,41 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+def _is_a_pair(written: object) -> object:
+    if not isinstance(written, list | tuple) or len(written) != 2:
+        raise ValueError(f"should be two numbers, [least, most], not {written!r:.60}")
+    return written
+
+
+def _is_ordered(span: tuple[float, float]) -> tuple[float, float]:
+    if span[0] > span[1]:
+        raise ValueError(f"runs backwards. Write [{span[1]:g}, {span[0]:g}]")
+    return span
+
+
+Span = Annotated[tuple[float, float], BeforeValidator(_is_a_pair), AfterValidator(_is_ordered)]
+
+
 def read_toml(path: Path, model: type[Model]) -> Model:
     return validate(parse(path, tomllib.loads, "TOML"), model, str(path))
 
 
-def read_json(path: Path, model: type[Model]) -> Model:
-    return validate(parse(path, json.loads, "JSON"), model, str(path))
+def read_generated(path: Path, model: type[Model], newest_format: int) -> Model:
+    """Read a file that the tool wrote, unless a newer tool did."""
+    try:
+        document = parse(path, json.loads, "JSON")
+        found = document.get("format") if isinstance(document, dict) else None
+        if not (isinstance(found, int) and found > newest_format):
+            return validate(document, model, str(path))
+    except InputError as error:
+        raise InputError(
+            f"{error}\nThe tool writes this file: restore it from version control, "
+            "or delete it to start again."
+        ) from error
+    raise InputError(
+        f"{path}: format: is {found}, and this version of calibrate reads up to format "
+        f"{newest_format}. Upgrade calibrate."
+    )
 
 
 def parse(path: Path, loads: Callable[[str], Any], language: str) -> Any:
@@ -39,7 +68,7 @@ def parse(path: Path, loads: Callable[[str], Any], language: str) -> Any:
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: is not valid {language}: {error}. Mend that line.") from error
+        raise InputError(f"{path}: is not valid {language}: {error}. Mend it there.") from error
 
 
 def validate(document: Any, model: type[Model], source: str) -> Model:
@@ -64,6 +93,10 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
                 problem = f"{fault['ctx']['error']}."
             case "model_type" | "dict_type":
                 problem = f"should be a table of keys and values, not {found!r:.60}."
+            case "too_short" if found and isinstance(found, list):
+                continue  # Its entries were all refused, each with a fault of its own.
+            case "too_short" | "string_too_short":
+                problem = "is empty. Fill it in."
             case "tuple_type" | "list_type":
                 problem = f"should be a list, not {found!r:.60}."
             case _:
@@ -87,7 +120,7 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
 def _spell(location: Location) -> str:
     """`band[2].low`, counting entries from 1 as a person reading the file would."""
     # Pydantic adds the member of a union that it tried, which is no key of the file.
-    parts = [part for part in location if part not in ("int", "float")]
+    parts = [part for part in location if part not in ("int", "float", "[key]")]
     spelled = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in parts)
     return "".join(spelled).removeprefix(".")
 

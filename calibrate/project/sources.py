@@ -33,8 +33,7 @@ def import_from(root: Path) -> None:
     )
 
     def project_hook(entry: str) -> object:
-        folder = Path(entry).resolve()
-        if not folder.is_relative_to(root) or _is_library(folder):
+        if not is_project_file(Path(entry).resolve(), root):
             raise ImportError
         return finder_for(entry)
 
@@ -43,10 +42,11 @@ def import_from(root: Path) -> None:
     sys.path_importer_cache.clear()
 
 
-def _is_library(folder: Path) -> bool:
-    """The virtual environment, and even this tool, may lie inside the project."""
+def is_project_file(path: Path, root: Path) -> bool:
+    """The virtual environment, and even this tool, may lie inside the project without being it."""
     libraries = (Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1])
-    return any(folder.is_relative_to(library.resolve()) for library in libraries)
+    inside = (folder for folder in map(Path.resolve, libraries) if root in folder.parents)
+    return path.is_relative_to(root) and not any(map(path.is_relative_to, inside))
 
 
 def project_modules() -> list[ModuleType]:

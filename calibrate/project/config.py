@@ -1,0 +1,85 @@
+"""calibrate.toml."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
+
+from calibrate.project.files import Settings, Span
+from calibrate.project.ledger import Ledger
+from calibrate.project.table import check_intensity
+
+MOST_SALTS = 1000
+Language = Literal["dart", "gdscript", "csharp", "typescript", "lua", "python", "csv"]
+
+
+def _names_an_object(target: str) -> str:
+    if not re.fullmatch(r"\w+(\.\w+)*:\w+", target):
+        raise ValueError(f'should be "module:object", such as "recipes:game", not "{target}"')
+    return target
+
+
+def _is_split(command: object) -> object:
+    if isinstance(command, str):
+        words = ", ".join(f'"{word}"' for word in command.split())
+        raise ValueError(f"should be a list with one entry a word. Write [{words}]")
+    return command
+
+
+def _are_intensities(span: tuple[float, float]) -> tuple[float, float]:
+    return check_intensity(span[0]), check_intensity(span[1])
+
+
+Command = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_is_split)]
+Intensities = Annotated[Span, AfterValidator(_are_intensities)]
+Salts = Annotated[StrictInt, Field(ge=0, le=MOST_SALTS)]
+
+
+class GameSettings(Settings):
+    python: Annotated[str, AfterValidator(_names_an_object)] | None = None
+    command: Command | None = None
+    transport: Literal["pipe", "tcp"] = "pipe"
+    sources: tuple[str, ...] = ()
+    ship_width: Annotated[float, Field(gt=0)] | None = None
+    timeout_seconds: float = Field(default=60, gt=0)
+
+    @model_validator(mode="after")
+    def _is_one_game(self) -> Self:
+        if (self.python is None) == (self.command is None):
+            raise ValueError(
+                'needs exactly one of `python = "module:object"` and `command = ["program", ...]`'
+            )
+        if self.python and self.transport != "pipe":
+            raise ValueError("`transport` goes with `command`, not with `python`. Remove it")
+        return self
+
+
+class VerbSettings(Settings):
+    """How one verb is tuned. `max_salts` is the highest salt to try, so 0 never re-deals."""
+
+    intensity: Intensities = (0.5, 1.6)
+    max_salts: Salts = 15
+    profile: str = "median"
+
+
+class TuneSettings(VerbSettings):
+    verbs: dict[str, VerbSettings] = {}
+
+    def for_verb(self, verb: str) -> VerbSettings:
+        own = self.verbs.get(verb, VerbSettings())
+        inherited = VerbSettings.model_fields.keys() - own.model_fields_set
+        return own.model_copy(update={key: getattr(self, key) for key in inherited})
+
+
+class ExportSettings(Settings):
+    """The exports that `tune` keeps current. A language with a path need not be in `to` too."""
+
+    to: tuple[Language, ...] = ()
+    paths: dict[Language, str] = {}
+
+
+class Config(Settings):
+    game: GameSettings
+    tune: TuneSettings = TuneSettings()
+    ledger: Ledger = Ledger()
+    export: ExportSettings = ExportSettings()

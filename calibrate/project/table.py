@@ -1,0 +1,121 @@
+"""generated_tables/levels.json: each level's setting, and what that setting was tuned for."""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+
+from calibrate.project.files import read_generated, write_atomically
+
+TABLE_FORMAT = 1
+INTENSITY_DECIMALS = 3
+LARGEST_INTENSITY = 1000
+# Salts, like seeds, must survive every engine's JSON reader and its 32-bit integers.
+LARGEST_SALT = 2**31 - 1
+
+Status = Literal["in_band", "unconfirmed", "out_of_reach", "fixed", "unmeasured"]
+
+
+def check_intensity(intensity: float) -> float:
+    """Whole thousandths print exactly in every language, so what ships is what was measured."""
+    if not 0 < intensity <= LARGEST_INTENSITY:
+        raise ValueError(f"should be above 0 and at most {LARGEST_INTENSITY}, not {intensity:g}")
+    rounded = round(intensity, INTENSITY_DECIMALS)
+    if abs(rounded - intensity) > 1e-9:
+        raise ValueError(f"{intensity} is not a multiple of 0.001. Write {max(rounded, 0.001)}")
+    return rounded
+
+
+class _Stored(BaseModel):
+    """Keys that this version does not know are carried along, not dropped."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+
+
+class Target(_Stored):
+    """While this is unchanged, measuring the row again could only repeat the last result."""
+
+    fingerprint: str | None = None
+    band: tuple[float, float]
+    profile: str
+    width: int | float | None = None
+
+
+class Searched(_Stored):
+    """Where a failed search looked, so that a wider one is given its chance."""
+
+    span: tuple[int | float, int | float]
+    max_salts: int
+    may_self_clear: bool = False
+
+
+class Row(_Stored):
+    """One level as it ships. `rate` is the bot's clear rate on the confirmation seeds."""
+
+    level: int = Field(ge=0)
+    verb: str = "main"
+    intensity: Annotated[float, AfterValidator(check_intensity)]
+    salt: int = Field(ge=0, le=LARGEST_SALT)
+    knobs: dict[str, int | float] | None = None
+    status: Status = "unmeasured"
+    rate: float | None = None
+    reason: str | None = None
+    untuned: Literal[True] | None = None
+    imported: Literal[True] | None = None
+    self_clears: Literal[True] | None = None
+    searched: Searched | None = None
+    tuned_for: Target | None = None
+
+    @property
+    def setting(self) -> tuple[float, int, dict[str, int | float]]:
+        """The part of a row that reaches the game."""
+        return self.intensity, self.salt, self.knobs or {}
+
+
+class Provenance(_Stored):
+    """The run that last changed the table. Each row's `tuned_for` has the detail."""
+
+    game: str
+    width: int | float | None = None
+    profile: str
+    bands: str
+    corrections: str | None = None
+    tool: str
+
+
+class Table(_Stored):
+    format: Literal[1]
+    measured_on: Provenance | None = None
+    levels: tuple[Row, ...]
+
+    @field_validator("levels")
+    @classmethod
+    def _in_order(cls, rows: tuple[Row, ...]) -> tuple[Row, ...]:
+        for level, count in Counter(row.level for row in rows).items():
+            if count > 1:
+                raise ValueError(f"level {level} has {count} rows. Keep one")
+        return tuple(sorted(rows, key=lambda row: row.level))
+
+    def by_level(self) -> dict[int, Row]:
+        return {row.level: row for row in self.levels}
+
+    def text(self) -> str:
+        """JSON with one row a line, so that a diff shows just the levels that changed."""
+        document = self.model_dump(mode="json", exclude_none=True)
+        rows = ",\n".join(f"    {_one_line(row)}" for row in document.pop("levels"))
+        head = "".join(f"  {_one_line(key)}: {_one_line(document[key])},\n" for key in document)
+        return f'{{\n{head}  "levels": [\n{rows}\n  ]\n}}\n'
+
+
+def _one_line(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def read_table(path: Path) -> Table:
+    return read_generated(path, Table, TABLE_FORMAT)
+
+
+def write_table(path: Path, table: Table) -> None:
+    write_atomically(path, table.text())
