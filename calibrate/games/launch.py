@@ -1,0 +1,104 @@
+"""Start a project's game, and refuse one that is not the game that ships."""
+
+import glob
+import json
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from calibrate.errors import GameError, InputError
+from calibrate.games.fingerprints import digest_files, file_digests, with_fingerprints
+from calibrate.games.interface import Description
+from calibrate.games.process import Json, ProcessGame
+from calibrate.games.python import serve_command
+from calibrate.project.config import GameSettings
+from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
+from calibrate.project.sources import text_digest
+
+MOST_LEVELS = 50_000
+
+
+@dataclass(frozen=True)
+class Launcher:
+    """All that a worker needs to start its own copy of the game."""
+
+    root: Path
+    settings: GameSettings
+    exports: tuple[str, ...]
+
+    @classmethod
+    def of(cls, project: Project) -> Self:
+        return cls(project.root, project.config.game, tuple(project.config.export.paths.values()))
+
+    def start(self) -> ProcessGame:
+        settings = self.settings
+        command = settings.command or serve_command(str(settings.python), self._generated())
+        return ProcessGame(command, self.root, settings.timeout_seconds, settings.transport)
+
+    def describe(self, game: ProcessGame) -> Description:
+        """The game's description, with the named sources hashed into every fingerprint."""
+        sources = self._sources_digest()
+        description = game.describe()
+        self._check_width(description)
+        if not description.levels:
+            raise GameError("The game's reply to `describe` lists no levels.")
+        if len(description.levels) > MOST_LEVELS:
+            raise InputError(
+                f"The game lists {len(description.levels):,} levels, and the limit is "
+                f"{MOST_LEVELS:,}. List fewer, or split them between projects."
+            )
+        if sources is None:
+            return description
+        return with_fingerprints(
+            description, lambda level: text_digest(f"{sources}/{level.fingerprint}".encode())
+        )
+
+    def _generated(self) -> list[Path]:
+        """What the tool writes. Were it hashed, every tune would make itself stale."""
+        names = (TABLES_FOLDER, SCRATCH_FOLDER, *self.exports)
+        return [(self.root / name).resolve() for name in names]
+
+    def _sources_digest(self) -> str | None:
+        digests: dict[Path, str] = {}
+        for pattern in self.settings.sources:
+            within = f"{pattern}/**" if (self.root / pattern).is_dir() else pattern
+            # Unlike Path.glob this skips hidden files, such as an editor's swap files.
+            names = glob.glob(within, root_dir=self.root, recursive=True)  # noqa: PTH207
+            paths = ((self.root / name).resolve() for name in names if "__pycache__" not in name)
+            if not (found := file_digests(paths, self._generated())):
+                raise InputError(
+                    f'{self.root / CONFIG_FILE}: game.sources: "{pattern}" matches no source file. '
+                    "Name files, folders or patterns, from the project's folder."
+                )
+            digests |= found
+        return digest_files(self.root, digests) if digests else None
+
+    def _check_width(self, description: Description) -> None:
+        ships, builds = self.settings.ship_width, description.design_width
+        if ships is None or ships == builds:
+            return
+        key = f"{self.root / CONFIG_FILE}: game.ship_width: is {ships:g}"
+        if builds is None:
+            raise InputError(
+                f"{key}, but the game does not say what width it builds at. "
+                "Add `design_width` to its reply to `describe`, or remove `ship_width`."
+            )
+        raise InputError(
+            f"{key}, but the game builds its levels at width {builds:g}, so the bots would "
+            "measure a game that nobody plays. Make the two agree."
+        )
+
+
+def send(project: Project, request: str) -> tuple[Json, str]:
+    """A fresh process's reply to one request, and the end of its standard error."""
+    try:
+        message = {key: value for key, value in json.loads(request).items() if key != "id"}
+    except (ValueError, AttributeError) as error:
+        raise InputError(
+            f"""The request should be a JSON object, such as '{{"op": "describe"}}': {error}."""
+        ) from error
+    with closing(Launcher.of(project).start()) as game:
+        if message.get("op") != "describe":
+            game.describe()
+        return game.ask(message), game.log_tail

@@ -1,0 +1,187 @@
+"""A game in any language, as a child process that speaks the game protocol."""
+
+import json
+import logging
+import shlex
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import ValidationError
+
+from calibrate.errors import GameError, InputError
+from calibrate.games.child import LONGEST_LINE_BYTES, Child
+from calibrate.games.interface import (
+    PROTOCOL_VERSION,
+    Deal,
+    Description,
+    Inspection,
+    Message,
+    Play,
+    Trials,
+)
+from calibrate.games.loopback import LoopbackChild
+from calibrate.project.files import explain
+
+log = logging.getLogger(__name__)
+Reply = TypeVar("Reply", bound=Message)
+Json = dict[str, Any]
+# Compiling is slow but happens once, so it is not held to the limit for one reply.
+PREPARE_SECONDS = 600
+
+
+class GameCrashed(GameError):
+    """The process ended without a reply. A fresh one may do better."""
+
+
+class GameHung(GameCrashed):
+    """The process did not reply in time, and was killed."""
+
+
+class ProcessGame:
+    """Starts its process at the first request, and again after a failure."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        timeout_seconds: float,
+        transport: Literal["pipe", "tcp"] = "pipe",
+    ) -> None:
+        self.command = tuple(command)
+        self.folder = folder
+        self.timeout_seconds = timeout_seconds
+        self._child_type = LoopbackChild if transport == "tcp" else Child
+        self._child: Child | None = None
+        self._last_id = 0
+
+    @property
+    def running(self) -> bool:
+        return self._child is not None
+
+    @property
+    def log_tail(self) -> str:
+        return self._child.log_tail if self._child else ""
+
+    def describe(self) -> Description:
+        request = {"op": "describe"}
+        reply = self.ask(request)
+        if reply.get("protocol") != PROTOCOL_VERSION:
+            found = f"`protocol` {reply['protocol']!r:.40}" if "protocol" in reply else "none"
+            problem = f"must answer with `protocol` {PROTOCOL_VERSION}, and gave {found}."
+            raise GameError(self._report(request, problem))
+        return self._read(request, reply, Description)
+
+    def play(self, request: Play) -> Trials:
+        message = _request("play", request)
+        trials = self._read(message, self.ask(message), Trials)
+        for name, column in trials:
+            if column is not None and len(column) != len(request.seeds):
+                problem = f"gave {len(column)} `{name}` for {len(request.seeds)} seeds."
+                raise GameError(self._report(message, problem))
+        return trials
+
+    def inspect(self, deal: Deal) -> Inspection:
+        message = _request("inspect", deal)
+        return self._read(message, self.ask(message), Inspection)
+
+    def prepare(self, verb: str) -> None:
+        self.ask({"op": "prepare", "verb": verb}, max(PREPARE_SECONDS, self.timeout_seconds))
+
+    def close(self) -> None:
+        """End the process. The next request starts a fresh one."""
+        child, self._child = self._child, None
+        if child:
+            child.stop()
+
+    def ask(self, request: Json, timeout_seconds: float | None = None) -> Json:
+        """Send one request and return its reply, unless that is an error."""
+        child = self._child = self._child or self._start()
+        self._last_id += 1
+        try:
+            reply = self._exchange(child, request, timeout_seconds or self.timeout_seconds)
+        except BaseException:
+            self._child = None
+            child.stop(grace_seconds=0)
+            raise
+        if (error := reply.get("error")) is None:
+            return reply
+        if reply.get("bad_input"):
+            raise InputError(str(error))
+        raise GameError(self._report(request, f"answered with an error: {error!s:.4000}"))
+
+    def _start(self) -> Child:
+        try:
+            return self._child_type(self.command, self.folder)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{self.folder / 'calibrate.toml'}: game.command: `{self.command[0]}` cannot be "
+                f"started: {getattr(error, 'strerror', error)}. Install it, or give its full path."
+            ) from error
+
+    def _exchange(self, child: Child, request: Json, timeout_seconds: float) -> Json:
+        skipped = b""
+        with child.within(timeout_seconds):
+            child.send(json.dumps({"id": self._last_id, **request}).encode())
+            while line := child.receive():
+                if len(line) > LONGEST_LINE_BYTES:
+                    problem = f"wrote a line over the limit of {LONGEST_LINE_BYTES >> 20} MiB."
+                    raise GameError(self._report(request, problem))
+                message = _json_object(line)
+                if message.get("id") == self._last_id:
+                    return message
+                if "notice" in message:
+                    log.info("%.200s", message["notice"])
+                elif line.strip():
+                    skipped = line
+                    log.debug("Skipped a line from the game: %.200r", line)
+        child.stop()
+        if child.timed_out:
+            problem = f"gave no reply within {timeout_seconds:g} s (game.timeout_seconds)."
+            raise GameHung(self._report(request, problem, skipped))
+        problem = f"ended with exit status {child.exit_status} before it replied."
+        raise GameCrashed(self._report(request, problem, skipped))
+
+    def _read(self, request: Json, reply: Json, model: type[Reply]) -> Reply:
+        try:
+            return model.model_validate(reply)
+        except ValidationError as error:
+            problem = f"gave a malformed reply: {explain(error, model)}"
+            raise GameError(self._report(request, problem)) from error
+
+    def _report(self, request: Json, problem: str, skipped: bytes = b"") -> str:
+        lines = [f"{_subject(request)}: the game {problem}"]
+        if skipped:
+            text = skipped[:200].decode(errors="replace").strip()
+            lines.append(f"Its last line was not a JSON object with the request's id: {text}")
+        if self.log_tail:
+            lines += ["Its standard error ended:", textwrap.indent(self.log_tail, "  | ")]
+        lines.append(f"Repeat the request with: calibrate send {shlex.quote(json.dumps(request))}")
+        return "\n  ".join("\n".join(lines).splitlines())
+
+
+def _request(op: str, deal: Deal) -> Json:
+    """Only what the request uses is sent, so a game never gets a key that it did not list."""
+    required = {"op": op, "level": deal.level, "intensity": deal.intensity, "salt": deal.salt}
+    return required | deal.model_dump(exclude_defaults=True)
+
+
+def _subject(request: Json) -> str:
+    if "level" not in request:
+        return f"On `{request.get('op')}`"
+    subject = f"Level {request['level']}, salt {request.get('salt')}"
+    match request.get("seeds"):
+        case [seed]:
+            return f"{subject}, seed {seed}"
+        case [seed, *others]:
+            return f"{subject}, seed {seed} and {len(others)} more"
+    return subject
+
+
+def _json_object(line: bytes) -> Json:
+    try:
+        message = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return message if isinstance(message, dict) else {}

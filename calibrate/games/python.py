@@ -1,0 +1,127 @@
+"""Serve a Python object over the game protocol.
+
+A Python game runs in a process of its own, like any other. So a hang or a crash costs one batch,
+a `print` cannot spoil the tool's output, and every command sees the source as it is now.
+"""
+
+import importlib
+import json
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, cast
+
+from pydantic_core import to_json
+
+from calibrate.errors import GameError, InputError
+from calibrate.games.fingerprints import SourceWatcher
+from calibrate.games.interface import Deal, Description, Game, Play
+from calibrate.project.files import suggest
+from calibrate.project.sources import import_from
+
+Json = dict[str, Any]
+
+
+def serve_command(target: str, ignored: list[Path]) -> list[str]:
+    """The command that serves `module:object`. No `ignored` path counts towards a fingerprint."""
+    # -P keeps the project's folder off the import path until the hashing loader is in place.
+    return [sys.executable, "-P", "-m", "calibrate.games.python", target, *map(str, ignored)]
+
+
+class PythonGame:
+    """Answers the protocol's requests for the object that `[game] python` names."""
+
+    def __init__(self, target: str, root: Path, ignored: list[Path]) -> None:
+        self._target = target
+        self._root = root
+        self._game: Game | None = None
+        import_from(root)
+        self._sources = SourceWatcher(root, ignored)
+
+    def answer(self, request: Json) -> Json:
+        try:
+            return self._dispatch(request)
+        except InputError as error:
+            return {"error": str(error), "bad_input": True}
+        except GameError as error:
+            return {"error": str(error)}
+        except Exception:
+            return {"error": traceback.format_exc(limit=-4).strip()}
+
+    def _dispatch(self, request: Json) -> Json:
+        game = self._game = self._game or self._load()
+        match request.get("op"):
+            case "describe":
+                description = Description.model_validate(game.describe())
+                return dict(self._sources.fingerprinted(description, self._target))
+            case "play":
+                return _as_reply(game.play(Play.model_validate(request)))
+            case "inspect":
+                return _as_reply(game.inspect(Deal.model_validate(request)))
+            case "prepare":
+                game.prepare(request["verb"])
+                return {}
+        raise GameError(f"unknown op {request.get('op')!r}")
+
+    def _load(self) -> Game:
+        module_name, _, name = self._target.partition(":")
+        key = f"{self._root / 'calibrate.toml'}: game.python"
+        try:
+            module = importlib.import_module(module_name)
+        except ModuleNotFoundError as error:
+            if not f"{module_name}.".startswith(f"{error.name}."):
+                raise
+            raise InputError(
+                f"{key}: there is no module `{module_name}`. Name one in the project's folder."
+            ) from error
+        if not hasattr(module, name):
+            public = (name for name in vars(module) if not name.startswith("_"))
+            raise InputError(f"{key}: `{module_name}` has no `{name}`. {suggest(name, public)}")
+        found = getattr(module, name)
+        game = found() if isinstance(found, type) else found
+        if not (hasattr(game, "describe") and hasattr(game, "play")):
+            raise InputError(f"{key}: `{name}` is not a game. Give it `describe` and `play`.")
+        return cast(Game, game)
+
+
+def _as_reply(reply: Any) -> Json:
+    """A game may answer with the interface's models or with plain dictionaries."""
+    fields = reply.items() if isinstance(reply, Mapping) else reply
+    return {key: value for key, value in fields if value is not None}
+
+
+class _Notices(logging.Handler):
+    """Passes on what the game logs to `calibrate`, such as that it is compiling."""
+
+    def __init__(self, send: Callable[[Json], None]) -> None:
+        super().__init__()
+        self._send = send
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._send({"notice": record.getMessage()})
+
+
+def main(target: str, *ignored: str) -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    sys.stdout = sys.stderr
+
+    def send(message: Json) -> None:
+        # The fallback turns NumPy's arrays and numbers into Python's.
+        replies.write(to_json(message, fallback=lambda value: value.tolist()) + b"\n")
+        replies.flush()
+
+    logger = logging.getLogger("calibrate")
+    logger.addHandler(_Notices(send))
+    logger.setLevel(logging.INFO)
+    game = PythonGame(target, Path.cwd().resolve(), [Path(path) for path in ignored])
+    for line in sys.stdin.buffer:
+        request = json.loads(line)
+        send({"id": request["id"], **game.answer(request)})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
