@@ -1,0 +1,150 @@
+"""Join the game's levels to the project's files: what each ships as, and what it aims at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibrate.errors import InputError
+from calibrate.games import Deal, Description, Level
+from calibrate.project.bands import Band
+from calibrate.project.config import VerbSettings
+from calibrate.project.files import suggest
+from calibrate.project.folder import Project
+from calibrate.project.level_set import LevelSet, name_levels
+from calibrate.project.table import Row, Table, Target
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One level. Where the table has no row for it, `row` is the untuned level."""
+
+    level: Level
+    row: Row
+    target: Target
+    settings: VerbSettings
+    locked: bool
+    may_self_clear: bool
+    banned_salts: frozenset[int]
+
+    @property
+    def number(self) -> int:
+        return self.level.level
+
+    @property
+    def band(self) -> Band:
+        return Band(*self.target.band)
+
+    @property
+    def deal(self) -> Deal:
+        """The level as it ships. The game is sent no knob but the lever that it lists."""
+        row, lever = self.row, self.level.lever
+        knobs = {lever.name: (row.knobs or {}).get(lever.name, lever.default)} if lever else {}
+        return Deal(level=self.number, intensity=row.intensity, salt=row.salt, knobs=knobs)
+
+    def staleness(self) -> list[str]:
+        """What has changed since the row was tuned."""
+        was, now = self.row.tuned_for, self.target
+        if was is None:
+            return ["never measured" if self.row.status == "unmeasured" else "no provenance"]
+        changes = {
+            "the game changed": (was.fingerprint, self.row.verb)
+            != (now.fingerprint, self.level.verb),
+            "the width changed": was.width != now.width,
+            "the profile changed": was.profile != now.profile,
+            "the band changed": was.band != now.band,
+            "the deal is banned": self.row.salt in self.banned_salts,
+        }
+        return [change for change, happened in changes.items() if happened]
+
+
+def untuned_row(level: Level) -> Row:
+    knobs = {level.lever.name: level.lever.default} if level.lever else None
+    return Row(level=level.level, verb=level.verb, intensity=1, salt=0, knobs=knobs, untuned=True)
+
+
+def catalogue(project: Project, game: Description, table: Table | None) -> list[Listing]:
+    """Every level of the game, in order."""
+    _check_names(project, game)
+    rows = table.by_level() if table else {}
+    ledger = project.config.ledger
+    verbs = {level.verb for level in game.levels}
+    settings = {verb: project.config.tune.for_verb(verb) for verb in verbs}
+    return [
+        Listing(
+            level=level,
+            row=rows.get(level.level) or untuned_row(level),
+            target=Target(
+                fingerprint=level.fingerprint,
+                band=_band(project, level),
+                profile=settings[level.verb].profile,
+                width=game.design_width,
+            ),
+            settings=settings[level.verb],
+            locked=level.level in ledger.locked,
+            may_self_clear=ledger.lets_self_clear(level.level),
+            banned_salts=ledger.banned_salts(level.level),
+        )
+        for level in game.levels
+    ]
+
+
+def select(listings: Sequence[Listing], levels: LevelSet | str | None) -> list[Listing]:
+    """The chosen levels, or all. A number or range that matches none is a slip, not a choice."""
+    if levels is None:
+        return list(listings)
+    try:
+        chosen = LevelSet.parse(levels)
+    except ValueError as error:
+        raise InputError(f"--levels: {error}.") from error
+    numbers = [listing.number for listing in listings]
+    unmatched = [span for span in chosen.spans if not any(number in span for number in numbers)]
+    if unmatched or not chosen.spans:
+        missing = LevelSet(tuple(unmatched)) if unmatched else '""'
+        raise InputError(f"The game has no level {missing}. It has {name_levels(numbers)}.")
+    return [listing for listing in listings if listing.number in chosen]
+
+
+def stale_levels(listings: Sequence[Listing]) -> dict[str, list[int]]:
+    """The levels whose rows are out of date, by cause."""
+    stale: dict[str, list[int]] = {}
+    for listing in listings:
+        for change in listing.staleness():
+            stale.setdefault(change, []).append(listing.number)
+    return stale
+
+
+def check_profile(game: Description, profile: str, source: str) -> None:
+    if profile not in game.profiles:
+        raise InputError(
+            f"{source}: the game has no profile `{profile}`. {suggest(profile, game.profiles)}"
+        )
+
+
+def _band(project: Project, level: Level) -> Band:
+    band = project.bands.at(level.level)
+    if band.low >= band.high:
+        raise InputError(
+            f"{project.bands_path}: shift: moves the band of level {level.level} wholly outside "
+            "0 to 1. Use a smaller shift, or give that level `low` and `high`."
+        )
+    return band
+
+
+def _check_names(project: Project, game: Description) -> None:
+    """A setting for a verb or level that does not exist would silently do nothing."""
+    config, path = project.config, project.config_path
+    verbs = sorted({level.verb for level in game.levels})
+    for verb in config.tune.verbs.keys() - {*verbs, *game.verbs}:
+        raise InputError(
+            f"{path}: tune.verbs.{verb}: the game has no such verb. {suggest(verb, verbs)}"
+        )
+    for verb in verbs:
+        own = verb in config.tune.verbs and "profile" in config.tune.verbs[verb].model_fields_set
+        key = f"tune.verbs.{verb}.profile" if own else "tune.profile"
+        check_profile(game, config.tune.for_verb(verb).profile, f"{path}: {key}")
+    numbers = {level.level for level in game.levels}
+    for name in ("may_self_clear", "may_miss_band", "banned"):
+        if unknown := {entry.level for entry in getattr(config.ledger, name)} - numbers:
+            raise InputError(
+                f"{path}: ledger.{name}: the game has no {name_levels(unknown)}. "
+                "Correct the entry or remove it."
+            )

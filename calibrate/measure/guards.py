@@ -1,0 +1,58 @@
+"""What must be true of a deal before it ships, whatever its clear rate."""
+
+from dataclasses import dataclass
+
+from calibrate.games import Deal, Description
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series
+
+IDLE_PROFILE = "idle"
+PERFECT_PROFILE = "perfect"
+# More than one, since a game may draw its hazards from the trial's seed.
+GUARD_TRIALS = 4
+
+
+@dataclass(frozen=True)
+class Guards:
+    """The guards that a game is able to run. `tune` and `check` use the same seeds."""
+
+    idle: bool
+    perfect: bool
+    assertions: bool
+
+    @classmethod
+    def of(cls, game: Description) -> "Guards":
+        return cls(
+            idle=IDLE_PROFILE in game.profiles,
+            perfect=PERFECT_PROFILE in game.profiles,
+            assertions="inspect" in game.capabilities,
+        )
+
+    def objection(self, sampler: Sampler, deal: Deal, *, may_self_clear: bool) -> str | None:
+        if problems := self.problems(sampler, deal):
+            return f"it fails the game's own assertions: {'; '.join(problems)}"
+        if not may_self_clear and self.self_clearing_seed(sampler, deal):
+            return "it clears itself with no input"
+        if self.unclearable_seed(sampler, deal):
+            return "the perfect bot cannot clear it"
+        return None
+
+    def problems(self, sampler: Sampler, deal: Deal) -> tuple[str, ...]:
+        return sampler.game.inspect(deal).problems if self.assertions else ()
+
+    def self_clearing_seed(self, sampler: Sampler, deal: Deal) -> int | None:
+        """A seed on which the deal is cleared with no input."""
+        if not self.idle:
+            return None
+        series = Series.of(deal, Purpose.GUARD, IDLE_PROFILE)
+        outcomes = sampler.trials(series, GUARD_TRIALS).outcomes
+        if "cleared" not in outcomes:
+            return None
+        return series.seeds(0, GUARD_TRIALS)[outcomes.index("cleared")]
+
+    def unclearable_seed(self, sampler: Sampler, deal: Deal) -> int | None:
+        """A seed on which the perfect bot loses, if it loses on all. One clear proves the deal."""
+        series = Series.of(deal, Purpose.GUARD, PERFECT_PROFILE)
+        if not self.perfect or sampler.clears(series, 1) or sampler.clears(series, GUARD_TRIALS):
+            return None
+        return series.seeds(0, 1)[0]

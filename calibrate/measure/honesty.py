@@ -1,0 +1,73 @@
+"""Replay a few stored trials, to catch a game that changed while its fingerprints did not."""
+
+import logging
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+
+from calibrate.games import Level, Trials
+from calibrate.measure.runner import Job, Runner
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Series, first, unpack
+
+log = logging.getLogger(__name__)
+
+# Together these cost about a thousandth of a fresh tune.
+LEVELS_PER_REPLAY = 25
+TRIALS_PER_REPLAY = 16
+MOST_SHARE_OF_BUDGET = 0.1
+
+
+def doubted_levels(runner: Runner, levels: Iterable[Level]) -> set[int]:
+    """The levels whose fingerprints prove nothing, once some of `levels` have been replayed."""
+    jobs = {}
+    for level in _sample(runner, levels):
+        stored = {
+            key: unpack(packed) for key, packed in runner.store.load(runner.shelf(level)).items()
+        }
+        key = max(stored, key=lambda key: len(stored[key].outcomes), default=None)
+        if key and stored[key].outcomes:
+            expected = first(stored[key], TRIALS_PER_REPLAY)
+            jobs[level.level] = Job(level, partial(_first_difference, key, expected))
+    replayed = runner.run("Replaying stored trials", jobs, here=True)
+    if lies := {level: seed for level, seed in replayed.items() if seed}:
+        log.warning(
+            "Level %d, seed %d, no longer plays as it did, though its fingerprint is the same. "
+            "Either the fingerprint misses something that changed, or a trial depends on more "
+            "than its request. All stored trials are dropped, and `tune` will measure every "
+            "level again.",
+            *min(lies.items()),
+        )
+        runner.store.doubt(level.level for level in runner.description.levels)
+    return runner.store.doubted()
+
+
+def _sample(runner: Runner, levels: Iterable[Level]) -> list[Level]:
+    """Some levels of every verb, and other ones on each run."""
+    shelves = runner.store.shelves()
+    by_verb = defaultdict(list)
+    for level in levels:
+        if runner.shelf(level) in shelves:
+            by_verb[level.verb].append(level)
+    sample = [
+        level
+        for stored in by_verb.values()
+        for level in random.sample(stored, max(1, len(stored) // LEVELS_PER_REPLAY))
+    ]
+    if runner.budget.trials is None:
+        return sample
+    random.shuffle(sample)
+    return sample[: int(runner.budget.trials * MOST_SHARE_OF_BUDGET / TRIALS_PER_REPLAY)]
+
+
+def _first_difference(key: str, expected: Trials, sampler: Sampler) -> int | None:
+    """The first seed that plays differently now."""
+    request = Series.model_validate_json(key).request(0, len(expected.outcomes))
+    found = sampler.play_afresh(request)
+    for index, seed in enumerate(request.seeds):
+        for name in ("outcomes", "seconds", "progress"):
+            was, now = getattr(expected, name), getattr(found, name)
+            if was and now and was[index] != now[index]:
+                return seed
+    return None

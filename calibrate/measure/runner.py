@@ -1,0 +1,202 @@
+"""Run jobs on a project's game: in parallel, from the store where possible, within a budget."""
+
+import logging
+import random
+import time
+import uuid
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from typing import Generic, Self, TypeVar
+
+from pydantic import BaseModel
+
+from calibrate.errors import GameError
+from calibrate.games import Level
+from calibrate.games.launch import Launcher
+from calibrate.measure.pool import Pool
+from calibrate.measure.progress import progress
+from calibrate.measure.sampler import Allowance, Sampler
+from calibrate.measure.store import STORE_FILE, Shelf, TrialStore
+from calibrate.measure.supervisor import Supervisor
+from calibrate.measure.worker import Order, Result, Site
+from calibrate.project.folder import Project
+
+log = logging.getLogger(__name__)
+Key = TypeVar("Key", bound=Hashable)
+
+# Under a budget, each job that is started gets about enough to tune one level.
+TRIALS_PER_SHARE = 1000
+# A game that fails on this many levels before it has managed one is not tried on the rest.
+HOPELESS_FAILURES = 12
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who plays. With no `jobs`, one worker a core. No result depends on any of this."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    show_progress: bool = False
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a run may spend."""
+
+    trials: int | None = None
+    minutes: float | None = None
+
+    def __bool__(self) -> bool:
+        return self.trials is not None or self.minutes is not None
+
+
+@dataclass(frozen=True)
+class Job(Generic[Result]):
+    """Work on one level. It is sent to a worker, and must give the same result if run again."""
+
+    level: Level
+    work: Callable[[Sampler], Result]
+
+
+class Failure(BaseModel):
+    """A level on which the game kept failing."""
+
+    level: int
+    message: str
+
+
+class Runner:
+    """A running game with its store and workers. Leaving the `with` block ends them all."""
+
+    def __init__(
+        self, project: Project, workers: Workers | None = None, budget: Budget | None = None
+    ) -> None:
+        self.budget = budget or Budget()
+        self.played = 0
+        self._workers = workers or Workers()
+        self._run = uuid.uuid4().hex
+        self._failures: dict[int, str] = {}
+        self._prepared: set[str] = set()
+        self._game_has_worked = False
+        minutes = self.budget.minutes
+        deadline = None if minutes is None else time.time() + 60 * minutes
+        self._limit = Allowance(self.budget.trials, deadline)
+        with ExitStack() as cleanup:
+            launcher = Launcher.of(project)
+            self.game = cleanup.enter_context(closing(Supervisor(launcher)))
+            self.description = self.game.describe()
+            self.store = cleanup.enter_context(closing(TrialStore(project.scratch(STORE_FILE))))
+            cleanup.callback(self._forget_unfingerprinted)
+            remote = self._workers.scheduler is not None
+            reachable_store = None if remote else self.store.path
+            site = Site(self._run, launcher, self.game.identity, reachable_store, remote)
+            pool = Pool(site, self.game, self._workers.jobs, self._workers.scheduler)
+            self._pool = cleanup.enter_context(closing(pool))
+            self._cleanup = cleanup.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [
+            Failure(level=level, message=text) for level, text in sorted(self._failures.items())
+        ]
+
+    @contextmanager
+    def spending_at_most(self, share: float) -> Iterator[None]:
+        """Hold a stage to a share of what is left of the budget."""
+        whole = self._limit
+        self._limit = Allowance(
+            whole.trials and self.played + int(share * (whole.trials - self.played)),
+            whole.deadline and time.time() + share * (whole.deadline - time.time()),
+        )
+        try:
+            yield
+        finally:
+            self._limit = whole
+
+    def shelf(self, level: Level) -> Shelf:
+        """Without a fingerprint, nothing says that a trial will still be true after this run."""
+        version = level.fingerprint or self._run
+        return Shelf(level.level, f"{version}@{self.description.design_width}")
+
+    def run(
+        self, label: str, jobs: Mapping[Key, Job[Result]], *, here: bool = False
+    ) -> dict[Key, Result]:
+        """The results of the jobs that finish. A budget goes to the jobs in the order given.
+
+        `here` keeps work that is too small to be worth a worker in this process.
+        """
+        waiting = list(jobs)
+        if not self.budget:
+            # A fair sample comes first, so that the time left is estimated well.
+            random.Random(0).shuffle(waiting)
+        results: dict[Key, Result] = {}
+        with progress(label, len(jobs), shown=self._workers.show_progress) as advance:
+            while waiting := [key for key in waiting if self._is_open(jobs[key], key in results)]:
+                chosen, allowance = self._next_round(waiting)
+                before = self.played, len(results), len(self._failures)
+                round_ = [jobs[key] for key in chosen]
+                for index, result in self._play(round_, allowance, here or len(jobs) == 1):
+                    results[chosen[index]] = result
+                    advance()
+                if before == (self.played, len(results), len(self._failures)):
+                    break
+        return {key: results[key] for key in jobs if key in results}
+
+    def _is_open(self, job: Job[Result], finished: bool) -> bool:
+        return not finished and job.level.level not in self._failures
+
+    def _next_round(self, waiting: list[Key]) -> tuple[list[Key], Allowance]:
+        """Shares are fixed before a round, so they cannot depend on which worker is first."""
+        if self._limit.trials is None:
+            return waiting, self._limit
+        left = max(0, self._limit.trials - self.played)
+        chosen = waiting[: max(1, left // TRIALS_PER_SHARE)]
+        return chosen, Allowance(left // len(chosen), self._limit.deadline)
+
+    def _play(
+        self, jobs: list[Job[Result]], allowance: Allowance, here: bool
+    ) -> Iterator[tuple[int, Result]]:
+        self._prepare({job.level.verb for job in jobs})
+        for receipt in self._pool.run(self._orders(jobs, allowance), here=here):
+            level = jobs[receipt.index].level
+            self.store.save(self.shelf(level), receipt.new_trials)
+            self.played += receipt.played
+            self._game_has_worked |= bool(receipt.results)
+            if receipt.failure:
+                self._note_failure(level, receipt.failure)
+            for result in receipt.results:
+                yield receipt.index, result
+
+    def _orders(self, jobs: list[Job[Result]], allowance: Allowance) -> Iterator[Order[Result]]:
+        """Made as they are sent, so that memory does not grow with the number of levels."""
+        for index, job in enumerate(jobs):
+            if allowance.is_overdue:
+                return
+            shelf = self.shelf(job.level)
+            yield Order(index, job.work, shelf, self.store.load(shelf), allowance)
+
+    def _prepare(self, verbs: set[str]) -> None:
+        if "prepare" in self.description.capabilities:
+            for verb in sorted(verbs - self._prepared):
+                self.game.prepare(verb)
+            self._prepared |= verbs
+
+    def _note_failure(self, level: Level, message: str) -> None:
+        self._failures.setdefault(level.level, message)
+        log.warning("The game keeps failing on level %d.", level.level)
+        if not self._game_has_worked and len(self._failures) >= HOPELESS_FAILURES:
+            raise GameError(
+                f"The game failed on all of the first {HOPELESS_FAILURES} levels tried, so the "
+                f"rest were not. The last failure:\n{message}"
+            )
+
+    def _forget_unfingerprinted(self) -> None:
+        levels = self.description.levels
+        self.store.forget(self.shelf(level) for level in levels if not level.fingerprint)

@@ -1,0 +1,94 @@
+"""One level's trials: taken from the store where it has them, and played where it does not."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from calibrate.games import Play, Trials
+from calibrate.measure.estimator import Estimate, estimate, judge
+from calibrate.measure.series import NO_TRIALS, Series, first, joined, pack, unpack
+from calibrate.measure.supervisor import Supervisor
+from calibrate.project.bands import Band
+
+CHECKPOINT_SECONDS = 2
+
+
+class BudgetSpent(Exception):
+    """The job stops here, and resumes from its stored trials."""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What one job may spend. The deadline is in seconds since the epoch."""
+
+    trials: int | None = None
+    deadline: float | None = None
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.deadline is not None and time.time() > self.deadline
+
+
+class Sampler:
+    """What a job gets to work with."""
+
+    def __init__(
+        self,
+        game: Supervisor,
+        stored: Mapping[str, bytes],
+        allowance: Allowance,
+        checkpoint: Callable[[dict[str, bytes]], None],
+    ) -> None:
+        self.game = game
+        self.played = 0
+        self._stored = stored
+        self._allowance = allowance
+        self._checkpoint = checkpoint
+        self._checkpointed = time.monotonic()
+        self._known: dict[str, Trials] = {}
+        self._grown: set[str] = set()
+
+    def trials(self, series: Series, count: int) -> Trials:
+        """The first `count` trials of a series."""
+        return first(self._at_least(series, count), count)
+
+    def clears(self, series: Series, count: int) -> int:
+        return self._at_least(series, count).outcomes[:count].count("cleared")
+
+    def estimate(self, series: Series, band: Band, trials: int | None = None) -> Estimate:
+        """Play until the verdict is clear, or else exactly `trials` trials."""
+        if trials is not None:
+            return judge(self.clears(series, trials), trials, band)
+        return estimate(lambda count: self.clears(series, count), band)
+
+    def play_afresh(self, request: Play) -> Trials:
+        """Trials that neither come from the store nor go into it."""
+        self.played += len(request.seeds)
+        return self.game.play(request)
+
+    def new_trials(self) -> dict[str, bytes]:
+        """Every series that has grown, packed for the store."""
+        return {key: pack(self._known[key]) for key in self._grown}
+
+    def _at_least(self, series: Series, count: int) -> Trials:
+        key = series.key
+        if key not in self._known:
+            self._known[key] = unpack(self._stored[key]) if key in self._stored else NO_TRIALS
+        have = len(self._known[key].outcomes)
+        if have < count:
+            self._play(series, have, count)
+        return self._known[key]
+
+    def _play(self, series: Series, start: int, stop: int) -> None:
+        key, most, deadline = series.key, self._allowance.trials, self._allowance.deadline
+        affordable = stop if most is None else min(stop, start + most - self.played)
+        batches = self.game.batches(series.request(start, affordable), deadline)
+        while len(self._known[key].outcomes) < stop:
+            if self._allowance.is_overdue or (batch := next(batches, None)) is None:
+                raise BudgetSpent
+            self._known[key] = joined(self._known[key], batch)
+            self._grown.add(key)
+            self.played += len(batch.outcomes)
+            if time.monotonic() - self._checkpointed > CHECKPOINT_SECONDS:
+                self._checkpoint(self.new_trials())
+                self._checkpointed = time.monotonic()

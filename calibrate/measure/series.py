@@ -1,0 +1,87 @@
+"""A series is the endless, repeatable sequence of trials of one deal for one purpose."""
+
+import zlib
+from enum import IntEnum
+
+import numpy as np
+
+from calibrate.errors import InputError
+from calibrate.games import Deal, Play, Trials
+from calibrate.games.interface import Number
+
+MOST_TRIALS = 1_000_000
+INDEX_BITS = 27
+_INDEX_MASK = 2**INDEX_BITS - 1
+
+
+class Purpose(IntEnum):
+    """Each owns a block of seeds, so no reading is confirmed by the trials that chose it."""
+
+    SEARCH = 0
+    CONFIRM = 1
+    VERIFY = 2
+    GUARD = 3
+    SWEEP = 4
+    CHECK = 5
+    AUDIT = 6
+
+
+class Series(Deal):
+    purpose: Purpose
+    profile: str
+    parameters: dict[str, Number] = {}
+
+    @classmethod
+    def of(cls, deal: Deal, purpose: Purpose, profile: str) -> "Series":
+        return cls(**dict(deal), purpose=purpose, profile=profile)
+
+    @property
+    def key(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+    def seeds(self, start: int, stop: int) -> tuple[int, ...]:
+        """Distinct within the series, and scattered, since some games' generators mix poorly."""
+        knobs = sorted((name, float(value)) for name, value in self.knobs.items())
+        offset = zlib.crc32(f"{self.level}/{self.intensity:.3f}/{self.salt}/{knobs}".encode())
+        index = (np.arange(start, stop, dtype=np.int64) + offset) & _INDEX_MASK
+        # Multiplying by an odd number and folding the high bits down are both one-to-one.
+        for odd in (0x2C1B3C6D, 0x297A2D39):
+            index = (index * odd) & _INDEX_MASK
+            index ^= index >> 14
+        return tuple((index + (self.purpose << INDEX_BITS) + 1).tolist())
+
+    def request(self, start: int, stop: int) -> Play:
+        fields = {name: value for name, value in self if name != "purpose"}
+        return Play(**fields, seeds=self.seeds(start, stop))
+
+
+def check_trials(count: int) -> None:
+    if not 1 <= count <= MOST_TRIALS:
+        raise InputError(f"--trials: should be from 1 to {MOST_TRIALS:,}, not {count:,}.")
+
+
+NO_TRIALS = Trials(outcomes=[])
+
+
+def joined(earlier: Trials, later: Trials) -> Trials:
+    """A column survives only if the game gave it for every trial."""
+    if not earlier.outcomes:
+        return later
+    pairs = ((name, column, getattr(later, name)) for name, column in earlier)
+    return Trials.model_construct(**{name: a + b for name, a, b in pairs if a and b})
+
+
+def first(trials: Trials, count: int) -> Trials:
+    return trials.model_copy(update={name: column[:count] for name, column in trials if column})
+
+
+def pack(trials: Trials) -> bytes:
+    return zlib.compress(trials.model_dump_json(exclude_none=True).encode(), level=1)
+
+
+def unpack(packed: bytes) -> Trials:
+    """Trials that fail zlib's checksum are simply played again."""
+    try:
+        return Trials.model_validate_json(zlib.decompress(packed))
+    except (zlib.error, ValueError, TypeError):
+        return NO_TRIALS
