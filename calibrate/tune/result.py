@@ -1,0 +1,83 @@
+"""What a tune did."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from calibrate.measure.estimator import Verdict
+from calibrate.measure.runner import Failure
+from calibrate.project.bands import Band
+from calibrate.project.table import Row
+from calibrate.tune.lean import Lean
+from calibrate.tune.search import Reading
+
+Action = Literal[
+    "kept",  # Nothing about it changed, so it cost no trial.
+    "held",  # It was measured again, and its setting stays.
+    "moved",  # The same layout, with a new intensity or lever.
+    "redealt",  # A new salt.
+    "new",  # It was tuned for the first time.
+    "locked",
+    "skipped",  # `--levels` or `--new-only` left it out.
+    "unreached",  # The budget ran out first.
+    "failed",  # The game kept failing on it.
+]
+
+
+class Recheck(BaseModel):
+    """How a level's old setting measures in the game as it is now."""
+
+    verdict: Verdict
+    rate: float
+    interval: tuple[float, float]
+
+
+class LevelChange(BaseModel):
+    level: int
+    verb: str
+    action: Action
+    band: Band
+    causes: list[str]
+    before: Row | None
+    recheck: Recheck | None
+    row: Row
+
+    @property
+    def in_band_before_tuning(self) -> bool:
+        if self.recheck:
+            return self.recheck.verdict == "in_band" and self.row.status != "fixed"
+        was_measured = self.action in ("held", "moved", "redealt", "new")
+        return not was_measured and self.row.status == "in_band"
+
+
+class InBand(BaseModel):
+    """Rows in band: as last tuned, in the game as it is now, and after this tune."""
+
+    before_change: int
+    after_change: int
+    after_tuning: int
+
+
+class Tuning(BaseModel):
+    """`stale` has the rows that were left out of date, by cause."""
+
+    game: str
+    dry_run: bool
+    table_changed: bool
+    trials_played: int
+    in_band: InBand
+    levels: list[LevelChange]
+    removed: list[int]
+    stale: dict[str, list[int]]
+    leans: list[Lean]
+    warnings: list[str]
+    failures: list[Failure]
+
+    def levels_that(self, *actions: Action) -> list[LevelChange]:
+        return [change for change in self.levels if change.action in actions]
+
+
+class Scans(BaseModel):
+    """Each level's latest search, kept for the report."""
+
+    readings: dict[int, tuple[Reading, ...]] = {}

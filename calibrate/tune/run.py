@@ -1,0 +1,184 @@
+"""`tune`: keep the rows that hold, tune the rest, and write the table in one step."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+
+from calibrate import __version__
+from calibrate.games import Description
+from calibrate.measure.catalogue import Listing, catalogue, select, stale_levels, untuned_row
+from calibrate.measure.guards import Guards
+from calibrate.measure.honesty import doubted_levels
+from calibrate.measure.runner import Budget, Runner, Workers
+from calibrate.project.folder import Project
+from calibrate.project.level_set import LevelSet, name_levels
+from calibrate.project.sources import text_digest
+from calibrate.project.table import TABLE_FORMAT, Provenance, Row, Table, write_table
+from calibrate.tune import options
+from calibrate.tune.lean import leans
+from calibrate.tune.level import Tuned
+from calibrate.tune.result import Action, InBand, LevelChange, Recheck, Scans, Tuning
+from calibrate.tune.stages import tune_levels
+
+# The estimator's last interval is about this wide, and must fit inside the band.
+NARROWEST_CONFIRMABLE_BAND = 0.09
+
+
+def tune(
+    project: Project,
+    *,
+    levels: LevelSet | str | None = None,
+    fresh: bool = False,
+    new_only: bool = False,
+    dry_run: bool = False,
+    budget: Budget | None = None,
+    workers: Workers | None = None,
+) -> Tuning:
+    """Bring levels into band. `fresh` tunes them as if they had no row; locked rows always stay."""
+    with nullcontext() if dry_run else project.writing_tables():
+        old = project.table()
+        with Runner(project, workers, budget) as runner:
+            listings = catalogue(project, runner.description, old)
+            wanted = {
+                listing.number: listing.level
+                for listing in select(listings, levels)
+                if not listing.locked and (listing.row.untuned or not new_only)
+            }
+            doubted = doubted_levels(runner, wanted.values())
+            due = _due(listings, doubted, fresh=fresh)
+            chosen = [listing for listing in due if listing.number in wanted]
+            tuned = tune_levels(runner, listings, due, chosen)
+
+            actions = _actions_without_a_result(listings, set(wanted), chosen, runner)
+            changes = [_change(one, tuned.get(one.number), actions[one.number]) for one in listings]
+            rows = {change.level: change.row for change in changes}
+            gone = {row.level: row for row in old.levels if row.level not in rows} if old else {}
+            keeps_gone = levels is not None or new_only
+            table = _table(project, runner.description, old, rows | gone if keeps_gone else rows)
+            if table != old and not dry_run:
+                write_table(project.table_path, table)
+            if not dry_run:
+                runner.store.trust(tuned.keys() & doubted)
+
+        shipped = [replace(listing, row=rows[listing.number]) for listing in listings]
+        result = Tuning(
+            game=runner.description.name,
+            dry_run=dry_run,
+            table_changed=table != old,
+            trials_played=runner.played,
+            in_band=_in_band(changes),
+            levels=changes,
+            removed=[] if keeps_gone else sorted(gone),
+            stale=stale_levels([one for one in shipped if one.row.status != "unmeasured"]),
+            leans=leans(shipped),
+            warnings=_warnings(runner.description, chosen),
+            failures=runner.failures,
+        )
+        if tuned and not dry_run:
+            _save(project, result, tuned)
+    return result
+
+
+def _due(listings: Sequence[Listing], doubted: set[int], *, fresh: bool) -> list[Listing]:
+    """The levels that cannot be kept without a trial."""
+    unlocked = [listing for listing in listings if not listing.locked]
+    if fresh:
+        return [
+            listing if listing.level.fixed else replace(listing, row=untuned_row(listing.level))
+            for listing in unlocked
+        ]
+    return [
+        listing
+        for listing in unlocked
+        if not (listing.level.fingerprint and options.is_current(listing))
+        or listing.number in doubted
+    ]
+
+
+def _actions_without_a_result(
+    listings: Sequence[Listing], wanted: set[int], chosen: Sequence[Listing], runner: Runner
+) -> dict[int, Action]:
+    """Why each level would have no new row. Later lines are more specific, and win."""
+    actions: dict[int, Action] = {
+        listing.number: "locked" if listing.locked else "skipped" for listing in listings
+    }
+    actions |= dict.fromkeys(wanted, "kept")
+    actions |= dict.fromkeys((listing.number for listing in chosen), "unreached")
+    actions |= dict.fromkeys((failure.level for failure in runner.failures), "failed")
+    return actions
+
+
+def _change(listing: Listing, tuned: Tuned | None, otherwise: Action) -> LevelChange:
+    before, action, row, recheck = listing.row, otherwise, listing.row, None
+    if tuned:
+        row, action = tuned.row, _action(before, tuned.row)
+        recheck = tuned.recheck and Recheck.model_validate(tuned.recheck, from_attributes=True)
+    elif action == "unreached" and not options.is_current(listing):
+        unknown = {"rate": None, "searched": None, "reason": "The budget ran out before it."}
+        row = before.model_copy(update={"status": "unmeasured", **unknown})
+    return LevelChange(
+        level=listing.number,
+        verb=listing.level.verb,
+        action=action,
+        band=listing.band,
+        causes=listing.staleness(),
+        before=None if before.untuned else before,
+        recheck=recheck,
+        row=row,
+    )
+
+
+def _action(before: Row, after: Row) -> Action:
+    if before.untuned:
+        return "new"
+    if before.salt != after.salt:
+        return "redealt"
+    return "held" if before.setting == after.setting else "moved"
+
+
+def _table(project: Project, game: Description, old: Table | None, rows: dict[int, Row]) -> Table:
+    """The old table if no row differs, so that a new version of the tool alone changes no byte."""
+    if old and old.by_level() == rows:
+        return old
+    measured_on = Provenance(
+        game=game.name,
+        width=game.design_width,
+        profile=project.config.tune.profile,
+        bands=text_digest(project.bands.model_dump_json(exclude_defaults=True).encode()),
+        tool=__version__,
+    )
+    carried = (old and old.model_extra) or {}
+    return Table(**carried, format=TABLE_FORMAT, measured_on=measured_on, levels=(*rows.values(),))
+
+
+def _in_band(changes: Sequence[LevelChange]) -> InBand:
+    return InBand(
+        before_change=sum(bool(one.before and one.before.status == "in_band") for one in changes),
+        after_change=sum(change.in_band_before_tuning for change in changes),
+        after_tuning=sum(change.row.status == "in_band" for change in changes),
+    )
+
+
+def _warnings(game: Description, chosen: Sequence[Listing]) -> list[str]:
+    warnings = []
+    if chosen and not Guards.of(game).idle:
+        warnings.append("The self-clear guard was skipped: the game lists no `idle` profile.")
+    if unmarked := [one.number for one in chosen if not one.level.fingerprint]:
+        warnings.append(
+            f"With no fingerprint, {name_levels(unmarked)} must be measured on every run. "
+            "Have the game give fingerprints, or name its files in `game.sources`."
+        )
+    too_narrow = NARROWEST_CONFIRMABLE_BAND
+    if narrow := [one.number for one in chosen if one.band.high - one.band.low < too_narrow]:
+        warnings.append(
+            f"The band of {name_levels(narrow)} is under {too_narrow * 100:.0f} points wide, "
+            "which takes many trials and can rarely be confirmed."
+        )
+    return warnings
+
+
+def _save(project: Project, result: Tuning, tuned: Mapping[int, Tuned]) -> None:
+    earlier = project.saved_result("scans", Scans) or Scans()
+    readings = {level: one.readings for level, one in tuned.items() if one.readings}
+    project.save_result("scans", Scans(readings=earlier.readings | readings))
+    project.save_result("tune", result)
