@@ -1,1 +1,63 @@
-"""The command line: each command parses, calls the library and prints."""
+"""The command line: each command parses, calls the library and prints.
+
+A command imports the library inside its function, so that `--help` answers at once.
+"""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from calibrate import __version__
+from calibrate.cli import send, sweep, tune, verify
+from calibrate.cli.output import log_to_stderr
+from calibrate.errors import CalibrateError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    tune.tune,
+    verify.verify,
+    sweep.sweep,
+    send.send,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"calibrate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Log restarts and the game's skipped lines.")
+    ] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Tune a game's levels into a difficulty band, with bots that play like people.
+
+    Commands work on the nearest calibrate.toml. Exit status: 0 done, 1 a gate failed,
+    2 bad usage or input, 3 the game failed.
+    """
+    log_to_stderr(verbose=verbose)
+
+
+def main() -> None:
+    # Leave by an exception, so that the game and the workers are ended on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="calibrate")
+    except CalibrateError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)

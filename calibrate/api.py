@@ -1,0 +1,24 @@
+"""Everything that the command line does, as typed functions that return result objects."""
+
+from calibrate.errors import CalibrateError, GameError, InputError
+from calibrate.measure.runner import Budget, Workers
+from calibrate.measure.verify import Verification, verify
+from calibrate.project.folder import Project
+from calibrate.tune.result import Tuning
+from calibrate.tune.run import tune
+from calibrate.tune.sweep import Sweep, sweep
+
+__all__ = [
+    "Budget",
+    "CalibrateError",
+    "GameError",
+    "InputError",
+    "Project",
+    "Sweep",
+    "Tuning",
+    "Verification",
+    "Workers",
+    "sweep",
+    "tune",
+    "verify",
+]

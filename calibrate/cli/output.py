@@ -1,0 +1,64 @@
+"""Plain text for people and JSON for programs. Results go to standard output, all else to error."""
+
+import logging
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from calibrate.errors import GameError
+
+if TYPE_CHECKING:
+    from calibrate.measure.runner import Failure
+
+MOST_FAILURES_SHOWN = 5
+
+
+class _Stderr(logging.Handler):
+    """Looks `sys.stderr` up each time, since a progress bar replaces it to stay below the log."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def log_to_stderr(*, verbose: bool) -> None:
+    logger = logging.getLogger("calibrate")
+    logger.handlers = [_Stderr()]
+    logger.setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def span(interval: tuple[float, float]) -> str:
+    return f"{interval[0] * 100:.0f}–{interval[1]:.0%}"
+
+
+def printable(text: object) -> str:
+    """A name from a game, without the control characters that a terminal would obey."""
+    return "".join(char if char.isprintable() else " " for char in str(text))
+
+
+def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """An indented table that is never wrapped or cut, so that it can be searched and pasted."""
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return "\n".join(f"  {line}" for line in lines)
+
+
+def staleness(stale: Mapping[str, Sequence[int]]) -> list[str]:
+    from calibrate.project.level_set import name_levels
+
+    return [f"  {name_levels(levels)}: {cause}" for cause, levels in stale.items()]
+
+
+def raise_failures(failures: Sequence["Failure"]) -> None:
+    """End a command whose game failed on some levels, after the rest have been reported."""
+    from calibrate.project.level_set import name_levels
+
+    if failures:
+        levels = name_levels((failure.level for failure in failures), most_spans=100)
+        messages = (failure.message for failure in failures[:MOST_FAILURES_SHOWN])
+        raise GameError("\n".join((f"The game kept failing on {levels}.", *messages)))

@@ -1,0 +1,83 @@
+"""`calibrate sweep`."""
+
+import logging
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibrate.cli.options import Jobs, Json, Scheduler
+from calibrate.cli.output import columns, printable, raise_failures, span
+
+if TYPE_CHECKING:
+    from calibrate.tune.sweep import Point, Sweep
+
+log = logging.getLogger(__name__)
+BAR_WIDTH = 25
+
+
+def sweep(
+    level: Annotated[int, typer.Argument(metavar="LEVEL", help="The level's number.")],
+    knob: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The knob to vary; by default, the one that is tuned."),
+    ] = None,
+    low: Annotated[float | None, typer.Option("--from", help="The first value.")] = None,
+    high: Annotated[float | None, typer.Option("--to", help="The last value.")] = None,
+    points: Annotated[int, typer.Option(metavar="N", help="How many values.")] = 23,
+    trials: Annotated[int, typer.Option(metavar="N", help="Trials at each value.")] = 200,
+    salt: Annotated[int | None, typer.Option(help="Another deal than the shipped one.")] = None,
+    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Another bot.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to save the plot: PNG, SVG or PDF.")
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Print and plot one level's clear rate across one knob."""
+    from calibrate.measure.runner import Workers
+    from calibrate.project.folder import Project
+    from calibrate.report.sweep_plot import plot_sweep
+    from calibrate.report.theme import save_figure
+    from calibrate.tune.sweep import sweep
+
+    project = Project.find()
+    result = sweep(
+        project,
+        level,
+        knob=knob,
+        low=low,
+        high=high,
+        points=points,
+        trials=trials,
+        salt=salt,
+        profile=profile,
+        workers=Workers(jobs, scheduler, show_progress=True),
+    )
+    print(result.model_dump_json() if json else _summary(result))
+    raise_failures(result.failures)
+    name = re.sub(r"\W+", "_", result.knob)
+    path = out or project.scratch(f"plots/sweep-{level}-{name}.png")
+    save_figure(plot_sweep(result), path)
+    log.info("Saved the plot as %s", path)
+
+
+def _summary(result: "Sweep") -> str:
+    shipped = "" if result.shipped is None else f" It ships at {result.shipped:g}."
+    plateaus = (
+        f"{low:g} to {high:g}" if low < high else f"{low:g}" for low, high in result.plateaus
+    )
+    title = (
+        f"Level {result.level} ({result.verb}), salt {result.salt}, {result.profile} bot, "
+        f"band {result.band}, across {result.knob}.{shipped}"
+    )
+    table = columns((result.knob, "rate", "95% interval", "", ""), map(_row, result.points))
+    return f"{printable(title)}\n{table}\nPlateaus: {', '.join(plateaus) or 'none'}."
+
+
+def _row(point: "Point") -> tuple[object, ...]:
+    note = "plateau" if point.on_plateau else "in band" if point.in_band else ""
+    bar = "#" * round(point.rate * BAR_WIDTH)
+    return f"{point.value:g}", f"{point.rate:.0%}", span(point.interval), bar, note

@@ -1,0 +1,53 @@
+"""`calibrate tune`."""
+
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.options import Jobs, Json, Levels, Scheduler
+from calibrate.cli.output import raise_failures
+
+
+def tune(
+    levels: Levels = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Tune as if there were no table. Locked rows stay.")
+    ] = False,
+    new_only: Annotated[
+        bool, typer.Option("--new-only", help="Tune only the levels that have never been tuned.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and write no table.")
+    ] = False,
+    max_trials: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Stop after this many trials.")
+    ] = None,
+    max_minutes: Annotated[
+        float | None, typer.Option(min=0, metavar="N", help="Stop after this many minutes.")
+    ] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")
+    ] = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Bring levels into band and write generated_tables/."""
+    from calibrate.cli.tune_summary import summarise
+    from calibrate.measure.runner import Budget, Workers
+    from calibrate.project.folder import Project
+    from calibrate.tune.run import tune
+
+    if json and markdown:
+        raise typer.BadParameter("Choose one of --json and --markdown.")
+    result = tune(
+        Project.find(),
+        levels=levels,
+        fresh=fresh,
+        new_only=new_only,
+        dry_run=dry_run,
+        budget=Budget(max_trials, max_minutes),
+        workers=Workers(jobs, scheduler, show_progress=True),
+    )
+    print(result.model_dump_json() if json else summarise(result, markdown=markdown))
+    raise_failures(result.failures)

@@ -1,0 +1,170 @@
+"""A tune's result in words, as plain text or as Markdown."""
+
+import re
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from calibrate.cli.output import columns, count, printable
+from calibrate.project.level_set import name_levels
+from calibrate.project.table import Row
+from calibrate.tune.result import Action, LevelChange, Tuning
+
+MOST_CHANGES_SHOWN = 30
+ACTIONS: dict[Action, str] = {
+    "new": "newly tuned",
+    "kept": "kept without a trial",
+    "held": "measured and left alone",
+    "moved": "moved",
+    "redealt": "re-dealt",
+    "locked": "locked",
+    "skipped": "left out",
+    "unreached": "not reached",
+    "failed": "failed",
+}
+
+
+class Section(NamedTuple):
+    text: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[object]] = ()
+
+
+def summarise(result: Tuning, *, markdown: bool) -> str:
+    sections = [section for section in _sections(result) if section.rows or not section.header]
+    return "\n\n".join(map(_as_markdown if markdown else _as_text, sections))
+
+
+def _as_text(section: Section) -> str:
+    table = [columns(section.header, section.rows)] if section.header else []
+    return "\n".join((printable(section.text), *table))
+
+
+def _as_markdown(section: Section) -> str:
+    if not section.header:
+        return _escaped(section.text)
+    rows = [map(_escaped, row) for row in (section.header, *section.rows)]
+    lines = [f"| {' | '.join(row)} |" for row in rows]
+    lines.insert(1, "|" + "---|" * len(section.header))
+    return "\n".join((_escaped(section.text), "", *lines))
+
+
+def _escaped(text: object) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~@#$]", r"\\\g<0>", printable(text))
+
+
+def _sections(result: Tuning) -> Iterator[Section]:
+    yield _headline(result)
+    yield from _cost_of_change(result)
+    yield Section(
+        "Not brought into band:",
+        ("level", "verb", "status", "setting", "band", "why"),
+        [
+            (one.level, one.verb, one.row.status, _setting(one.row), one.band, one.row.reason)
+            for one in result.levels
+            if one.row.reason and one.row.status != "unmeasured"
+        ],
+    )
+    yield Section(
+        "These corrections lean one way, so the curve is biased. Move it, then tune again:",
+        ("verb", "levels", "lowered", "raised", "move"),
+        [
+            (
+                lean.verb,
+                f"{stretch.first}-{stretch.last}",
+                stretch.lowered,
+                stretch.raised,
+                f"multiply {_scaled(lean.knob)} by {stretch.factor:g}",
+            )
+            for lean in result.leans
+            for stretch in lean.stretches
+        ],
+    )
+    yield Section(
+        "Left out of date:",
+        ("rows", "why"),
+        [(name_levels(levels), cause) for cause, levels in result.stale.items()],
+    )
+    if unreached := [change.level for change in result.levels_that("unreached")]:
+        yield Section(f"The budget ran out before {name_levels(unreached)}. Run again to go on.")
+    if result.removed:
+        yield Section(f"The game no longer has {name_levels(result.removed)}; the rows go too.")
+    yield from map(Section, result.warnings)
+    yield _ending(result)
+
+
+def _headline(result: Tuning) -> Section:
+    actions = Counter(change.action for change in result.levels)
+    done = ", ".join(f"{actions[key]} {words}" for key, words in ACTIONS.items() if actions[key])
+    return Section(
+        f"{result.in_band.after_tuning} of {count(len(result.levels), 'level')} in band: "
+        f"{done}. Played {count(result.trials_played, 'trial')}."
+    )
+
+
+def _cost_of_change(result: Tuning) -> Iterator[Section]:
+    measured = result.levels_that("held", "moved", "redealt")
+    if measured:
+        counts = result.in_band
+        yield Section(
+            f"In band: {counts.before_change} before the change, {counts.after_change} after it, "
+            f"{counts.after_tuning} after re-tuning.",
+            ("verb", "measured", "mean shift", "held", "moved", "re-dealt"),
+            [_verb_row(verb, measured) for verb in sorted({change.verb for change in measured})],
+        )
+    is_first_table = not any(change.before for change in result.levels)
+    new: tuple[Action, ...] = () if is_first_table and not result.dry_run else ("new",)
+    changed = result.levels_that("moved", "redealt", *new)
+    shown = changed if result.dry_run else changed[:MOST_CHANGES_SHOWN]
+    part = f" (the first {len(shown)} of {len(changed)})" if len(shown) < len(changed) else ""
+    yield Section(
+        f"Settings that {'would change' if result.dry_run else 'changed'}{part}:",
+        ("level", "verb", "band", "was", "rate then", "rate now", "becomes", "new rate"),
+        [
+            (
+                one.level,
+                one.verb,
+                one.band,
+                _setting(one.before) if one.before else "new",
+                _rate(one.before.rate if one.before else None),
+                _rate(one.recheck.rate if one.recheck else None),
+                _setting(one.row),
+                _rate(one.row.rate),
+            )
+            for one in shown
+        ],
+    )
+
+
+def _verb_row(verb: str, measured: Sequence[LevelChange]) -> tuple[object, ...]:
+    own = [change for change in measured if change.verb == verb]
+    shifts = [
+        one.recheck.rate - one.before.rate
+        for one in own
+        if one.recheck and one.before and one.before.rate is not None
+    ]
+    shift = f"{round(100 * statistics.fmean(shifts)):+d} points" if shifts else "-"
+    actions = Counter(change.action for change in own)
+    return verb, len(own), shift, actions["held"], actions["moved"], actions["redealt"]
+
+
+def _ending(result: Tuning) -> Section:
+    if not result.table_changed:
+        return Section("The table is up to date." if not result.stale else "No row changed.")
+    if result.dry_run:
+        return Section("This was a dry run: the table is as it was.")
+    return Section("Wrote generated_tables/levels.json.")
+
+
+def _setting(row: Row) -> str:
+    knobs = ", ".join(f"{name} {value:g}" for name, value in (row.knobs or {}).items())
+    return f"{knobs or f'{row.intensity:.3f}'} salt {row.salt}"
+
+
+def _rate(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.0%}"
+
+
+def _scaled(knob: str) -> str:
+    return "what intensity scales" if knob == "intensity" else f"the default {knob}"

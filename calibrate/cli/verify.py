@@ -1,0 +1,87 @@
+"""`calibrate verify`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibrate.cli.options import Jobs, Json, Levels, Scheduler
+from calibrate.cli.output import columns, count, printable, raise_failures, span, staleness
+
+if TYPE_CHECKING:
+    from calibrate.measure.verify import LevelVerdict, Verification
+
+# For this few levels, the verdict of each is more use than a summary.
+MOST_LEVELS_LISTED = 20
+
+
+def verify(
+    levels: Levels = None,
+    trials: Annotated[
+        int | None, typer.Option(metavar="N", help="Play exactly this many trials a level.")
+    ] = None,
+    every_level: Annotated[
+        bool, typer.Option("--all", help="List every level, not only those that need attention.")
+    ] = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Measure the table as it ships, on seeds that tuning never uses."""
+    from calibrate.measure.runner import Workers
+    from calibrate.measure.verify import verify
+    from calibrate.project.folder import Project
+
+    workers = Workers(jobs, scheduler, show_progress=True)
+    result = verify(Project.find(), levels=levels, trials=trials, workers=workers)
+    print(result.model_dump_json() if json else "\n\n".join(_paragraphs(result, every_level)))
+    raise_failures(result.failures)
+    raise typer.Exit(0 if result.passed else 1)
+
+
+def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
+    from calibrate.project.level_set import name_levels
+
+    counts, total = result.counts, len(result.levels)
+    width = "" if result.width is None else f" at width {result.width:g}"
+    yield (
+        f"{counts['in_band']} of {count(total, 'level')} in band: {counts['too_easy']} above "
+        f"(too easy), {counts['too_hard']} below (too hard), {counts['undecided']} undecided.\n"
+        f"Measured on {count(sum(one.trials for one in result.levels), 'trial')} "
+        f"of {printable(result.game)}{width}."
+    )
+    if not result.has_table:
+        yield "There is no table yet, so these are the untuned levels."
+    every_level |= total <= MOST_LEVELS_LISTED
+    if listed := [one for one in result.levels if every_level or one.verdict != "in_band"]:
+        header = "level", "verb", "verdict", "rate", "95% interval", "band", "trials", ""
+        yield columns(header, map(_row, listed))
+    if result.far_out:
+        yield f"More than ten points out: {name_levels(result.far_out, most_spans=total)}."
+    if mistimed := [one for one in result.levels if one.duration]:
+        yield "A clear takes too long, or too little:\n" + columns(
+            ("level", "verb", "median", "should be"), map(_duration_row, mistimed)
+        )
+    if result.stale:
+        yield "\n".join(("The table is stale. Run `calibrate tune`.", *staleness(result.stale)))
+    if result.unexcused:
+        yield (
+            f"Failed: out of band and not in the ledger: {name_levels(result.unexcused)}.\n"
+            "Tune again, or list each in calibrate.toml under ledger.may_miss_band with a reason."
+        )
+    if result.needlessly_excused:
+        yield (
+            f"Failed: in band, yet in the ledger: {name_levels(result.needlessly_excused)}.\n"
+            "Remove each from ledger.may_miss_band in calibrate.toml."
+        )
+
+
+def _row(one: "LevelVerdict") -> tuple[object, ...]:
+    note = f"in the ledger: {one.excuse}" if one.excuse else ""
+    rate = f"{one.rate:.0%}"
+    return one.level, one.verb, one.verdict, rate, span(one.interval), one.band, one.trials, note
+
+
+def _duration_row(one: "LevelVerdict") -> tuple[object, ...]:
+    band = "–".join(f"{edge:.1f}" for edge in one.seconds_band or ())
+    return one.level, one.verb, f"{one.seconds:.1f} s", f"{band} s"
