@@ -1,0 +1,263 @@
+"""Synthetic games whose true clear rates are known, so that the search can be scored exactly.
+
+Nothing here is a real game: outcomes are drawn from a formula. Run it to score every game:
+
+    python -m benchmarks.synthetic
+"""
+
+import math
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from statistics import fmean
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from calibrate.project.bands import Band
+from calibrate.tune.search import (
+    DEFAULT_SALTS,
+    PILOT_LEVELS,
+    Axis,
+    Finding,
+    Setting,
+    generic_prior,
+    learn,
+    search,
+)
+
+Curve = Callable[[float], float]
+# A shape draws one deal's log-odds by value, from the level's stream and the deal's own.
+Shape = Callable[[random.Random, random.Random], Curve]
+
+INTENSITY = Axis.continuous(0.5, 1.6, 1.0)
+GUARD_TRIALS = 2
+SELF_CLEARING_SHARE = 0.03
+
+
+def falling(level: random.Random, deal: random.Random) -> Curve:
+    offset, slope = level.gauss(0, 1) + deal.gauss(0, 0.5), level.uniform(2, 9)
+    return lambda value: offset - slope * math.log(value)
+
+
+def rising(level: random.Random, deal: random.Random) -> Curve:
+    offset, slope = level.gauss(-1, 1) + deal.gauss(0, 0.5), level.uniform(4, 10)
+    return lambda value: offset + slope * (value - 1)
+
+
+def cliff(level: random.Random, deal: random.Random) -> Curve:
+    """A gentle slope, until the level becomes all but impossible."""
+    edge = level.uniform(0.8, 1.4) + deal.gauss(0, 0.08)
+    top = level.gauss(0.8, 0.6) + deal.gauss(0, 0.6)
+    return lambda value: top - 1.5 * math.log(value) - 7 * (value > edge)
+
+
+def ceiling(level: random.Random, deal: random.Random) -> Curve:
+    """Dropped inputs cap the rate, however easy the level is made."""
+    cap, slope = level.gauss(1.2, 0.5) + deal.gauss(0, 0.4), level.uniform(6, 14)
+    knee = level.gauss(0, 0.2) + deal.gauss(0, 0.08)
+    return lambda value: cap - math.log1p(math.exp(slope * (math.log(value) - knee)))
+
+
+def hump(level: random.Random, deal: random.Random) -> Curve:
+    peak, top = level.uniform(0.7, 1.4), level.gauss(1, 0.7) + deal.gauss(0, 0.5)
+    return lambda value: top - 25 * math.log(value / peak) ** 2
+
+
+def valley(level: random.Random, deal: random.Random) -> Curve:
+    bottom, depth = level.uniform(0.7, 1.3), level.gauss(-1, 0.7) + deal.gauss(0, 0.5)
+    return lambda value: depth + 8 * abs(math.log(value / bottom))
+
+
+def narrow_lobe(level: random.Random, deal: random.Random) -> Curve:
+    """Hopeless, but for one short stretch whose place each deal chooses."""
+    centre, top = deal.uniform(0.6, 1.5), level.gauss(0.5, 0.4) + deal.gauss(0, 0.5)
+    return lambda value: -3 + (top + 3) * math.exp(-0.5 * (math.log(value / centre) / 0.08) ** 2)
+
+
+def waves(level: random.Random, deal: random.Random) -> Curve:
+    offset, period, phase = level.gauss(0, 0.6), level.uniform(0.3, 0.7), deal.uniform(0, math.tau)
+    return lambda value: offset + 1.5 * math.sin(math.tau * math.log(value) / period + phase)
+
+
+def far_end(level: random.Random, deal: random.Random) -> Curve:
+    """In band only near one end of the range, and the level chooses which."""
+    end, offset = level.choice([0.5, 1.6]), level.gauss(0.4, 0.3) + deal.gauss(0, 0.3)
+    return lambda value: offset - 5 * abs(math.log(value / end))
+
+
+def deal_only(level: random.Random, deal: random.Random) -> Curve:
+    """The knob does nothing."""
+    offset = level.gauss(0, 0.5) + deal.gauss(0, 1.3)
+    return lambda _: offset
+
+
+def knob_only(level: random.Random, _: random.Random) -> Curve:
+    """The salt does nothing."""
+    return falling(level, level)
+
+
+def mixed(level: random.Random, deal: random.Random) -> Curve:
+    """A game that names no verbs, so its levels have little in common."""
+    return level.choice([falling, rising, cliff, ceiling, hump, valley, waves])(level, deal)
+
+
+def move_limit(level: random.Random, deal: random.Random) -> Curve:
+    needed, spread = level.uniform(14, 34) + deal.gauss(0, 2), level.uniform(1.5, 4)
+    return lambda moves: (moves - needed) / spread
+
+
+def score_goal(level: random.Random, deal: random.Random) -> Curve:
+    """Thousands of steps, of which under one in a hundred is in band."""
+    typical = level.uniform(2000, 40000) * deal.uniform(0.9, 1.1)
+    return lambda goal: -40 * math.log(goal / typical)
+
+
+@dataclass(frozen=True)
+class SyntheticGame:
+    """Levels of one shape, with a band that moves evenly from the first level to the last."""
+
+    shape: Shape
+    axis: Axis = INTENSITY
+    first_band: Band = Band(0.62, 0.90)
+    last_band: Band = Band(0.32, 0.54)
+    salts: int = DEFAULT_SALTS
+
+    def levels(self, count: int, key: str = "a") -> list["SyntheticLevel"]:
+        bands = np.linspace(self.first_band, self.last_band, count).tolist()
+        return [
+            SyntheticLevel(self.shape, Band(*band), f"{key}/{self.shape.__name__}/{number}")
+            for number, band in enumerate(bands)
+        ]
+
+
+GAMES = {
+    **{
+        shape.__name__: SyntheticGame(shape)
+        for shape in (
+            *(falling, rising, cliff, ceiling, hump, valley, narrow_lobe, waves, far_end),
+            *(deal_only, knob_only, mixed),
+        )
+    },
+    "one_salt": SyntheticGame(mixed, salts=1),
+    "narrow_band": SyntheticGame(ceiling, INTENSITY, Band(0.55, 0.69), Band(0.40, 0.52)),
+    "low_band": SyntheticGame(mixed, INTENSITY, Band(0.08, 0.22), Band(0.06, 0.18)),
+    "high_band": SyntheticGame(falling, INTENSITY, Band(0.88, 1.0), Band(0.82, 0.95)),
+    "move_limit": SyntheticGame(move_limit, Axis.stepped(10, 40, 1, 25)),
+    "score_goal": SyntheticGame(score_goal, Axis.stepped(1000, 50000, 10, 10000)),
+}
+
+
+class SyntheticLevel:
+    """A subject for the search that knows its true rates, and counts what it is asked."""
+
+    def __init__(self, shape: Shape, band: Band, name: str) -> None:
+        self.band, self.name = band, name
+        self.calls = 0
+        self._played: dict[tuple[str, Setting], int] = {}
+        self._curve = cache(lambda salt: shape(self._stream("level"), self._stream("deal", salt)))
+
+    @property
+    def trials(self) -> int:
+        return sum(self._played.values())
+
+    def true_rate(self, setting: Setting) -> float:
+        return (1 + math.tanh(self._curve(setting.salt)(setting.value) / 2)) / 2
+
+    def holds(self, setting: Setting, nudges: Sequence[float] = ()) -> bool:
+        rates = (self.true_rate(Setting(setting.value * n, setting.salt)) for n in (1, *nudges))
+        return all(self.band.low <= rate <= self.band.high for rate in rates)
+
+    def plays_itself(self, setting: Setting) -> bool:
+        return self._stream("idle", setting.salt).random() < SELF_CLEARING_SHARE
+
+    def explore(self, setting: Setting, trials: int) -> int:
+        return self._play("explore", setting, trials)
+
+    def confirm(self, setting: Setting, trials: int) -> int:
+        return self._play("confirm", setting, trials)
+
+    def objection(self, setting: Setting) -> str | None:
+        self._count("guard", setting, GUARD_TRIALS)
+        return "it plays itself" if self.plays_itself(setting) else None
+
+    def _play(self, purpose: str, setting: Setting, trials: int) -> int:
+        self._count(purpose, setting, trials)
+        stream, rate = self._stream(purpose, *setting), self.true_rate(setting)
+        return sum(stream.random() < rate for _ in range(trials))
+
+    def _count(self, purpose: str, setting: Setting, trials: int) -> None:
+        self.calls += 1
+        self._played[purpose, setting] = max(trials, self._played.get((purpose, setting), 0))
+
+    def _stream(self, *purpose: object) -> random.Random:
+        return random.Random("/".join(map(str, (self.name, *purpose))))
+
+
+def tune(game: SyntheticGame, levels: Sequence[SyntheticLevel]) -> list[Finding]:
+    """Tune a pilot with the generic prior, and the other levels with what it taught."""
+    axis, salts = game.axis, range(game.salts)
+    pilot, rest = levels[:PILOT_LEVELS], levels[PILOT_LEVELS:]
+    findings = [search(level, axis, level.band, salts, generic_prior()) for level in pilot]
+    prior = learn([(axis, finding.readings) for finding in findings])
+    return findings + [search(level, axis, level.band, salts, prior) for level in rest]
+
+
+@dataclass(frozen=True)
+class Score:
+    """Shares of the levels that some setting can bring in, but for false claims: a share of all."""
+
+    in_band: float
+    on_plateau: float
+    claimed: float
+    false_claims: float
+    resalted: float
+    trials: float
+    calls: float
+
+
+def score(
+    game: SyntheticGame, levels: Sequence[SyntheticLevel], findings: Sequence[Finding]
+) -> Score:
+    """Hold the findings against the truth."""
+    settings = [Setting(value, salt) for salt in range(game.salts) for value in game.axis.grid()]
+    shipped = [
+        (level, finding.setting, finding.status == "in_band")
+        for level, finding in zip(levels, findings, strict=True)
+        if finding.setting
+    ]
+    tunable = [
+        (level, setting, claimed)
+        for level, setting, claimed in shipped
+        if any(level.holds(s) and not level.plays_itself(s) for s in (setting, *settings))
+    ]
+    return Score(
+        in_band=fmean(level.holds(setting) for level, setting, _ in tunable),
+        on_plateau=fmean(level.holds(setting, game.axis.nudges()) for level, setting, _ in tunable),
+        claimed=fmean(claimed for _, _, claimed in tunable),
+        false_claims=fmean(claimed and not level.holds(s) for level, s, claimed in shipped),
+        resalted=fmean(setting.salt != 0 for _, setting, _ in tunable),
+        trials=fmean(level.trials for level in levels),
+        calls=fmean(level.calls for level in levels),
+    )
+
+
+def main(levels_per_game: int = 200) -> None:
+    print("| Game | In band | Plateau | Claimed | False | Re-dealt | Trials | Calls | CPU ms |")
+    print("|---" * 9 + "|")
+    for name, game in GAMES.items():
+        levels = game.levels(levels_per_game)
+        started = time.process_time()
+        findings = tune(game, levels)
+        milliseconds = 1000 * (time.process_time() - started) / len(levels)
+        *shares, trials, calls = vars(score(game, levels, findings)).values()
+        cells = [f"{share:.1%}" for share in shares]
+        cells += [f"{count:,.0f}" for count in (trials, calls, milliseconds)]
+        print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,0 +1,105 @@
+"""A Gaussian process on one level's log-odds of a clear, over every value and every salt.
+
+The curve is a trend, plus a part that all of the level's deals share, plus a part that is each
+deal's own. Both parts are sums of the same few shapes, and the readings say how much of each.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from calibrate.tune.search.axis import Axis, Floats
+from calibrate.tune.search.subject import Reading
+
+# The widths of the smooth shapes, as shares of the axis: a bend, a lobe and a ripple.
+WIDTHS = np.array([0.3, 0.1, 0.04])
+# Beyond this the rate is as good as 0 or 1, and a Newton step from there would overshoot.
+LOG_ODDS_LIMIT = 6.0
+FIT_ROUNDS = 3
+# A level departs from its verb's variances as if those came from this many observations.
+VERB_EVIDENCE = 3.0
+
+
+@dataclass(frozen=True)
+class Prior:
+    """What is believed of a verb's levels before one is played.
+
+    `trend` is a polynomial in the position. `variances` has one entry for each shape of the shared
+    part, then one for each shape of a deal's own.
+    """
+
+    trend: tuple[float, ...]
+    variances: tuple[float, ...]
+
+
+def shapes(left: Floats, right: Floats) -> Floats:
+    """Covariances between positions: offset, slope, bend, lobe, ripple, and jumps of any size."""
+    distance = np.abs(left[:, None] - right)
+    stack = np.empty((len(WIDTHS) + 3, *distance.shape))
+    stack[0] = 1
+    stack[1] = left[:, None] * right
+    # The cap keeps `exp` off its slow path for results that underflow.
+    stack[2:-1] = np.exp(-0.5 * np.minimum(distance / WIDTHS[:, None, None], 8) ** 2)
+    stack[-1] = np.exp(-distance * 2)
+    return stack
+
+
+def powers(positions: Floats) -> Floats:
+    """The terms of the trend, a row for each position."""
+    return np.vander(positions, 3, increasing=True)
+
+
+class Fit:
+    """The posterior given one level's readings, by Laplace's approximation to the binomial."""
+
+    def __init__(self, axis: Axis, readings: Sequence[Reading]) -> None:
+        values, self.salts, self.clears, self.trials = np.array(readings, float).reshape(-1, 4).T
+        self.positions = axis.positions(values)
+        self.powers = powers(self.positions)
+        shared = shapes(self.positions, self.positions)
+        own = shared * (self.salts[:, None] == self.salts)
+        self.parts = np.concatenate([shared, own]).reshape(2 * len(shared), -1)
+        self.log_odds = np.log((self.clears + 0.5) / (self.trials - self.clears + 0.5))
+
+    def step(self, trend: Floats, variances: Floats) -> None:
+        """One Newton step, in which each reading stands as a noisy sight of its log-odds."""
+        self.trend, self.variances = trend, variances
+        rate = expit(self.log_odds)
+        noise = 1 / (self.trials * rate * (1 - rate))
+        self.sights = self.log_odds + (self.clears - self.trials * rate) * noise
+        covariance = (variances @ self.parts).reshape(len(noise), len(noise))
+        self.precision = np.linalg.inv(covariance + np.diag(noise))
+        self.pull = self.precision @ (self.sights - self.powers @ trend)
+        self.log_odds = (self.sights - noise * self.pull).clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
+
+    def evidence(self) -> tuple[Floats, Floats]:
+        """For each variance, a sum of squares and the number of observations that it is worth.
+
+        Their ratio is MacKay's update, whose fixed point has the highest marginal likelihood.
+        """
+        squares = self.variances**2 * (self.parts @ np.outer(self.pull, self.pull).ravel())
+        return squares, self.variances * (self.parts @ self.precision.ravel())
+
+    def predict(self, positions: Floats, salts: Sequence[int]) -> tuple[Floats, Floats]:
+        """The mean and standard deviation of the log-odds, a row for each salt."""
+        by_part = self.variances.reshape(2, -1)
+        stack = shapes(positions, self.positions)
+        shared, own = (by_part @ stack.reshape(len(stack), -1)).reshape(2, *stack.shape[1:])
+        cross = shared + own * (np.array(salts)[:, None, None] == self.salts)
+        total = by_part.sum(axis=0)
+        unseen = total.sum() + total[1] * (positions**2 - 1)  # Only the slope's variance varies.
+        seen = np.einsum("spr,spr->sp", cross @ self.precision, cross)
+        return powers(positions) @ self.trend + cross @ self.pull, np.sqrt(unseen - seen)
+
+
+def fit_level(axis: Axis, readings: Sequence[Reading], prior: Prior) -> Fit:
+    """Fit one level, which may turn out rougher, steeper or flatter than the rest of its verb."""
+    fit = Fit(axis, readings)
+    trend, expected = np.array(prior.trend), np.array(prior.variances)
+    fit.step(trend, expected)
+    for _ in range(FIT_ROUNDS):
+        squares, count = fit.evidence()
+        fit.step(trend, (VERB_EVIDENCE * expected + squares) / (VERB_EVIDENCE + count))
+    return fit

@@ -1,0 +1,66 @@
+"""The chances of every candidate setting, as the model sees them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit, ndtr
+
+from calibrate.project.bands import Band
+from calibrate.tune.search.axis import Axis, Floats
+from calibrate.tune.search.model import Fit
+from calibrate.tune.search.subject import Setting
+
+# Nested rings about the middle of the band, as shares of its width. A rate in an inner ring is
+# quick to confirm, and one beyond the last ring is too near an edge to be worth trying.
+RINGS = np.array([0.3, 0.5, 0.7, 0.85])
+# No chance is taken to be smaller, so that dividing by one is safe.
+LEAST_CHANCE = 1e-9
+
+
+class Outlook:
+    """Arrays with a row for each salt and a column for each value.
+
+    `in_rings` has one such table for each ring, and those named `nudge_` one for each nudge.
+    """
+
+    def __init__(
+        self, fit: Fit, axis: Axis, band: Band, values: Sequence[float], salts: Sequence[int]
+    ) -> None:
+        self.values, self.salts = tuple(values), tuple(salts)
+        nudged = np.outer((1, *axis.nudges()), values)
+        positions = axis.positions(nudged)
+        mean, deviation = (
+            array.reshape(len(salts), *nudged.shape).swapaxes(0, 1)
+            for array in fit.predict(positions.ravel(), salts)
+        )
+        below = ndtr((logit(band.low) - mean) / deviation)
+        above = ndtr((mean - logit(band.high)) / deviation)
+        ring_lows, ring_highs = ndtr((_ring_edges(band) - mean[0]) / deviation[0])
+
+        self.positions: Floats = positions[0]
+        self.rate: Floats = expit(mean[0])
+        self.deviation: Floats = deviation[0]
+        self.in_band: Floats = np.maximum(1 - below[0] - above[0], LEAST_CHANCE)
+        self.in_rings: Floats = ring_highs - ring_lows
+        # A nudge mostly leaves the band along with the value itself. Only the excess is its own.
+        excess = np.maximum(below[1:] - below[0], 0) + np.maximum(above[1:] - above[0], 0)
+        self.nudge_risks: Floats = excess / self.in_band
+        self.nudge_deviations: Floats = deviation[1:]
+        self.nudge_playable = ((axis.low <= nudged) & (nudged <= axis.high))[1:, None]
+        # The chance of a plateau, given that the value itself is in band.
+        self.holds: Floats = np.maximum(1 - self.nudge_risks.sum(axis=0), LEAST_CHANCE)
+
+    def index(self, setting: Setting) -> tuple[int, int]:
+        return self.salts.index(setting.salt), self.values.index(setting.value)
+
+    def distances(self, value: float) -> Floats:
+        """How far each value is from this one, as a share of the axis."""
+        distances: Floats = np.abs(self.positions - self.positions[self.values.index(value)])
+        return distances
+
+
+def _ring_edges(band: Band) -> Floats:
+    """Low edges, then high ones, in log-odds. An edge at 0 or 1 cannot be crossed, so it stays."""
+    margins = (1 - RINGS[:, None, None]) * (band.high - band.low) / 2
+    edges = [band.low + margins * (band.low > 0), band.high - margins * (band.high < 1)]
+    return logit(np.array(edges))

@@ -1,0 +1,109 @@
+"""What it would cost, in trials, to finish a level at each candidate setting.
+
+A candidate's price is the work of confirming it plus the trials wasted if it fails, over its
+chance of success. Taking the cheapest first is Weitzman's rule for opening boxes: it passes over
+a well-measured near miss, which is slow to settle, for a long shot that twenty trials will settle.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibrate.measure.estimator import MAX_TRIALS, estimate
+from calibrate.project.bands import Band
+from calibrate.tune.search.axis import Floats
+from calibrate.tune.search.notebook import Notebook
+from calibrate.tune.search.outlook import LEAST_CHANCE, RINGS, Outlook
+
+EXPLORE_TRIALS = 20
+NUDGE_TRIALS = 40
+# Settling which side of an edge a rate is on takes about this many trials, over the band's width
+# and over the deviation of the log-odds: the less is known, the further off it probably is.
+SETTLE_VALUE = 10.0
+SETTLE_NUDGE = 6.0
+# A confirmation that has outlasted its expected length still has this share of it to go.
+OVERRUN = 0.2
+LUCK = 1.0
+TYPICAL_CONFIRMATION_TRIALS = 160
+MAX_EFFORT = 3.0
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Tables like those of an `Outlook`."""
+
+    trials: Floats
+    # The chance that the guards allow the setting, and that its confirmation has not failed.
+    open: Floats
+    # The chance of ruling a setting out, for each trial played there or at each of its nudges.
+    # A nudge that is not worth checking has none.
+    value_yield: Floats
+    nudge_yields: Floats
+
+
+class Tariff:
+    """The costs that follow from one band."""
+
+    def __init__(self, band: Band) -> None:
+        self._width = max(band.high - band.low, 0.01)
+        offsets = (RINGS - np.diff(RINGS, prepend=0) / 2) * (band.high - band.low) / 2
+        lengths = [
+            [_length(band.middle + side * offset, band) for side in (-1, 1)] for offset in offsets
+        ]
+        self._confirmations = np.mean(lengths, axis=1)[:, None, None] * LUCK
+        self.can_confirm = _length(band.middle, band) <= MAX_TRIALS
+        # A narrow band makes everything dearer, so it earns a larger budget.
+        self.effort = float(
+            np.clip(np.mean(lengths[0]) / TYPICAL_CONFIRMATION_TRIALS, 1, MAX_EFFORT)
+        )
+
+    def prices(self, outlook: Outlook, notebook: Notebook, plateau_worth: float) -> Prices:
+        """`plateau_worth` is the most trials that a plateau is worth, against being in band."""
+        still_open = _chance_allowed(outlook, notebook)
+        played, confirmed = np.zeros_like(still_open), np.zeros(still_open.shape, bool)
+        for setting, look in notebook.confirmations.items():
+            if setting.salt in outlook.salts:
+                index = outlook.index(setting)
+                played[index], confirmed[index] = look.trials, look.verdict == "in_band"
+                still_open[index] *= not notebook.failed(setting)
+
+        # Each ring is a policy: see the confirmation through if the rate is inside, else move on.
+        chance = np.maximum(outlook.in_rings * still_open, LEAST_CHANCE)
+        to_play = np.maximum(self._confirmations - played, OVERRUN * self._confirmations)
+        work = (np.diff(chance, axis=0, prepend=0) * to_play).cumsum(axis=0)
+        settle = EXPLORE_TRIALS + SETTLE_VALUE / (self._width * outlook.deviation)
+        waste = (1 - chance) * settle
+        chance[:, confirmed], work[:, confirmed], waste[:, confirmed] = 1, 0, 0
+
+        # The plateau is either taken on trust, at the risk of its worth, or checked.
+        risks, holds = outlook.nudge_risks, outlook.holds
+        checks = NUDGE_TRIALS + SETTLE_NUDGE / (self._width * outlook.nudge_deviations)
+        worth_checking = outlook.nudge_playable & (checks < risks * plateau_worth)
+        nudge_costs = np.where(worth_checking, checks, risks * plateau_worth).sum(axis=0)
+        trusted = ((waste + work) / chance).min(axis=0) + (1 - holds) * plateau_worth
+        checked = ((waste / holds + work) / chance).min(axis=0) + nudge_costs / holds
+        return Prices(
+            trials=np.minimum(trusted, checked),
+            open=still_open,
+            value_yield=(1 - chance[-2]) / settle,
+            nudge_yields=risks / checks * (worth_checking & (checked < trusted)),
+        )
+
+
+def _length(rate: float, band: Band) -> int:
+    """The trials that confirm this rate with average luck, or twice the cap if it is too few."""
+    result = estimate(lambda trials: round(rate * trials), band)
+    return result.trials if result.verdict == "in_band" else 2 * MAX_TRIALS
+
+
+def _chance_allowed(outlook: Outlook, notebook: Notebook) -> Floats:
+    """An objection casts doubt on its whole deal, and most on the values nearest to it."""
+    allowed = np.ones(outlook.rate.shape)
+    doubted = {setting.salt for setting, objection in notebook.objections.items() if objection}
+    for row, salt in enumerate(outlook.salts):
+        if salt in doubted:
+            checked = [setting for setting in notebook.objections if setting.salt == salt]
+            passed = np.array([notebook.allows(setting) for setting in checked])
+            weights = 1 / (np.array([outlook.distances(value) for value, _ in checked]) + 1e-9)
+            allowed[row] = (1 + passed @ weights) / (1 + weights.sum(axis=0))
+    return allowed
