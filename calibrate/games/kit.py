@@ -1,0 +1,150 @@
+"""The `Game` that is made of the kit's verbs, a progression and player profiles."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from calibrate.errors import GameError
+from calibrate.games.interface import Deal, Description, Inspection, Knob, Level, Play, Trials
+from calibrate.kit.digests import digest_of
+from calibrate.kit.engine import Engine
+from calibrate.kit.profiles import (
+    PARAMETERS,
+    Profile,
+    Range,
+    as_numbers,
+    read_profiles,
+    require_in_range,
+    with_parameters,
+)
+from calibrate.kit.progression import Progression
+from calibrate.kit.stage import Result, Stage
+from calibrate.kit.streams import MASK, level_seed
+from calibrate.kit.verb import AnyVerb, Setup
+from calibrate.project.files import suggest
+
+CAPABILITIES = ("knobs", "width", "parameters", "inspect", "record", "prepare")
+WIDTHS = Range(240, 4096)
+INTENSITIES = Range(0.001, 100)
+UNSIGNED = Range(0, MASK)
+
+
+class KitGame:
+    """Reads curves/progression.toml and curves/profiles.toml under `root`, the project's folder.
+
+    The screen is `design_width` by `design_height`, and keeps that shape at any other width.
+    """
+
+    def __init__(
+        self,
+        *,
+        name: str,
+        verbs: Sequence[AnyVerb],
+        design_width: float,
+        design_height: float,
+        root: Path,
+    ) -> None:
+        self.name, self.design_width, self.design_height = name, design_width, design_height
+        self.verbs = {verb.name: verb for verb in verbs}
+        if len(self.verbs) < len(verbs):
+            raise GameError(f"Two verbs of {name} have the same name. Rename one.")
+        self._root = root
+        self._engines = {verb.name: Engine(verb, root) for verb in verbs}
+
+    @cached_property
+    def progression(self) -> Progression:
+        return Progression(self._root / "curves" / "progression.toml", list(self.verbs.values()))
+
+    @cached_property
+    def profiles(self) -> dict[str, Profile]:
+        return read_profiles(self._root / "curves" / "profiles.toml")
+
+    def describe(self) -> Description:
+        verbs = self.verbs.values()
+        return Description(
+            name=self.name,
+            design_width=self.design_width,
+            profiles=tuple(self.profiles),
+            capabilities=CAPABILITIES,
+            verbs=tuple(self.verbs),
+            tags=tuple(dict.fromkeys(tag for verb in verbs for tag in verb.tag_names)),
+            knobs={
+                verb.name: tuple(_knob(k.name, k.min, k.max, whole=k.whole) for k in verb.knobs)
+                for verb in verbs
+            },
+            parameters=tuple(
+                _knob(name, *span, whole=kind is int) for name, (kind, span) in PARAMETERS.items()
+            ),
+            levels=tuple(self._level(number) for number in self.progression.levels),
+        )
+
+    def play(self, request: Play) -> Trials:
+        stage, profile = self.stage(request), self.profile(request.profile, request.parameters)
+        for seed in (min(request.seeds, default=1), max(request.seeds, default=1)):
+            require_in_range("A seed", seed, UNSIGNED, whole=True)
+        if not request.record:
+            return _trials(stage.play(profile, request.seeds))
+        results, digests, events = [], [], []
+        for recording in stage.record(profile, request.seeds):
+            results.append(recording.result)
+            digests.append(recording.digest)
+            events.append([{"name": name, "seconds": at} for name, at in recording.events])
+        return _trials(results, digests=digests, events=events)
+
+    def inspect(self, deal: Deal) -> Inspection:
+        stage = self.stage(deal)
+        setup = stage.setup
+        return Inspection(width=setup.width, knobs=setup.knobs, problems=stage.problems())
+
+    def prepare(self, verb: str) -> None:
+        if verb not in self.verbs:
+            raise GameError(f"There is no verb `{verb}`. {suggest(verb, self.verbs)}")
+        engine, progression = self._engines[verb], self.progression
+        dealt = (n for n in progression.levels if progression.slot(n).verb is engine.verb)
+        if not engine.is_cached and (level := next(dealt, None)):
+            stage = self.stage(Deal(level=level))
+            engine.loop(stage.level, stage.opening)
+
+    def stage(self, deal: Deal) -> Stage:
+        """Build a deal, to be played, recorded, played back or stepped through."""
+        slot = self.progression.slot(deal.level)
+        width = self.design_width if deal.width is None else deal.width
+        require_in_range("The width", width, WIDTHS, whole=False)
+        require_in_range("The intensity", deal.intensity, INTENSITIES, whole=False)
+        require_in_range("The salt", deal.salt, UNSIGNED, whole=True)
+        setup = Setup(
+            width=width,
+            height=width * self.design_height / self.design_width,
+            knobs=slot.knobs(deal.intensity, deal.knobs),
+            tags=slot.tags,
+            seed=level_seed(deal.level, deal.salt),
+        )
+        return Stage(self._engines[slot.verb.name], setup, self.progression.limits)
+
+    def profile(self, name: str, parameters: Mapping[str, float] | None = None) -> Profile:
+        if name not in self.profiles:
+            raise GameError(f"There is no profile `{name}`. {suggest(name, self.profiles)}")
+        return with_parameters(self.profiles[name], parameters or {})
+
+    def _level(self, number: int) -> Level:
+        slot = self.progression.slot(number)
+        code = self._engines[slot.verb.name].digest
+        fingerprint = digest_of(self._shared_digest, code, number, slot.tags, *slot.ramps.items())
+        return Level(level=number, verb=slot.verb.name, tags=slot.tags, fingerprint=fingerprint)
+
+    @cached_property
+    def _shared_digest(self) -> str:
+        profiles = sorted((name, as_numbers(profile)) for name, profile in self.profiles.items())
+        limits = [value for _, value in self.progression.limits]
+        return digest_of(profiles, *map(float, (self.design_width, self.design_height, *limits)))
+
+
+def _knob(name: str, low: float, high: float, *, whole: bool) -> Knob:
+    return Knob(name=name, min=low, max=high, step=1 if whole else None)
+
+
+def _trials(results: Sequence[Result], **recorded: object) -> Trials:
+    # The columns are in the order of a Result's fields.
+    names = ("outcomes", "seconds", "progress", "causes", "places")
+    columns = zip(*results, strict=True) if results else [()] * len(names)
+    return Trials.model_validate(dict(zip(names, columns, strict=False), **recorded))

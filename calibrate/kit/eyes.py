@@ -1,0 +1,184 @@
+"""The human model on the way in: viewport, reaction, attention and perception error."""
+
+import math
+from typing import Annotated
+
+from calibrate.kit.bodies import (
+    HAZARD,
+    MOST_BODIES,
+    PLAYER,
+    SCENERY,
+    TARGET,
+    Body,
+    Scene,
+    distance_to,
+    is_on_screen,
+)
+from calibrate.kit.geometry import TAU
+from calibrate.kit.profiles import MOST_ATTENDED, Human
+from calibrate.kit.records import Record, compiled, overwrite
+from calibrate.kit.streams import Dice, roll_normal
+
+# Bodies on screen together need identities that differ modulo this.
+SIGHTINGS = 256
+THREAT_SECONDS = 0.3
+# `speed_error` is stated at this distance, and is half as large close up.
+SPEED_ERROR_DISTANCE = 200.0
+# The phase of a small thing is read as if from a dial of this radius.
+SMALLEST_DIAL = 40.0
+
+
+class Percept(Record):
+    """What a bot sees at one decision: copies of bodies, with errors in all but its own."""
+
+    seconds: float
+    window_seconds: float  # an act that is asked for within this time is made before the next look
+    pressing: bool  # its own finger is down
+    me: Body
+    hazard_count: int
+    target_count: int
+    wall_count: int
+    hazards: Annotated[list[Body], MOST_ATTENDED]  # the most threatening first
+    targets: Annotated[list[Body], MOST_BODIES]  # in the order that the verb lists them
+    walls: Annotated[list[Body], MOST_BODIES]
+
+
+class Sighting(Record):
+    """What is remembered of one body from look to look."""
+
+    identity: int
+    look: int
+    noticed_seconds: float
+    swerve_noticed_seconds: float
+    believed_seconds: float
+    x: float
+    y: float
+    vx: float
+    vy: float
+    x_error: float
+    y_error: float
+    speed_error: float
+
+
+class Eyes(Record):
+    dice: Dice
+    width: float
+    height: float
+    look: int  # counts on from run to run, so that old sightings need no wiping
+    last_seconds: float
+    threats: Annotated[list[float], MOST_BODIES]
+    chosen: Annotated[list[int], MOST_BODIES]
+    sightings: Annotated[list[Sighting], SIGHTINGS]
+
+
+@compiled
+def open_eyes(eyes: Eyes, seed: int) -> None:
+    eyes.dice.state = seed
+    eyes.look += 2
+    eyes.last_seconds = 0.0
+
+
+@compiled
+def perceive(eyes: Eyes, human: Human, scene: Scene, seconds: float, percept: Percept) -> None:
+    bodies, chosen, threats = scene.bodies, eyes.chosen, eyes.threats
+    me = bodies[0]
+    eyes.look += 1
+    count = 0
+    for index in range(1, scene.count):
+        body = bodies[index]
+        if body.role != SCENERY and _is_noticed(eyes, human, body, seconds):
+            # Sorted as they come. Targets and walls keep their order, after the hazards.
+            threat = _room(body, me) if body.role == HAZARD else math.inf
+            place = count
+            while place > 0 and threats[place - 1] > threat:
+                threats[place], chosen[place] = threats[place - 1], chosen[place - 1]
+                place -= 1
+            threats[place], chosen[place] = threat, index
+            count += 1
+
+    percept.seconds = seconds
+    overwrite(percept.me, me)
+    percept.hazard_count = percept.target_count = percept.wall_count = 0
+    kept = human.error_seconds / (human.error_seconds + seconds - eyes.last_seconds)
+    for place in range(count):
+        body = bodies[chosen[place]]
+        if body.role == HAZARD and percept.hazard_count < human.attention:
+            seen = percept.hazards[percept.hazard_count]
+            percept.hazard_count += 1
+        elif body.role == TARGET:
+            seen = percept.targets[percept.target_count]
+            percept.target_count += 1
+        elif body.role == HAZARD or body.role == PLAYER:
+            continue
+        else:
+            seen = percept.walls[percept.wall_count]
+            percept.wall_count += 1
+        overwrite(seen, body)
+        _misjudge(eyes, human, seen, me, seconds, kept)
+    eyes.last_seconds = seconds
+
+
+@compiled
+def _is_noticed(eyes: Eyes, human: Human, body: Body, seconds: float) -> bool:
+    """Whether the body has been on screen for a reaction. Also updates what is believed of it."""
+    if not is_on_screen(body, eyes.width, eyes.height):
+        return False
+    sighting = eyes.sightings[body.identity & (SIGHTINGS - 1)]
+    # What is new at this look happened, on average, halfway from the last.
+    answer_seconds = (eyes.last_seconds + seconds) / 2 + human.reaction_seconds
+    if sighting.identity != body.identity or sighting.look < eyes.look - 1:
+        sighting.identity = body.identity
+        # The player has studied the opening frame before starting.
+        sighting.noticed_seconds = answer_seconds if seconds > 0 else 0.0
+        sighting.swerve_noticed_seconds = 0.0
+        sighting.x_error = roll_normal(eyes.dice)
+        sighting.y_error = roll_normal(eyes.dice)
+        sighting.speed_error = roll_normal(eyes.dice)
+    elif sighting.swerve_noticed_seconds == 0 and _has_swerved(sighting, body):
+        sighting.swerve_noticed_seconds = answer_seconds
+    sighting.look = eyes.look
+    if seconds >= sighting.swerve_noticed_seconds:
+        sighting.swerve_noticed_seconds, sighting.believed_seconds = 0.0, seconds
+        sighting.x, sighting.y, sighting.vx, sighting.vy = body.x, body.y, body.vx, body.vy
+    return seconds >= sighting.noticed_seconds
+
+
+@compiled
+def _has_swerved(sighting: Sighting, body: Body) -> bool:
+    """Whether it has turned by over 45 degrees. One that follows a track surprises nobody."""
+    ahead = sighting.vx * body.vx + sighting.vy * body.vy
+    return body.pace == 0 and ahead < abs(sighting.vx * body.vy - sighting.vy * body.vx)
+
+
+@compiled
+def _room(hazard: Body, me: Body) -> float:
+    """The less room now and a moment from now, the greater the threat."""
+    room = 0.0
+    for seconds in (0.0, THREAT_SECONDS):
+        x, y = me.x + (me.vx - hazard.vx) * seconds, me.y + (me.vy - hazard.vy) * seconds
+        room += distance_to(hazard, x, y)
+    return room
+
+
+@compiled
+def _misjudge(eyes: Eyes, human: Human, seen: Body, me: Body, seconds: float, kept: float) -> None:
+    """Turn a true body into what is believed. Its errors wander, so that a bot does not twitch."""
+    sighting = eyes.sightings[seen.identity & (SIGHTINGS - 1)]
+    fresh = math.sqrt(1 - kept * kept)
+    sighting.x_error = kept * sighting.x_error + fresh * roll_normal(eyes.dice)
+    sighting.y_error = kept * sighting.y_error + fresh * roll_normal(eyes.dice)
+    sighting.speed_error = kept * sighting.speed_error + fresh * roll_normal(eyes.dice)
+
+    distance = max(distance_to(seen, me.x, me.y), 0.0)
+    blur = human.position_error * distance
+    stale_seconds = seconds - sighting.believed_seconds
+    seen.x = sighting.x + sighting.vx * stale_seconds + blur * sighting.x_error
+    seen.y = sighting.y + sighting.vy * stale_seconds + blur * sighting.y_error
+    seen.along += blur * sighting.x_error
+    seen.angle += blur * sighting.y_error / (TAU * max(seen.ring, SMALLEST_DIAL))
+
+    spread = human.speed_error * (0.5 + distance * (0.5 / SPEED_ERROR_DISTANCE))
+    haste = max(1 + spread * sighting.speed_error, 0.1)
+    seen.vx, seen.vy = sighting.vx * haste, sighting.vy * haste
+    seen.pace *= haste
+    seen.spin *= haste

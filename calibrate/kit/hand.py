@@ -1,0 +1,157 @@
+"""The human model on the way out: decisions at intervals, anticipation and an unsteady hand.
+
+A bot asks for acts, each after a wait. The hand takes on those that fall due before the next look,
+and that look waits until they are made. So a bot never has to allow for an act that is under way.
+"""
+
+from typing import Annotated
+
+from calibrate.kit.geometry import length, rotate
+from calibrate.kit.profiles import Human, Profile
+from calibrate.kit.records import Record, compiled
+from calibrate.kit.run import DRAG, HOLD, SWIPE, TAP, TICKS_A_SECOND, Touch
+from calibrate.kit.streams import Dice, roll, roll_normal
+
+MOST_ACTS = 6
+# `aim_error` bends a swipe as it would a stroke of this length.
+SWIPE_LENGTH = 40.0
+
+
+class Act(Record):
+    wait_seconds: float
+    down: bool
+    x: float
+    y: float
+
+
+class Intent(Record):
+    """The acts that a bot asks for at one decision, earliest first."""
+
+    window_seconds: float
+    count: int
+    acts: Annotated[list[Act], MOST_ACTS]
+
+
+@compiled
+def _ask(intent: Intent, wait_seconds: float, down: bool, x: float, y: float) -> bool:
+    if wait_seconds > intent.window_seconds or intent.count == MOST_ACTS:
+        return False
+    act = intent.acts[intent.count]
+    act.wait_seconds, act.down, act.x, act.y = wait_seconds, down, x, y
+    intent.count += 1
+    return True
+
+
+@compiled
+def tap(intent: Intent, wait_seconds: float) -> bool:
+    """Ask for a tap. False means that it is too far off yet: ask again at the next decision."""
+    return _ask(intent, wait_seconds, True, 0.0, 0.0)
+
+
+@compiled
+def aim(intent: Intent, wait_seconds: float, x: float, y: float) -> bool:
+    """Ask for a tap at a point, a drag to a point or a swipe in a direction, as the verb takes."""
+    return _ask(intent, wait_seconds, True, x, y)
+
+
+@compiled
+def hold(intent: Intent, wait_seconds: float, down: bool) -> bool:
+    """Ask for the finger to go down and stay down, or to lift."""
+    return _ask(intent, wait_seconds, down, 0.0, 0.0)
+
+
+class Hand(Record):
+    dice: Dice
+    gesture: int
+    intent: Intent
+    made: int  # how many of the intent's acts
+    decided_tick: int
+    due_tick: int  # of the next act
+    rested_tick: int  # the soonest that the rate limit allows another press
+    look_tick: int
+    aim_x: float
+    aim_y: float
+
+
+@compiled
+def timing_spread(human: Human) -> float:
+    return human.timing_seconds + human.timing_share * human.reaction_seconds
+
+
+@compiled
+def _ticks(seconds: float) -> int:
+    return int(seconds * TICKS_A_SECOND + 0.5)
+
+
+@compiled
+def is_ready_to_look(hand: Hand, tick: int) -> bool:
+    return tick >= hand.look_tick and hand.made == hand.intent.count
+
+
+@compiled
+def open_intent(hand: Hand, human: Human, tick: int) -> None:
+    """Set the time of the next look, and make room for the bot's acts until then."""
+    interval = max(_ticks(human.decision_seconds * (0.75 + 0.5 * roll(hand.dice))), 1)
+    hand.decided_tick, hand.look_tick = tick, tick + interval
+    # An act just after the next look is taken on now, or it could only ever be late.
+    hand.intent.window_seconds = interval / TICKS_A_SECOND + 2 * timing_spread(human)
+    hand.intent.count = hand.made = 0
+    hand.due_tick = -1
+
+
+@compiled
+def move_hand(hand: Hand, human: Human, tick: int, touch: Touch) -> None:
+    """Turn the intent into this tick's input."""
+    if hand.gesture == TAP or hand.gesture == SWIPE:
+        touch.press = False
+    if hand.made < hand.intent.count:
+        act = hand.intent.acts[hand.made]
+        if hand.due_tick < 0:
+            wait_seconds = act.wait_seconds + timing_spread(human) * roll_normal(hand.dice)
+            rested_tick = hand.rested_tick if act.down else 0
+            hand.due_tick = max(hand.decided_tick + _ticks(wait_seconds), rested_tick, tick)
+        if tick >= hand.due_tick:
+            _attempt(hand, human, act, tick, touch)
+    if hand.gesture == DRAG and touch.press:
+        dx, dy = hand.aim_x - touch.x, hand.aim_y - touch.y
+        stride = human.drag_speed / TICKS_A_SECOND
+        share = stride / max(length(dx, dy), stride)
+        touch.x += dx * share
+        touch.y += dy * share
+
+
+@compiled
+def _attempt(hand: Hand, human: Human, act: Act, tick: int, touch: Touch) -> None:
+    is_held_already = hand.gesture == HOLD and touch.press
+    if act.down and not is_held_already:
+        hand.rested_tick = tick + _ticks(1 / human.inputs_a_second)
+        if roll(hand.dice) < human.drop_rate:
+            hand.due_tick = max(tick + _ticks(human.repeat_seconds), hand.rested_tick)
+            return
+        jitter = human.aim_error / SWIPE_LENGTH if hand.gesture == SWIPE else human.aim_error
+        hand.aim_x = act.x + jitter * roll_normal(hand.dice)
+        hand.aim_y = act.y + jitter * roll_normal(hand.dice)
+        if hand.gesture != DRAG:
+            touch.x, touch.y = hand.aim_x, hand.aim_y
+    touch.press = act.down
+    hand.made += 1
+    hand.due_tick = -1
+
+
+@compiled
+def fumble(
+    hand: Hand, profile: Profile, tick: int, width: float, height: float, touch: Touch
+) -> None:
+    """This tick's input from someone who makes the verb's gesture at random, without looking."""
+    if hand.gesture == TAP or hand.gesture == SWIPE:
+        touch.press = False
+    if tick < hand.due_tick:
+        return
+    spare_seconds = profile.most_pause_seconds - profile.least_pause_seconds
+    hand.due_tick = tick + _ticks(profile.least_pause_seconds + spare_seconds * roll(hand.dice))
+    if tick > 0:
+        touch.press = hand.gesture == DRAG or not touch.press
+        if hand.gesture == SWIPE:
+            touch.x, touch.y = rotate(1.0, 0.0, roll(hand.dice))
+        else:
+            touch.x, touch.y = width * roll(hand.dice), height * roll(hand.dice)

@@ -1,0 +1,145 @@
+"""The planner of the verbs that dodge. Its budget counts work, never time.
+
+A bot offers a few plans and calls `choose`, with two functions of its own: `predict` moves a
+hazard on by one step, and `move` moves a ghost of the player on by one step of a plan.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+from calibrate.kit.bodies import Body, distance_to
+from calibrate.kit.eyes import Percept
+from calibrate.kit.profiles import MOST_ATTENDED
+from calibrate.kit.records import Record, compiled, overwrite, wipe
+
+KnownT = TypeVar("KnownT")
+MemoryT = TypeVar("MemoryT")
+
+MOST_PLANS = 32
+MOST_STEPS = 24
+CARRY_ON = 0
+
+
+class Plan(Record):
+    """Do `action` after a wait. What an action and `x`, `y` mean is up to the verb.
+
+    Once its act has been made, a plan becomes CARRY_ON with the same `x`, `y`.
+    """
+
+    action: int
+    wait_seconds: float
+    x: float
+    y: float
+
+
+class Ghost(Record):
+    """The player in imagination. It starts as `percept.me`, and only `move` changes it."""
+
+    body: Body
+    seconds: float  # from now to the start of this step
+    step_seconds: float
+    reward: float  # its progress: more is better, and the last value counts
+    satisfied: bool  # the plan is good enough to hold without looking for a better
+
+
+class Planner(Record):
+    """A field of the bot's memory. After `choose`, it says how the chosen plan fared."""
+
+    plan: Plan
+    unverified: bool  # no plan was safe, so this is the one that meets a hazard last
+    clearance: float
+    work: int  # the steps that were imagined
+    is_spent: bool
+    chosen_seconds: float
+    offered: int
+    plans: Annotated[list[Plan], MOST_PLANS + 1]
+    ghost: Ghost
+    forecast: Annotated[list[Body], MOST_STEPS * MOST_ATTENDED]
+
+
+@compiled
+def offer(planner: Planner, action: int, wait_seconds: float, x: float, y: float) -> None:
+    """Put a plan forward. Offer the simplest first: of two that are as good, the earlier wins."""
+    planner.offered += 1
+    plan = planner.plans[planner.offered]
+    plan.action, plan.wait_seconds, plan.x, plan.y = action, wait_seconds, x, y
+
+
+@compiled
+def choose(
+    planner: Planner,
+    known: KnownT,
+    percept: Percept,
+    memory: MemoryT,
+    predict: Callable[[KnownT, Body, float], None],
+    move: Callable[[KnownT, MemoryT, Plan, Ghost], None],
+    steps: int,
+    step_seconds: float,
+    comfort: float,
+) -> Plan:
+    """The best of the last plan and those on offer, by safety, clearance, reward and simplicity.
+
+    Clearance beyond `comfort` counts for nothing. At the first decision, the last plan is to
+    CARRY_ON with `x`, `y` at the player.
+    """
+    hazards, forecast, ghost = percept.hazard_count, planner.forecast, planner.ghost
+    for index in range(hazards):
+        earlier = percept.hazards[index]
+        for step in range(steps):
+            later = forecast[step * hazards + index]
+            overwrite(later, earlier)
+            predict(known, later, step_seconds)
+            earlier = later
+
+    _recall(planner, percept)
+    best, best_steps, best_clearance, best_reward = 0, -1, -math.inf, -math.inf
+    planner.work = 0
+    for candidate in range(planner.offered + 1):
+        plan = planner.plans[candidate]
+        wipe(ghost)
+        overwrite(ghost.body, percept.me)
+        ghost.step_seconds = step_seconds
+        safe_steps, clearance = 0, comfort
+        # Once some plan is safe, one with less clearance has already lost.
+        floor = best_clearance if best_steps == steps else 0.0
+        for step in range(steps):
+            ghost.seconds = step * step_seconds
+            move(known, memory, plan, ghost)
+            planner.work += 1
+            for index in range(step * hazards, (step + 1) * hazards):
+                room = distance_to(forecast[index], ghost.body.x, ghost.body.y)
+                clearance = min(clearance, room - ghost.body.radius)
+            if clearance <= 0 or clearance < floor:
+                break
+            safe_steps += 1
+
+        if safe_steps != best_steps:
+            is_better = safe_steps > best_steps
+        elif clearance != best_clearance:
+            is_better = clearance > best_clearance
+        else:
+            is_better = ghost.reward > best_reward
+        if is_better:
+            best, best_steps = candidate, safe_steps
+            best_clearance, best_reward = clearance, ghost.reward
+        if candidate == 0 and clearance == comfort and ghost.satisfied:
+            break
+
+    overwrite(planner.plan, planner.plans[best])
+    planner.unverified, planner.clearance = best_steps < steps, best_clearance
+    planner.is_spent = planner.plan.wait_seconds <= percept.window_seconds
+    planner.chosen_seconds, planner.offered = percept.seconds, 0
+    return planner.plan
+
+
+@compiled
+def _recall(planner: Planner, percept: Percept) -> None:
+    """Put what is left of the last plan first in line."""
+    last = planner.plans[0]
+    overwrite(last, planner.plan)
+    last.wait_seconds = max(last.wait_seconds - (percept.seconds - planner.chosen_seconds), 0.0)
+    if planner.is_spent:
+        last.action, last.wait_seconds = CARRY_ON, 0.0
+    if percept.seconds == 0:
+        last.x, last.y = percept.me.x, percept.me.y

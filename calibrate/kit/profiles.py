@@ -1,0 +1,111 @@
+"""The kinds of player, read from profiles.toml."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_type_hints
+
+from pydantic import Field, RootModel, create_model, model_validator
+
+from calibrate.errors import GameError, InputError
+from calibrate.kit.records import Record
+from calibrate.project.files import Settings, read_toml, suggest, validate
+
+BOT, AT_RANDOM, NOTHING, RECORDING = range(4)
+MOST_ATTENDED = 16
+
+
+class Range(NamedTuple):
+    min: float
+    max: float
+
+
+class Human(Record):
+    """The parameters of the human model. profiles.toml says what each means."""
+
+    attention: Annotated[int, Range(1, MOST_ATTENDED)]
+    position_error: Annotated[float, Range(0, 0.5)]
+    speed_error: Annotated[float, Range(0, 0.5)]
+    error_seconds: Annotated[float, Range(0.1, 60)]
+    reaction_seconds: Annotated[float, Range(0, 2)]
+    decision_seconds: Annotated[float, Range(0.02, 1)]
+    timing_seconds: Annotated[float, Range(0, 0.3)]
+    timing_share: Annotated[float, Range(0, 0.5)]
+    aim_error: Annotated[float, Range(0, 60)]
+    drop_rate: Annotated[float, Range(0, 0.9)]
+    repeat_seconds: Annotated[float, Range(0.02, 1)]
+    inputs_a_second: Annotated[float, Range(1, 60)]
+    drag_speed: Annotated[float, Range(100, 10000)]
+
+
+class Profile(Record):
+    """Where a run's input comes from."""
+
+    source: int
+    human: Human
+    least_pause_seconds: float
+    most_pause_seconds: float
+
+
+PARAMETERS: dict[str, tuple[type, Range]] = {
+    name: get_args(hint) for name, hint in get_type_hints(Human, include_extras=True).items()
+}
+
+
+class _Source(Settings, extra="allow"):
+    plays: Literal["with the bot", "at random", "nothing"] = "with the bot"
+
+
+class _AtRandom(Settings):
+    least_pause_seconds: float = Field(gt=0, le=600)
+    most_pause_seconds: float = Field(gt=0, le=600)
+
+    @model_validator(mode="after")
+    def _is_ordered(self) -> Self:
+        if self.least_pause_seconds > self.most_pause_seconds:
+            raise ValueError("least_pause_seconds is above most_pause_seconds. Swap them")
+        return self
+
+
+_HUMAN_FIELDS: dict[str, Any] = {
+    name: (kind, Field(ge=span.min, le=span.max)) for name, (kind, span) in PARAMETERS.items()
+}
+_WithTheBot = create_model("Human", __base__=Settings, **_HUMAN_FIELDS)
+
+
+def read_profiles(path: Path) -> dict[str, Profile]:
+    tables = read_toml(path, RootModel[dict[str, _Source]]).root
+    if not tables:
+        raise InputError(f"{path}: has no profile. Add a table such as [median].")
+    return {name: _profile(table, f"{path}: [{name}]") for name, table in tables.items()}
+
+
+def _profile(table: _Source, place: str) -> Profile:
+    if table.plays == "nothing":
+        validate(table.model_extra, Settings, place)
+        return Profile(source=NOTHING)
+    if table.plays == "at random":
+        return Profile(source=AT_RANDOM, **dict(validate(table.model_extra, _AtRandom, place)))
+    return Profile(source=BOT, human=Human(**dict(validate(table.model_extra, _WithTheBot, place))))
+
+
+def with_parameters(profile: Profile, parameters: Mapping[str, float]) -> Profile:
+    """A copy of the profile with some of the human model's parameters replaced."""
+    changed = Profile.from_buffer_copy(profile)
+    for name, value in parameters.items():
+        if name not in PARAMETERS:
+            raise GameError(f"There is no parameter `{name}`. {suggest(name, PARAMETERS)}")
+        kind, span = PARAMETERS[name]
+        require_in_range(f"Parameter `{name}`", value, span, whole=kind is int)
+        setattr(changed.human, name, kind(value))
+    return changed
+
+
+def require_in_range(what: str, value: float, span: Range, *, whole: bool) -> None:
+    if not span.min <= value <= span.max or (whole and value != int(value)):
+        number = "a whole number" if whole else "a number"
+        raise GameError(f"{what} must be {number} from {span.min:g} to {span.max:g}, not {value}.")
+
+
+def as_numbers(profile: Profile) -> list[float]:
+    human = [getattr(profile.human, name) for name in PARAMETERS]
+    return [profile.source, profile.least_pause_seconds, profile.most_pause_seconds, *human]

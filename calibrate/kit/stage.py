@@ -1,0 +1,226 @@
+"""A level that has been built: play it with a bot, record it, play it back or step through it."""
+
+import ctypes
+import hashlib
+import mmap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from calibrate.kit.bodies import HAZARD, PLAYER, TARGET, Body, Scene, distance_to
+from calibrate.kit.engine import Engine
+from calibrate.kit.loop import MOST_TRIALS, Batch, Ending, Tape
+from calibrate.kit.profiles import RECORDING, Profile
+from calibrate.kit.progression import Limits
+from calibrate.kit.run import (
+    DIED,
+    OUTCOMES,
+    RUNNING,
+    TICK_SECONDS,
+    TICKS_A_SECOND,
+    Outcome,
+    Run,
+    Touch,
+    tick,
+)
+from calibrate.kit.stuck import Patience
+from calibrate.kit.verb import Line, Setup
+
+
+class Input(NamedTuple):
+    """A `Touch` as a value that can be kept, compared and saved."""
+
+    press: bool = False
+    x: float = 0.0
+    y: float = 0.0
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    seconds: float
+    progress: float
+    cause: str | None
+    place: tuple[float, float]
+    ended_by_input: bool
+
+
+@dataclass(frozen=True)
+class Frames(Sequence[list[Body]]):
+    """The bodies of each tick, from the opening frame on, unpacked only when asked for."""
+
+    packed: bytes
+    ends: list[int]
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def __getitem__(self, index: int) -> list[Body]:  # type: ignore[override]
+        index = range(len(self))[index]
+        places = range(self.ends[index - 1] if index else 0, self.ends[index])
+        return [Body.from_buffer_copy(self.packed, at * ctypes.sizeof(Body)) for at in places]
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`frames[n]` is the world after n ticks, and `inputs[n]` is the answer to it.
+
+    `seen[n]` is what the bot made of that frame. It is empty where the bot did not look.
+    """
+
+    result: Result
+    events: list[tuple[str, float]]
+    frames: Frames
+    seen: Frames
+    packed_inputs: bytes
+
+    @property
+    def inputs(self) -> list[Input]:
+        touches = (Touch * (len(self.frames) - 1)).from_buffer_copy(self.packed_inputs)
+        return [Input(touch.press, touch.x, touch.y) for touch in touches]
+
+    @property
+    def digest(self) -> str:
+        """A hash of every field of every body on every tick, and of how the run ended."""
+        ending = ascii(tuple(self.result)).encode()
+        return hashlib.sha256(self.frames.packed + ending).hexdigest()[:16]
+
+
+class Stage:
+    """One deal of a level."""
+
+    def __init__(self, engine: Engine, setup: Setup, limits: Limits) -> None:
+        self.verb, self.setup = engine.verb, setup
+        self.level, self.opening = self.verb.build(setup)
+        self.limit_ticks = round(limits.run_seconds * TICKS_A_SECOND)
+        self._engine, self._limits = engine, limits
+
+    def play(self, profile: Profile, seeds: Sequence[int]) -> list[Result]:
+        batch, results = self._batch(profile), []
+        for start in range(0, len(seeds), MOST_TRIALS):
+            results += self._run(batch, seeds[start : start + MOST_TRIALS], _unused_tape())
+        return results
+
+    def record(self, profile: Profile, seeds: Sequence[int]) -> Iterator[Recording]:
+        """The same trials as `play` gives, with all that happened in each."""
+        batch, tape = self._batch(profile), _new_tape()
+        return (self._record(batch, seed, tape) for seed in seeds)
+
+    def play_back(self, inputs: Sequence[Input]) -> Recording:
+        """Play recorded inputs, and no input after the last of them."""
+        tape = _new_tape()
+        touches = [Touch(*values) for values in inputs[: self.limit_ticks]]
+        tape.input_count, tape.inputs[: len(touches)] = len(touches), touches
+        return self._record(self._batch(Profile(source=RECORDING)), 1, tape)
+
+    def problems(self) -> list[str]:
+        """The assertions on this deal that fail."""
+        bodies = Attempt(self).bodies()
+        found = [] if bodies and bodies[0].role == PLAYER else ["the first body is not the player"]
+        found += [
+            f"the {self.name_of(body.kind)} starts inside the {self.name_of(hazard.kind)}"
+            for body in bodies
+            for hazard in bodies
+            if body.role in (PLAYER, TARGET)
+            and hazard.role == HAZARD
+            and distance_to(hazard, body.x, body.y) <= body.radius
+        ]
+        if self.verb.problems:
+            found += self.verb.problems(self.level, self.opening)
+        return found
+
+    def name_of(self, kind: int) -> str:
+        return self.verb.kinds(kind).name.lower()
+
+    def result_of(self, ending: Ending) -> Result:
+        run = ending.run
+        outcome = run.outcome
+        cause = self.name_of(run.cause) if outcome == DIED else None
+        place = (ending.x, ending.y)
+        return Result(
+            OUTCOMES[outcome], run.seconds, run.progress, cause, place, run.ended_by_input
+        )
+
+    def _batch(self, profile: Profile) -> Batch:
+        limits = self._limits
+        batch = Batch(profile=profile, gesture=self.verb.gesture, limit_ticks=self.limit_ticks)
+        batch.patience = Patience(
+            limits.still_seconds, limits.still_distance, limits.no_gain_seconds
+        )
+        batch.eyes.width, batch.eyes.height = self.setup.width, self.setup.height
+        return batch
+
+    def _run(self, batch: Batch, seeds: Sequence[int], tape: Tape) -> list[Result]:
+        batch.count, batch.seeds[: len(seeds)] = len(seeds), seeds
+        loop = self._engine.loop(self.level, self.opening)
+        loop(self.level, self.opening, type(self.opening)(), self.verb.memory(), batch, tape)
+        return [self.result_of(ending) for ending in batch.endings[: len(seeds)]]
+
+    def _record(self, batch: Batch, seed: int, tape: Tape) -> Recording:
+        batch.recording, tape.body_count, tape.seen_count = True, 0, 0
+        (result,) = self._run(batch, [seed], tape)
+        ticks = batch.endings[0].run.tick
+        events = [
+            (name, min(frame * TICK_SECONDS, result.seconds))
+            for frame, bits in enumerate(tape.events[: ticks + 1])
+            if bits
+            for place, name in enumerate(self.verb.events)
+            if bits >> place & 1
+        ]
+        frames = Frames(_bytes(tape.bodies, Body, tape.body_count), tape.frame_ends[: ticks + 1])
+        seen = Frames(_bytes(tape.seen, Body, tape.seen_count), tape.seen_ends[: ticks + 1])
+        return Recording(result, events, frames, seen, _bytes(tape.inputs, Touch, ticks))
+
+
+class Attempt:
+    """A run that Python steps a tick at a time, as when a person plays. It compiles nothing."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.state = type(stage.opening).from_buffer_copy(stage.opening)
+        self.run = Run()
+        self.inputs: list[Input] = []
+
+    def step(self, given: Input) -> None:
+        """Play one tick, unless the run is over."""
+        if self.run.outcome == RUNNING:
+            stage, verb, touch = self.stage, self.stage.verb, Touch(*given)
+            self.inputs.append(given)
+            tick(
+                verb.respond,
+                verb.advance,
+                stage.level,
+                self.state,
+                touch,
+                self.run,
+                stage.limit_ticks,
+            )
+
+    def bodies(self) -> list[Body]:
+        scene = Scene()
+        self.stage.verb.bodies(self.stage.level, self.state, self.run.seconds, scene)
+        return scene.bodies[: scene.count]
+
+    def lines(self) -> list[Line]:
+        draw = self.stage.verb.lines
+        return list(draw(self.stage.level, self.state, self.run.seconds)) if draw else []
+
+    @property
+    def result(self) -> Result | None:
+        """None while the run goes on."""
+        if self.run.outcome == RUNNING:
+            return None
+        me = self.bodies()[0]
+        return self.stage.result_of(Ending(self.run, me.x, me.y))
+
+
+def _new_tape() -> Tape:
+    """A tape is large, but mapped memory costs nothing until it is written."""
+    return Tape.from_buffer(mmap.mmap(-1, ctypes.sizeof(Tape)))
+
+
+_unused_tape = cache(_new_tape)
+
+
+def _bytes(items: Sequence[Body | Touch], kind: type[Body | Touch], count: int) -> bytes:
+    return ctypes.string_at(ctypes.addressof(items[0]), count * ctypes.sizeof(kind))
