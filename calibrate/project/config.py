@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_va
 from calibrate.project.files import Settings, Span
 from calibrate.project.ledger import Ledger
 from calibrate.project.table import check_intensity
+from calibrate.project.telemetry_settings import TelemetrySettings
 
 MOST_SALTS = 1000
 Language = Literal["dart", "gdscript", "csharp", "typescript", "lua", "python", "csv"]
@@ -83,3 +84,4 @@ class Config(Settings):
     tune: TuneSettings = TuneSettings()
     ledger: Ledger = Ledger()
     export: ExportSettings = ExportSettings()
+    telemetry: TelemetrySettings = TelemetrySettings()
