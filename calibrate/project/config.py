@@ -5,13 +5,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
+from calibrate.project.exports import ExportSettings
 from calibrate.project.files import Settings, Span
 from calibrate.project.ledger import Ledger
 from calibrate.project.table import check_intensity
 from calibrate.project.telemetry_settings import TelemetrySettings
 
 MOST_SALTS = 1000
-Language = Literal["dart", "gdscript", "csharp", "typescript", "lua", "python", "csv"]
 
 
 def _names_an_object(target: str) -> str:
@@ -70,13 +70,6 @@ class TuneSettings(VerbSettings):
         own = self.verbs.get(verb, VerbSettings())
         inherited = VerbSettings.model_fields.keys() - own.model_fields_set
         return own.model_copy(update={key: getattr(self, key) for key in inherited})
-
-
-class ExportSettings(Settings):
-    """The exports that `tune` keeps current. A language with a path need not be in `to` too."""
-
-    to: tuple[Language, ...] = ()
-    paths: dict[Language, str] = {}
 
 
 class Config(Settings):
