@@ -2,6 +2,7 @@
 
 from calibrate.errors import CalibrateError, GameError, InputError
 from calibrate.measure.runner import Budget, Workers
+from calibrate.measure.shipping import Export, export
 from calibrate.measure.verify import Verification, verify
 from calibrate.project.folder import Project
 from calibrate.tune.result import Tuning
@@ -11,6 +12,7 @@ from calibrate.tune.sweep import Sweep, sweep
 __all__ = [
     "Budget",
     "CalibrateError",
+    "Export",
     "GameError",
     "InputError",
     "Project",
@@ -18,6 +20,7 @@ __all__ = [
     "Tuning",
     "Verification",
     "Workers",
+    "export",
     "sweep",
     "tune",
     "verify",

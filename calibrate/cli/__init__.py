@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from calibrate import __version__
-from calibrate.cli import send, sweep, tune, verify
+from calibrate.cli import export, send, sweep, tune, verify
 from calibrate.cli.output import log_to_stderr
 from calibrate.errors import CalibrateError
 
@@ -25,6 +25,7 @@ for command in (
     tune.tune,
     verify.verify,
     sweep.sweep,
+    export.export,
     send.send,
 ):
     app.command()(command)
