@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
 from calibrate.project.exports import ExportSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.files import Settings, Span
 from calibrate.project.ledger import Ledger
 from calibrate.project.table import check_intensity
@@ -76,5 +77,6 @@ class Config(Settings):
     game: GameSettings
     tune: TuneSettings = TuneSettings()
     ledger: Ledger = Ledger()
+    audit: AuditSettings = AuditSettings()
     export: ExportSettings = ExportSettings()
     telemetry: TelemetrySettings = TelemetrySettings()
