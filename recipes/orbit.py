@@ -16,6 +16,8 @@ TARGET_RADIUS = 13.0
 COLLECT_DISTANCE = RADIUS + TARGET_RADIUS
 LOOP_SHARE = 0.41  # of the width
 LINE_POINTS = 180
+# A crosser that starts a new pass is always farther than this from the loop.
+MOST_ROOM = 80.0
 
 KNOBS = (
     kit.Knob("speed", 80, 600, gain=1),
@@ -45,6 +47,7 @@ class Level(kit.Record):
     quota: int
     flow: float  # the pace of the orbiters and the targets
     targets: Annotated[list[float], MOST_TARGETS]  # along the track, shown one at a time
+    fastest_closing: float  # no hazard ever nears the player faster
     hazard_count: int
     hazards: Annotated[list[Hazard], MOST_HAZARDS]
 
@@ -53,6 +56,7 @@ class State(kit.Record):
     along: float
     pace: float
     collected: int
+    safe_until_seconds: float
 
 
 class Memory(kit.Record):
@@ -71,6 +75,8 @@ def build(setup: kit.Setup) -> tuple[Level, State]:
     dealt = list(hazards.deal_hazards(setup, track))
     level = Level(known=known, quota=setup.knobs["quota"], hazard_count=len(dealt))
     level.hazards[: len(dealt)] = dealt
+    # The fastest things are the tip of a sweep and, for a crosser, the drift of the loop.
+    level.fastest_closing = known.speed + 4 * setup.knobs["hazard_speed"] + 0.3 * setup.width
 
     # Targets drift with the orbiters, and lure the player to each end of its gap in turn. The
     # first is just ahead, so that a newcomer scores before anything can go wrong.
@@ -99,45 +105,25 @@ def respond(level: Level, state: State, touch: kit.Touch, run: kit.Run) -> None:
 
 @kit.compiled
 def advance(level: Level, state: State, run: kit.Run) -> None:
-    track = level.known.track
     state.along += state.pace * kit.TICK_SECONDS
-    x, y = kit.point_at(track, state.along)
-    for index in range(level.hazard_count):
-        hazard = level.hazards[index]
-        if touches(level.known, hazard, run.seconds, x, y):
-            kit.die(run, hazard.kind)
+    if run.seconds >= state.safe_until_seconds:
+        x, y = kit.point_at(level.known.track, state.along)
+        least_room = MOST_ROOM
+        for index in range(level.hazard_count):
+            hazard = level.hazards[index]
+            room = hazards.distance_to(
+                hazard, level.known.track, level.known.warp, run.seconds, x, y
+            )
+            least_room = min(least_room, room - RADIUS)
+            if room < RADIUS:
+                kit.die(run, hazard.kind)
+        # Nothing can touch the player sooner than this, so there is no need to look until then.
+        state.safe_until_seconds = run.seconds + least_room / level.fastest_closing
+
     target = level.targets[state.collected] + level.flow * run.seconds
     if abs(target - state.along) < COLLECT_DISTANCE:
         state.collected += 1
         kit.score(run, state.collected, level.quota)
-
-
-@kit.compiled
-def is_within(dx: float, dy: float, distance: float) -> bool:
-    return dx * dx + dy * dy < distance * distance
-
-
-@kit.compiled
-def touches(known: Known, hazard: Hazard, seconds: float, x: float, y: float) -> bool:
-    phase = hazard.phase + hazard.rate * seconds
-    if hazard.kind == Kind.ORBITER:
-        hazard_x, hazard_y = kit.point_at(known.track, phase)
-        return is_within(x - hazard_x, y - hazard_y, RADIUS + hazards.ORBITER_RADIUS)
-    if hazard.kind == Kind.CROSSER:
-        warp = known.warp
-        pose = modifiers.pose_at(warp, seconds)
-        x, y = modifiers.to_screen(pose, x, y)
-        dx, dy, _, _ = hazards.crosser_flight(hazard, phase)
-        reach = RADIUS * modifiers.scale_of(pose) + hazards.CROSSER_RADIUS
-        return is_within(x - warp.centre_x - dx, y - warp.centre_y - dy, reach)
-    x, y = x - hazard.x, y - hazard.y
-    if hazard.kind == Kind.PULSER:
-        return is_within(x, y, RADIUS + hazards.pulser_radius(phase))
-    reach = RADIUS + hazards.SWEEP_RADIUS
-    if not is_within(x, y, reach + hazards.SWEEP_LENGTH):
-        return False
-    dx, dy = kit.rotate(hazards.SWEEP_LENGTH, 0.0, phase)
-    return kit.segment_distance(x, y, dx, dy) < reach
 
 
 # Bodies
@@ -200,7 +186,9 @@ def lines(level: Level, state: State, seconds: float) -> Iterator[kit.Line]:
 
 # Bot. It thinks in the loop's own coordinates, as a person's eyes follow the loop.
 
-REVERSE = 1  # for as many seconds as the plan's `x`, and then reverse again
+# Each plan reverses after its wait. A feint reverses once more, after `x` seconds, and a dither
+# goes on reversing at that interval.
+REVERSE, FEINT, DITHER = 1, 2, 3
 STEPS = 10
 STEP_DISTANCE = 18.0
 COMFORT = 14.0
@@ -219,20 +207,37 @@ def predict(known: Known, hazard: kit.Body, seconds: float) -> None:
 
 
 @kit.compiled
+def seconds_forward(plan: kit.Plan, seconds: float) -> float:
+    """How far a plan has taken the player by then, as seconds of travel the way it now heads."""
+    since = seconds - plan.wait_seconds
+    if plan.action == kit.CARRY_ON or since <= 0:
+        return seconds
+    if plan.action == REVERSE:
+        return plan.wait_seconds - since
+    if plan.action == DITHER:
+        since = kit.wrap(since, 2 * plan.x)
+    return plan.wait_seconds + abs(since - plan.x) - plan.x
+
+
+@kit.compiled
 def move(known: Known, memory: Memory, plan: kit.Plan, ghost: kit.Ghost) -> None:
     me, seconds = ghost.body, ghost.seconds + ghost.step_seconds
-    backwards_seconds = 0.0
-    if plan.action == REVERSE:
-        backwards_seconds = kit.clamp(seconds - plan.wait_seconds, 0.0, plan.x)
-    along = me.along + me.pace * (seconds - 2 * backwards_seconds)
+    # The turning point is the nearest that it comes to a hazard, so no step may pass over it.
+    turns_now = (
+        plan.action != kit.CARRY_ON and abs(plan.wait_seconds - seconds) < ghost.step_seconds / 2
+    )
+    along = me.along + me.pace * (
+        plan.wait_seconds if turns_now else seconds_forward(plan, seconds)
+    )
     me.x, me.y = kit.point_at(known.track, along)
     if not ghost.satisfied:
         short = abs(memory.goal + memory.goal_pace * seconds - along)
         ghost.satisfied = short < COLLECT_DISTANCE - OVERSHOOT
-        ghost.reward = 1 / seconds if ghost.satisfied else -short
-    if ghost.seconds > (STEPS - 1.5) * ghost.step_seconds and plan.action == kit.CARRY_ON:
+        ghost.reward = 1 + 1 / seconds if ghost.satisfied else max(ghost.reward, 1 / short)
+    if ghost.seconds > (STEPS - 1.5) * ghost.step_seconds and plan.action <= REVERSE:
         # Nothing beats heading straight for a target that is still far off.
-        ghost.satisfied |= (memory.goal - along) * me.pace > 0
+        is_towards = (memory.goal - along) * (along - me.along) > 0
+        ghost.satisfied |= is_towards and plan.wait_seconds == 0
 
 
 @kit.compiled
@@ -256,13 +261,23 @@ def bot(known: Known, percept: kit.Percept, memory: Memory, intent: kit.Intent) 
         memory.goal, memory.goal_pace = percept.me.along + percept.me.pace, percept.me.pace
 
     planner, step = memory.planner, STEP_DISTANCE / known.speed
-    kit.offer(planner, kit.CARRY_ON, 0.0, 0.0, 0.0)
-    for steps in (0, 2, 4, 7):
-        kit.offer(planner, REVERSE, steps * step, math.inf, 0.0)
-    for steps in (2, 4):
-        kit.offer(planner, REVERSE, 0.0, steps * step, 0.0)
+    # With the last plan's `x` and `y`, the planner can tell when this is that plan again.
+    kit.offer(planner, kit.CARRY_ON, 0.0, planner.plan.x, planner.plan.y)
+    for steps in (0, 3, 7):
+        kit.offer(planner, REVERSE, steps * step, 0.0, 0.0)
+    kit.offer(planner, FEINT, 0.0, 3 * step, 0.0)
+    if planner.clearance < COMFORT:
+        # In a tight spot it thinks harder.
+        for steps in (1, 2, 5):
+            kit.offer(planner, REVERSE, steps * step, 0.0, 0.0)
+        for steps in (1, 2):
+            kit.offer(planner, FEINT, 0.0, steps * step, 0.0)
+            kit.offer(planner, DITHER, 0.0, steps * step, 0.0)
+            kit.offer(planner, DITHER, steps * step, steps * step, 0.0)
     plan = kit.choose(planner, known, percept, memory, predict, move, STEPS, step, COMFORT)
-    if plan.action == REVERSE and kit.tap(intent, plan.wait_seconds):
+    if plan.action != kit.CARRY_ON:
+        kit.tap(intent, plan.wait_seconds)
+    if plan.action > REVERSE:
         kit.tap(intent, plan.wait_seconds + plan.x)
 
 

@@ -1,5 +1,6 @@
 """The `Game` that is made of the kit's verbs, a progression and player profiles."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,7 @@ from calibrate.kit.stage import Result, Stage
 from calibrate.kit.streams import MASK, level_seed
 from calibrate.kit.verb import AnyVerb, Setup
 from calibrate.project.files import suggest
+from calibrate.project.sources import module_digest
 
 CAPABILITIES = ("knobs", "width", "parameters", "inspect", "record", "prepare")
 WIDTHS = Range(240, 4096)
@@ -136,7 +138,8 @@ class KitGame:
     def _shared_digest(self) -> str:
         profiles = sorted((name, as_numbers(profile)) for name, profile in self.profiles.items())
         limits = [value for _, value in self.progression.limits]
-        return digest_of(profiles, *map(float, (self.design_width, self.design_height, *limits)))
+        numbers = map(float, (self.design_width, self.design_height, *limits))
+        return digest_of(module_digest(sys.modules[__name__]), profiles, *numbers)
 
 
 def _knob(name: str, low: float, high: float, *, whole: bool) -> Knob:

@@ -32,7 +32,7 @@ def _type_overwrite(context: Any) -> Callable[[Any, Any], Any]:
 
 def _lower_overwrite(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     size = context.get_constant(_types.intp, signature.args[0].size)
-    _utilities.raw_memmove(builder, values[0], values[1], size, 1)
+    _utilities.raw_memcpy(builder, values[0], values[1], size, 1)
     return context.get_dummy_value()
 
 

@@ -40,7 +40,7 @@ class Ghost(Record):
     seconds: float  # from now to the start of this step
     step_seconds: float
     reward: float  # its progress: more is better, and the last value counts
-    satisfied: bool  # the plan is good enough to hold without looking for a better
+    satisfied: bool  # the plan is good enough: if it is comfortable too, no other is tried
 
 
 class Planner(Record):
@@ -97,6 +97,8 @@ def choose(
     planner.work = 0
     for candidate in range(planner.offered + 1):
         plan = planner.plans[candidate]
+        if candidate > 0 and _is_same(plan, planner.plans[0]):
+            continue
         wipe(ghost)
         overwrite(ghost.body, percept.me)
         ghost.step_seconds = step_seconds
@@ -123,7 +125,7 @@ def choose(
         if is_better:
             best, best_steps = candidate, safe_steps
             best_clearance, best_reward = clearance, ghost.reward
-        if candidate == 0 and clearance == comfort and ghost.satisfied:
+        if is_better and clearance == comfort and ghost.satisfied:
             break
 
     overwrite(planner.plan, planner.plans[best])
@@ -131,6 +133,12 @@ def choose(
     planner.is_spent = planner.plan.wait_seconds <= percept.window_seconds
     planner.chosen_seconds, planner.offered = percept.seconds, 0
     return planner.plan
+
+
+@compiled
+def _is_same(plan: Plan, other: Plan) -> bool:
+    is_same_act = plan.action == other.action and plan.wait_seconds == other.wait_seconds
+    return is_same_act and plan.x == other.x and plan.y == other.y
 
 
 @compiled

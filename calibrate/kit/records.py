@@ -56,7 +56,7 @@ class Record(_Structure):
 
 
 def overwrite(record: SomeRecord, source: SomeRecord) -> None:
-    """Copy every field of `source` into `record`. Compiled code may call this."""
+    """Copy every field of another record into `record`. Compiled code may call this."""
     ctypes.memmove(ctypes.byref(record), ctypes.byref(source), ctypes.sizeof(record))
 
 

@@ -130,7 +130,7 @@ class Stage:
         return found
 
     def name_of(self, kind: int) -> str:
-        return self.verb.kinds(kind).name.lower()
+        return self.verb.kind_names[kind]
 
     def result_of(self, ending: Ending) -> Result:
         run = ending.run

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from calibrate.kit.bodies import Scene
@@ -84,6 +85,10 @@ class Verb(Generic[LevelT, StateT, MemoryT]):
     def __post_init__(self) -> None:
         if self.events[:1] != ("score",):
             raise ValueError(f"The first of {self.name}'s events must be `score`.")
+
+    @cached_property
+    def kind_names(self) -> dict[int, str]:
+        return {kind.value: kind.name.lower() for kind in self.kinds}
 
     @property
     def tag_names(self) -> tuple[str, ...]:
