@@ -61,6 +61,7 @@ class State(kit.Record):
 
 class Memory(kit.Record):
     planner: kit.Planner
+    has_goal: bool
     goal: float  # where along the track the target is
     goal_pace: float
 
@@ -230,6 +231,8 @@ def move(known: Known, memory: Memory, plan: kit.Plan, ghost: kit.Ghost) -> None
         plan.wait_seconds if turns_now else seconds_forward(plan, seconds)
     )
     me.x, me.y = kit.point_at(known.track, along)
+    # Until it has noticed the next target, any safe plan will do.
+    ghost.satisfied |= not memory.has_goal
     if not ghost.satisfied:
         short = abs(memory.goal + memory.goal_pace * seconds - along)
         ghost.satisfied = short < COLLECT_DISTANCE - OVERSHOOT
@@ -254,11 +257,9 @@ def bot(known: Known, percept: kit.Percept, memory: Memory, intent: kit.Intent) 
             hazard.vx, hazard.vy = (x - hazard.x) / GLANCE_SECONDS, (y - hazard.y) / GLANCE_SECONDS
         elif hazard.kind == Kind.SWEEP:
             hazard.dx, hazard.dy = modifiers.to_loop(now, now[0] + hazard.dx, now[1] + hazard.dy)
-    if percept.target_count > 0:
+    memory.has_goal = percept.target_count > 0
+    if memory.has_goal:
         memory.goal, memory.goal_pace = percept.targets[0].along, percept.targets[0].pace
-    else:
-        # Until it has noticed the next target, it keeps going for as long as that is safe.
-        memory.goal, memory.goal_pace = percept.me.along + percept.me.pace, percept.me.pace
 
     planner, step = memory.planner, STEP_DISTANCE / known.speed
     # With the last plan's `x` and `y`, the planner can tell when this is that plan again.

@@ -6,7 +6,7 @@ import mmap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 from calibrate.kit.bodies import HAZARD, PLAYER, TARGET, Body, Scene, distance_to
 from calibrate.kit.engine import Engine
@@ -55,7 +55,13 @@ class Frames(Sequence[list[Body]]):
     def __len__(self) -> int:
         return len(self.ends)
 
-    def __getitem__(self, index: int) -> list[Body]:  # type: ignore[override]
+    @overload
+    def __getitem__(self, index: int) -> list[Body]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[list[Body]]: ...
+    def __getitem__(self, index: int | slice) -> list[Body] | list[list[Body]]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
         index = range(len(self))[index]
         places = range(self.ends[index - 1] if index else 0, self.ends[index])
         return [Body.from_buffer_copy(self.packed, at * ctypes.sizeof(Body)) for at in places]

@@ -1,0 +1,209 @@
+"""KitGame's requests, files, fingerprints and cache, on copies of the reference game."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from calibrate.errors import GameError, InputError
+from calibrate.games import Deal, Play
+from calibrate.games.kit import KitGame
+from calibrate.kit.progression import _ramp
+from recipes import game
+
+ROOT = Path(__file__).parents[2]
+PROGRESSION, PROFILES = "curves/progression.toml", "curves/profiles.toml"
+
+
+@pytest.fixture
+def project(tmp_path):
+    for folder in ("recipes", "curves"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    return tmp_path
+
+
+def edit(path, pattern, replacement):
+    text, count = re.subn(pattern, replacement, path.read_text(), count=1, flags=re.MULTILINE)
+    assert count
+    path.write_text(text)
+
+
+def game_at(root, width=412):
+    verbs = list(game.verbs.values())
+    return KitGame(name="copy", verbs=verbs, design_width=width, design_height=732, root=root)
+
+
+def in_a_process(root, expression, **environment):
+    """Load the game as the tool does, and return the expression's value and what was logged."""
+    code = (
+        "import json, logging, pathlib, sys\n"
+        "from calibrate.games import Play\n"
+        "from calibrate.project.sources import import_from\n"
+        "logging.basicConfig(level=logging.INFO)\n"
+        "import_from(pathlib.Path.cwd())\n"
+        "from recipes import game\n"
+        f"print(json.dumps({expression}))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code],
+        cwd=root,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout), done.stderr
+
+
+def moved_verbs(fingerprints):
+    levels = game.describe().levels
+    return {
+        old.verb for old, new in zip(levels, fingerprints, strict=False) if old.fingerprint != new
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "replacement", "moved"),
+    [
+        (PROGRESSION, r"^levels = \d+", "levels = 900", set()),
+        (PROGRESSION, r"^gravity = .*", "gravity = [[1, 1234]]", {"ascent"}),
+        (PROGRESSION, r"^run_seconds = \d+", "run_seconds = 99", set(game.verbs)),
+        (PROFILES, r"^drop_rate = [\d.]+", "drop_rate = 0.5", set(game.verbs)),
+        (PROFILES, r"^# ", "# Reworded. ", set()),
+    ],
+)
+def test_an_edit_to_the_curves_moves_only_its_own(project, file, pattern, replacement, moved):
+    edit(project / file, pattern, replacement)
+    assert moved_verbs(level.fingerprint for level in game_at(project).describe().levels) == moved
+
+
+@pytest.mark.parametrize(
+    ("module", "moved"), [("__init__", set()), ("ascent", {"ascent"}), ("modifiers", {"orbit"})]
+)
+def test_an_edit_to_the_code_moves_only_the_verbs_that_use_it(project, module, moved):
+    edit(project / "recipes" / f"{module}.py", r"\Z", "EDITED = True\n")
+    expression = "[level.fingerprint for level in game.describe().levels]"
+    assert moved_verbs(in_a_process(project, expression)[0]) == moved
+
+
+def test_the_width_is_in_every_fingerprint():
+    levels = game_at(ROOT, width=720).describe().levels
+    assert moved_verbs(level.fingerprint for level in levels) == set(game.verbs)
+
+
+def test_taking_a_verb_out_leaves_the_other_levels_as_they_were(project):
+    edit(project / PROGRESSION, r"(\[verbs.ascent\]\n.*\n)share = \d+", r"\1share = 0")
+    for old, new in zip(game.describe().levels, game_at(project).describe().levels, strict=True):
+        assert (old == new) == (old.verb != "ascent")
+
+
+def test_describing_and_a_warm_prepare_need_no_numba():
+    game.prepare("orbit")
+    expression = "(game.describe(), game.prepare('orbit'), 'numba' in sys.modules)[2]"
+    assert in_a_process(ROOT, expression) == (False, "")
+
+
+def test_an_edit_to_a_helper_changes_the_very_next_measurement(project):
+    helper = project / "recipes" / "helper.py"
+    helper.write_text("RADIUS = 12.0\n")
+    edit(project / "recipes" / "ascent.py", r"^RADIUS = .*", "from recipes.helper import RADIUS")
+    cache = project / ".calibrate" / "compiled" / "ascent"
+    for age in range(4):
+        (cache / f"old{age}").mkdir(parents=True)
+        os.utime(cache / f"old{age}", (age, age))
+    level = next(level.level for level in game.describe().levels if level.verb == "ascent")
+    clears = f"game.play(Play(level={level}, profile='median', seeds=range(1, 51))).clears"
+
+    before, logged = in_a_process(project, clears)
+    assert "Compiling ascent…" in logged
+    assert in_a_process(project, clears) == (before, "")
+    # The same size and time, which is all that Python's own cache looks at.
+    status = helper.stat()
+    helper.write_text("RADIUS = 99.0\n")
+    os.utime(helper, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert in_a_process(project, clears)[0] == 0 < before
+    assert [folder.name for folder in cache.glob("old*")] == ["old3"]
+
+
+@pytest.mark.parametrize("environment", [{}, {"NUMBA_DISABLE_JIT": "1"}], ids=["jit", "no jit"])
+def test_trajectories_are_the_same_in_another_process(environment):
+    levels = list({level.verb: level.level for level in game.describe().levels}.values())
+    request = {"profile": "median", "seeds": (1, 2), "record": True}
+    here = [game.play(Play(level=level, **request)).digests for level in levels]
+    expression = f"[game.play(Play(level=level, **{request})).digests for level in {levels}]"
+    assert in_a_process(ROOT, expression, **environment)[0] == here
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "replacement", "message"),
+    [
+        (PROGRESSION, r"^gravity", "gravty", r"verbs.ascent.knobs.gravty: .*`gravity`"),
+        (PROGRESSION, r"^gravity.*", "", r"verbs.ascent.knobs.gravity: is missing"),
+        (PROGRESSION, r"^gravity.*", "gravity = [[1, 5]]", r"gravity: is 5 at level 1"),
+        (PROGRESSION, r"^gravity.*", "gravity = [[9, 900], [1, 900]]", r"gravity: .*rising"),
+        (PROGRESSION, r"^gravity.*", "gravity = 900", r"gravity: should be a list"),
+        (PROGRESSION, r"^circle = 1", "circle = 2", r"verbs.orbit.tags: unlock 1 of circle"),
+        (PROGRESSION, r"^unlock = 1$", "unlock = 2", r"none can be dealt at level 1"),
+        (PROGRESSION, r"^levels = \d+", "levels = 99999999", r"levels: should be less"),
+        (PROFILES, r"^drop_rate = [\d.]+", "drop_rate = 12", r"\[median\]: drop_rate: should be"),
+        (PROFILES, r"^aim_error", "aim_eror", r"aim_eror: .*`aim_error`"),
+        (PROFILES, r"^plays = .*", 'plays = "well"', r"idle.plays: should be"),
+        (PROFILES, r"^least_pause.*", "least_pause_seconds = 9", r"\[clumsy\]: least_pause"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_key(project, file, pattern, replacement, message):
+    edit(project / file, pattern, replacement)
+    with pytest.raises(InputError, match=rf"(?s){Path(file).name}.*{message}"):
+        game_at(project).describe()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"level": 9999}, "no level 9999"),
+        ({"profile": "medain"}, "Did you mean `median`"),
+        ({"knobs": {"sped": 1}}, "Did you mean `speed`"),
+        ({"knobs": {"quota": 99}}, "`quota` must be a whole number from 1 to 30"),
+        ({"knobs": {"quota": 2.5}}, "`quota` must be a whole number"),
+        ({"parameters": {"atention": 1}}, "Did you mean `attention`"),
+        ({"parameters": {"attention": 99}}, "`attention` must be a whole number"),
+        ({"width": 0}, "width must be"),
+        ({"intensity": -1}, "intensity must be"),
+        ({"salt": -1}, "salt must be"),
+        ({"seeds": (1, 2**40)}, "seed must be"),
+    ],
+)
+def test_a_request_that_cannot_be_served_says_why(change, message):
+    with pytest.raises(GameError, match=message):
+        game.play(Play(**{"level": 1, "profile": "median", "seeds": (1,)} | change))
+
+
+def test_intensity_scales_its_knobs_and_an_override_is_final():
+    base = game.inspect(Deal(level=1)).knobs
+    knobs = game.inspect(Deal(level=1, intensity=1.5, knobs={"speed": 200})).knobs
+    assert knobs == base | {"speed": 200, "hazard_speed": 1.5 * base["hazard_speed"]}
+
+
+def test_parameters_override_the_profile_for_one_request():
+    request = Play(level=1, profile="median", seeds=range(1, 201))
+    usual = game.play(request)
+    assert game.play(request.model_copy(update={"parameters": {"drop_rate": 0.6}})).clears < 100
+    assert game.play(request) == usual
+    assert usual.clears > 100
+
+
+def test_a_ramp_is_linear_between_keyframes_and_constant_beyond():
+    keyframes = ((10, 1.0), (20, 3.0), (40, 2.0))
+    assert [_ramp(keyframes, level) for level in (1, 15, 20, 30, 99)] == [1, 2, 3, 2.5, 2]
+
+
+def test_compiled_code_cannot_run_off_the_end_of_a_list():
+    stage = game.stage(Deal(level=1))
+    stage.level.hazard_count = len(stage.level.hazards) + 1
+    with pytest.raises(IndexError):
+        stage.play(game.profile("median"), [1])
