@@ -91,7 +91,13 @@ def _sections(result: Tuning) -> Iterator[Section]:
     if result.removed:
         yield Section(f"The game no longer has {name_levels(result.removed)}; the rows go too.")
     yield from map(Section, result.warnings)
+    if held_back := [change.level for change in result.levels if change.residual]:
+        yield Section(
+            f"The floor or ceiling holds back the correction of {name_levels(held_back)}."
+        )
     yield _ending(result)
+    if result.exports:
+        yield Section(f"Exported {', '.join(path.name for path in result.exports)}.")
 
 
 def _headline(result: Tuning) -> Section:

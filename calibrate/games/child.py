@@ -1,13 +1,12 @@
 """A child process that trades lines with the tool, and can neither block it nor outlive it."""
 
-import ctypes
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
@@ -19,7 +18,6 @@ LONGEST_LINE_BYTES = 16 * 2**20
 LOG_TAIL_BYTES = 2000
 GRACE_SECONDS = 2
 WATCH_SECONDS = 0.05
-_PR_SET_PDEATHSIG = 1
 
 
 class Child:
@@ -42,8 +40,8 @@ class Child:
             stderr=subprocess.STDOUT if log_stdout else subprocess.PIPE,
             # Ctrl-C must reach only the tool, or it would look like a crash and be retried.
             start_new_session=True,
-            preexec_fn=_die_with_parent(),
         )
+        self._undertaker = _start_undertaker(self._process.pid)
         self.requests = cast(IO[bytes], self._process.stdin)
         self.replies = cast(IO[bytes], self._process.stdout)
         self.timed_out = False
@@ -99,6 +97,8 @@ class Child:
                 self._process.wait(grace_seconds)
         finally:
             self._kill()
+            if self._undertaker:
+                self._undertaker.communicate()
             self._process.wait()
         self._drainer.join(GRACE_SECONDS)
         self.replies.close()
@@ -128,9 +128,9 @@ class Child:
                 return
 
 
-def _die_with_parent() -> Callable[[], object] | None:
-    """Linux can end even a hung game when the tool is killed outright."""
-    if sys.platform != "linux":
+def _start_undertaker(group: int) -> "subprocess.Popen[bytes] | None":
+    """A shell that kills the group when its input closes, as it does if this process is killed."""
+    if sys.platform == "win32":
         return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group} 2>/dev/null"]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)

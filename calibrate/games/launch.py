@@ -19,6 +19,10 @@ from calibrate.project.sources import text_digest
 MOST_LEVELS = 50_000
 
 
+class NoLevels(GameError):
+    """The game answers, but has nothing to measure."""
+
+
 @dataclass(frozen=True)
 class Launcher:
     """All that a worker needs to start its own copy of the game."""
@@ -42,7 +46,7 @@ class Launcher:
         description = game.describe()
         self._check_width(description)
         if not description.levels:
-            raise GameError("The game's reply to `describe` lists no levels.")
+            raise NoLevels("The game's reply to `describe` lists no levels.")
         if len(description.levels) > MOST_LEVELS:
             raise InputError(
                 f"The game lists {len(description.levels):,} levels, and the limit is "

@@ -1,12 +1,13 @@
 """Join the game's levels to the project's files: what each ships as, and what it aims at."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from calibrate.errors import InputError
 from calibrate.games import Deal, Description, Level
 from calibrate.project.bands import Band
 from calibrate.project.config import VerbSettings
+from calibrate.project.corrections import read_corrections
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, name_levels
@@ -24,6 +25,8 @@ class Listing:
     locked: bool
     may_self_clear: bool
     banned_salts: frozenset[int]
+    never_harder: bool
+    residual: float
 
     @property
     def number(self) -> int:
@@ -40,6 +43,13 @@ class Listing:
         knobs = {lever.name: (row.knobs or {}).get(lever.name, lever.default)} if lever else {}
         return Deal(level=self.number, intensity=row.intensity, salt=row.salt, knobs=knobs)
 
+    @property
+    def was_moved_by_corrections(self) -> bool:
+        was, now = self.row.tuned_for, self.target
+        if was is None or was.band == now.band:
+            return False
+        return (was.authored or was.band) == (now.authored or now.band)
+
     def staleness(self) -> list[str]:
         """What has changed since the row was tuned."""
         was, now = self.row.tuned_for, self.target
@@ -50,7 +60,8 @@ class Listing:
             != (now.fingerprint, self.level.verb),
             "the width changed": was.width != now.width,
             "the profile changed": was.profile != now.profile,
-            "the band changed": was.band != now.band,
+            "the band changed": was.band != now.band and not self.was_moved_by_corrections,
+            "the corrections changed": self.was_moved_by_corrections,
             "the deal is banned": self.row.salt in self.banned_salts,
         }
         return [change for change, happened in changes.items() if happened]
@@ -65,26 +76,32 @@ def catalogue(project: Project, game: Description, table: Table | None) -> list[
     """Every level of the game, in order."""
     _check_names(project, game)
     rows = table.by_level() if table else {}
-    ledger = project.config.ledger
+    ledger, corrections = project.config.ledger, read_corrections(project)
     verbs = {level.verb for level in game.levels}
     settings = {verb: project.config.tune.for_verb(verb) for verb in verbs}
-    return [
-        Listing(
+
+    def listing(level: Level) -> Listing:
+        number, authored = level.level, _band(project, level)
+        aim = corrections.aim(number, level.verb, level.tags, authored)
+        return Listing(
             level=level,
-            row=rows.get(level.level) or untuned_row(level),
+            row=rows.get(number) or untuned_row(level),
             target=Target(
                 fingerprint=level.fingerprint,
-                band=_band(project, level),
+                band=aim.band,
+                authored=None if aim.band == authored else authored,
                 profile=settings[level.verb].profile,
                 width=game.design_width,
             ),
             settings=settings[level.verb],
-            locked=level.level in ledger.locked,
-            may_self_clear=ledger.lets_self_clear(level.level),
-            banned_salts=ledger.banned_salts(level.level),
+            locked=number in ledger.locked,
+            may_self_clear=ledger.lets_self_clear(number),
+            banned_salts=ledger.banned_salts(number) | corrections.banned_salts(number),
+            never_harder=aim.never_harder,
+            residual=aim.residual,
         )
-        for level in game.levels
-    ]
+
+    return [listing(level) for level in game.levels]
 
 
 def select(listings: Sequence[Listing], levels: LevelSet | str | None) -> list[Listing]:
@@ -101,6 +118,13 @@ def select(listings: Sequence[Listing], levels: LevelSet | str | None) -> list[L
         missing = LevelSet(tuple(unmatched)) if unmatched else '""'
         raise InputError(f"The game has no level {missing}. It has {name_levels(numbers)}.")
     return [listing for listing in listings if listing.number in chosen]
+
+
+def by_verb(listings: Iterable[Listing]) -> dict[str, list[Listing]]:
+    groups: dict[str, list[Listing]] = {}
+    for listing in listings:
+        groups.setdefault(listing.level.verb, []).append(listing)
+    return groups
 
 
 def stale_levels(listings: Sequence[Listing]) -> dict[str, list[int]]:

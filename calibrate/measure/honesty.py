@@ -9,28 +9,32 @@ from functools import partial
 from calibrate.games import Level, Trials
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import Series, first, unpack
+from calibrate.measure.series import Purpose, Series, first, first_difference, unpack
 
 log = logging.getLogger(__name__)
 
-# Together these cost about a thousandth of a fresh tune.
-LEVELS_PER_REPLAY = 25
 TRIALS_PER_REPLAY = 16
+MOST_REPLAYS_HERE = 50
+# At this rate a spot check costs about a thousandth of a fresh tune.
+LEVELS_PER_REPLAY = 25
 MOST_SHARE_OF_BUDGET = 0.1
 
 
-def doubted_levels(runner: Runner, levels: Iterable[Level]) -> set[int]:
-    """The levels whose fingerprints prove nothing, once some of `levels` have been replayed."""
+def doubted_levels(
+    runner: Runner, levels: Iterable[Level], purpose: Purpose = Purpose.AUDIT
+) -> set[int]:
+    """The levels whose fingerprints prove nothing, once stored trials of `levels` are replayed.
+
+    A command replays only its own purpose's trials, so it never plays another's seeds.
+    """
     jobs = {}
-    for level in _sample(runner, levels):
-        stored = {
-            key: unpack(packed) for key, packed in runner.store.load(runner.shelf(level)).items()
-        }
-        key = max(stored, key=lambda key: len(stored[key].outcomes), default=None)
-        if key and stored[key].outcomes:
-            expected = first(stored[key], TRIALS_PER_REPLAY)
-            jobs[level.level] = Job(level, partial(_first_difference, key, expected))
-    replayed = runner.run("Replaying stored trials", jobs, here=True)
+    for level in levels:
+        stored = runner.store.load(runner.shelf(level))
+        own = (key for key in stored if Series.model_validate_json(key).purpose == purpose)
+        if key := max(own, key=lambda key: len(stored[key]), default=None):
+            expected = first(unpack(stored[key]), TRIALS_PER_REPLAY)
+            jobs[level.level] = Job(level, partial(_changed_seed, key, expected))
+    replayed = runner.run("Replaying stored trials", jobs, here=len(jobs) <= MOST_REPLAYS_HERE)
     if lies := {level: seed for level, seed in replayed.items() if seed}:
         log.warning(
             "Level %d, seed %d, no longer plays as it did, though its fingerprint is the same. "
@@ -43,7 +47,7 @@ def doubted_levels(runner: Runner, levels: Iterable[Level]) -> set[int]:
     return runner.store.doubted()
 
 
-def _sample(runner: Runner, levels: Iterable[Level]) -> list[Level]:
+def spot_check(runner: Runner, levels: Iterable[Level]) -> list[Level]:
     """Some levels of every verb, and other ones on each run."""
     shelves = runner.store.shelves()
     by_verb = defaultdict(list)
@@ -61,13 +65,8 @@ def _sample(runner: Runner, levels: Iterable[Level]) -> list[Level]:
     return sample[: int(runner.budget.trials * MOST_SHARE_OF_BUDGET / TRIALS_PER_REPLAY)]
 
 
-def _first_difference(key: str, expected: Trials, sampler: Sampler) -> int | None:
+def _changed_seed(key: str, expected: Trials, sampler: Sampler) -> int | None:
     """The first seed that plays differently now."""
     request = Series.model_validate_json(key).request(0, len(expected.outcomes))
-    found = sampler.play_afresh(request)
-    for index, seed in enumerate(request.seeds):
-        for name in ("outcomes", "seconds", "progress"):
-            was, now = getattr(expected, name), getattr(found, name)
-            if was and now and was[index] != now[index]:
-                return seed
-    return None
+    index = first_difference(expected, sampler.play_afresh(request))
+    return None if index is None else request.seeds[index]

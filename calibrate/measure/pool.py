@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from importlib.util import find_spec
 from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -17,11 +18,8 @@ from calibrate.measure.worker import (
     Result,
     Site,
     carry_out,
-    close_games,
     start_local_worker,
 )
-
-CONNECT_SECONDS = 10
 
 
 class Pool:
@@ -66,19 +64,9 @@ class Pool:
         self._cleanup.callback(lambda: get_reusable_executor(reuse=True).shutdown())
 
     def _join_cluster(self, address: str) -> None:
-        try:
-            from distributed import Client
-        except ImportError as error:
-            raise InputError(
-                "--scheduler needs Dask. Install calibrate with its `dask` extra."
-            ) from error
-        try:
-            client = self._cleanup.enter_context(Client(address, timeout=CONNECT_SECONDS))
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except (OSError, ValueError) as error:
-            self.close()
-            raise InputError(
-                f"--scheduler {address}: no Dask scheduler with a worker answers there. {error}"
-            ) from error
-        self._cleanup.callback(client.run, close_games, self._site.run, on_error="ignore")
-        self._backend = {"backend": "dask", "client": client, "n_jobs": -1}
+        if not find_spec("distributed"):
+            raise InputError("--scheduler needs Dask. Install calibrate with its `dask` extra.")
+        from calibrate.measure.cluster import cluster_backend
+
+        backend = self._cleanup.enter_context(cluster_backend(address, self._site.run))
+        self._backend = {"backend": backend, "n_jobs": -1}

@@ -70,7 +70,12 @@ class Runner:
     """A running game with its store and workers. Leaving the `with` block ends them all."""
 
     def __init__(
-        self, project: Project, workers: Workers | None = None, budget: Budget | None = None
+        self,
+        project: Project,
+        workers: Workers | None = None,
+        budget: Budget | None = None,
+        *,
+        use_store: bool = True,
     ) -> None:
         self.budget = budget or Budget()
         self.played = 0
@@ -86,7 +91,8 @@ class Runner:
             launcher = Launcher.of(project)
             self.game = cleanup.enter_context(closing(Supervisor(launcher)))
             self.description = self.game.describe()
-            self.store = cleanup.enter_context(closing(TrialStore(project.scratch(STORE_FILE))))
+            store = TrialStore(project.scratch(STORE_FILE) if use_store else None)
+            self.store = cleanup.enter_context(closing(store))
             cleanup.callback(self._forget_unfingerprinted)
             remote = self._workers.scheduler is not None
             reachable_store = None if remote else self.store.path

@@ -75,6 +75,14 @@ def first(trials: Trials, count: int) -> Trials:
     return trials.model_copy(update={name: column[:count] for name, column in trials if column})
 
 
+def first_difference(one: Trials, other: Trials) -> int | None:
+    """The first trial that differs, in any column that both have."""
+    pairs = [(column, getattr(other, name)) for name, column in one]
+    shared = [(ours, theirs) for ours, theirs in pairs if ours and theirs]
+    trials = range(min(len(one.outcomes), len(other.outcomes)))
+    return next((i for i in trials if any(ours[i] != theirs[i] for ours, theirs in shared)), None)
+
+
 def pack(trials: Trials) -> bytes:
     return zlib.compress(trials.model_dump_json(exclude_none=True).encode(), level=1)
 

@@ -54,11 +54,12 @@ class Shelf(NamedTuple):
 class TrialStore:
     """Packed trials by shelf and series. Safe to call from joblib's dispatching thread."""
 
-    def __init__(self, path: Path) -> None:
-        self.path: Path | None = path
+    def __init__(self, path: Path | None) -> None:
+        """With no path, the trials last as long as the object."""
+        self.path = path
         self._lock = threading.RLock()
         try:
-            self._database = _connect(path)
+            self._database = _connect(path or ":memory:")
         except sqlite3.Error as error:
             self._recover(error)
 

@@ -100,7 +100,7 @@ def verify(
     with Runner(project, workers) as runner:
         listings = catalogue(project, runner.description, table)
         chosen = select(listings, levels)
-        doubted = doubted_levels(runner, (listing.level for listing in chosen))
+        doubted = doubted_levels(runner, (one.level for one in chosen), Purpose.VERIFY)
         jobs = {listing.number: _job(project, listing, trials) for listing in chosen}
         verdicts = runner.run("Verifying", jobs)
     stale = stale_levels(chosen)

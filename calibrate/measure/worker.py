@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -103,13 +104,8 @@ def start_local_worker(run: str, tool_pid: int) -> None:
 
 
 def _end_with(tool_pid: int) -> None:
-    try:
+    with suppress(psutil.NoSuchProcess):
         tool = psutil.Process(tool_pid)
         while tool.is_running() and tool.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.2)
-    finally:
-        try:
-            for descendant in psutil.Process().children(recursive=True):
-                descendant.kill()
-        finally:
-            os._exit(1)
+    os._exit(1)

@@ -24,6 +24,10 @@ class Band(NamedTuple):
     def middle(self) -> float:
         return (self.low + self.high) / 2
 
+    @property
+    def inner_half(self) -> "Band":
+        return Band((self.low + self.middle) / 2, (self.middle + self.high) / 2)
+
     def miss(self, rate: float) -> float:
         """How far `rate` lies above the band (positive) or below it (negative)."""
         return rate - min(max(rate, self.low), self.high)

@@ -35,10 +35,14 @@ class _Stored(BaseModel):
 
 
 class Target(_Stored):
-    """While this is unchanged, measuring the row again could only repeat the last result."""
+    """While this is unchanged, measuring the row again could only repeat the last result.
+
+    `band` is the bot's target. Where corrections moved it, `authored` is the band for players.
+    """
 
     fingerprint: str | None = None
     band: tuple[float, float]
+    authored: tuple[float, float] | None = None
     profile: str
     width: int | float | None = None
 

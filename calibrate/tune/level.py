@@ -60,8 +60,14 @@ class LevelTuner:
             return self._fixed()
         if (recheck := self._recheck()) is None:
             return None
-        if recheck.verdict == "in_band":
+        would_be_harder = listing.never_harder and recheck.rate >= listing.band.middle
+        off_centre = listing.was_moved_by_corrections and listing.band.inner_half.miss(recheck.rate)
+        if recheck.verdict == "in_band" and (would_be_harder or not off_centre):
             return Tuned(self._row(listing.deal, "in_band", recheck.rate), recheck)
+        if would_be_harder:
+            status: Status = "unconfirmed" if recheck.verdict == "undecided" else "out_of_reach"
+            reason = "Players find it too hard, so it is not made harder for the bot's sake."
+            return Tuned(self._row(listing.deal, status, recheck.rate, reason), recheck)
         # A live game's level is changed only on evidence that it is out of band.
         if recheck.verdict == "undecided" and listing.row.imported:
             reason = "It is imported, and too near the edge of its band to call."
@@ -71,7 +77,10 @@ class LevelTuner:
     def tune(self, prior: Prior) -> Tuned:
         if settled := self.without_search():
             return settled
-        recheck, finding = self._recheck(), self.search(prior)
+        recheck = self._recheck()
+        if recheck and recheck.verdict == "in_band":
+            return self._recentred(recheck, prior)
+        finding = self.search(prior)
         if recheck and not self._improves_on(recheck, finding):
             if options.is_current(self._listing) and self._listing.row.status == finding.status:
                 return Tuned(self._listing.row, recheck, finding.readings)
@@ -84,9 +93,9 @@ class LevelTuner:
         row = self._row(deal, finding.status, rate, finding.reason)
         return Tuned(row, recheck, finding.readings)
 
-    def search(self, prior: Prior) -> Finding:
+    def search(self, prior: Prior, most_salts: int | None = None) -> Finding:
         listing = self._listing
-        salts = options.salts(listing)
+        salts = options.salts(listing)[:most_salts]
         keeps_salt = not listing.row.untuned and salts[0] == listing.row.salt
         incumbent = self._nearest_allowed() if keeps_salt else None
         return search(self, options.axis(listing), listing.band, salts, prior, incumbent)
@@ -99,6 +108,14 @@ class LevelTuner:
         if self.objection(options.shipped_setting(listing)):
             return None
         return self._sampler.estimate(self._series(listing.deal, Purpose.CONFIRM), listing.band)
+
+    def _recentred(self, recheck: Estimate, prior: Prior) -> Tuned:
+        """A row that is in band is moved towards its middle, but never re-dealt for that."""
+        finding = self.search(prior, most_salts=1)
+        deal, rate = self._listing.deal, recheck.rate
+        if finding.setting and finding.status == "in_band":
+            deal, rate = self._deal(finding.setting), finding.rate
+        return Tuned(self._row(deal, "in_band", rate), recheck, finding.readings)
 
     def _improves_on(self, recheck: Estimate, finding: Finding) -> bool:
         band = self._listing.band

@@ -1,5 +1,6 @@
 """What a tune did."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
@@ -33,10 +34,13 @@ class Recheck(BaseModel):
 
 
 class LevelChange(BaseModel):
+    """`residual` is the part of its correction, in log-odds, that a floor or ceiling refused."""
+
     level: int
     verb: str
     action: Action
     band: Band
+    residual: float
     causes: list[str]
     before: Row | None
     recheck: Recheck | None
@@ -64,6 +68,7 @@ class Tuning(BaseModel):
     game: str
     dry_run: bool
     table_changed: bool
+    exports: list[Path]
     trials_played: int
     in_band: InBand
     levels: list[LevelChange]

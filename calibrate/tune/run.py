@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 from calibrate import __version__
+from calibrate.export.files import refresh_exports
 from calibrate.games import Description
 from calibrate.measure.catalogue import Listing, catalogue, select, stale_levels, untuned_row
 from calibrate.measure.guards import Guards
-from calibrate.measure.honesty import doubted_levels
+from calibrate.measure.honesty import doubted_levels, spot_check
 from calibrate.measure.runner import Budget, Runner, Workers
+from calibrate.measure.series import Purpose
+from calibrate.project.corrections import read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, name_levels
 from calibrate.project.sources import text_digest
@@ -44,7 +48,7 @@ def tune(
                 for listing in select(listings, levels)
                 if not listing.locked and (listing.row.untuned or not new_only)
             }
-            doubted = doubted_levels(runner, wanted.values())
+            doubted = doubted_levels(runner, spot_check(runner, wanted.values()), Purpose.CONFIRM)
             due = _due(listings, doubted, fresh=fresh)
             chosen = [listing for listing in due if listing.number in wanted]
             tuned = tune_levels(runner, listings, due, chosen)
@@ -55,8 +59,7 @@ def tune(
             gone = {row.level: row for row in old.levels if row.level not in rows} if old else {}
             keeps_gone = levels is not None or new_only
             table = _table(project, runner.description, old, rows | gone if keeps_gone else rows)
-            if table != old and not dry_run:
-                write_table(project.table_path, table)
+            exports = [] if dry_run else ship(project, table, old)
             if not dry_run:
                 runner.store.trust(tuned.keys() & doubted)
 
@@ -65,6 +68,7 @@ def tune(
             game=runner.description.name,
             dry_run=dry_run,
             table_changed=table != old,
+            exports=exports,
             trials_played=runner.played,
             in_band=_in_band(changes),
             levels=changes,
@@ -77,6 +81,13 @@ def tune(
         if tuned and not dry_run:
             _save(project, result, tuned)
     return result
+
+
+def ship(project: Project, table: Table, old: Table | None) -> list[Path]:
+    """Writing the table commits the change. Exports derive from it, and catch up on any run."""
+    if table != old:
+        write_table(project.table_path, table)
+    return refresh_exports(project, table)
 
 
 def _due(listings: Sequence[Listing], doubted: set[int], *, fresh: bool) -> list[Listing]:
@@ -121,6 +132,7 @@ def _change(listing: Listing, tuned: Tuned | None, otherwise: Action) -> LevelCh
         verb=listing.level.verb,
         action=action,
         band=listing.band,
+        residual=listing.residual,
         causes=listing.staleness(),
         before=None if before.untuned else before,
         recheck=recheck,
@@ -145,6 +157,7 @@ def _table(project: Project, game: Description, old: Table | None, rows: dict[in
         width=game.design_width,
         profile=project.config.tune.profile,
         bands=text_digest(project.bands.model_dump_json(exclude_defaults=True).encode()),
+        corrections=read_corrections(project).digest(),
         tool=__version__,
     )
     carried = (old and old.model_extra) or {}

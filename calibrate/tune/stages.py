@@ -1,11 +1,10 @@
 """The order of a tune's work: what is learned first, and who is served first on a budget."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from calibrate.measure.catalogue import Listing, untuned_row
+from calibrate.measure.catalogue import Listing, by_verb, untuned_row
 from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
@@ -53,7 +52,7 @@ def _verbs_worth_a_pilot(
     runner: Runner, due: Sequence[Listing], chosen: Sequence[Listing]
 ) -> set[str]:
     """Levels that are due but not chosen count too, so that `--levels` moves no result."""
-    due_by_verb = _by_verb([listing for listing in due if not listing.level.fixed])
+    due_by_verb = by_verb(listing for listing in due if not listing.level.fixed)
     common = {verb for verb, listings in due_by_verb.items() if len(listings) >= WORTH_A_PILOT}
     candidates = [listing for listing in chosen if listing.level.verb in common]
     shipped = [listing for listing in candidates if not listing.row.untuned]
@@ -73,31 +72,24 @@ def _learned_priors(
     They keep the generic prior themselves, so their own tuning finds these trials in the store.
     """
     tunable = [one for one in listings if not (one.locked or one.level.fixed)]
-    by_verb = _by_verb([listing for listing in tunable if listing.level.verb in verbs])
+    levels_of = by_verb(listing for listing in tunable if listing.level.verb in verbs)
     pilots = [
         replace(listing, row=untuned_row(listing.level))
-        for own in by_verb.values()
+        for own in levels_of.values()
         for listing in own[:PILOT_LEVELS]
     ]
     search = partial(LevelTuner.search, prior=generic_prior())
     findings = _for_each(runner, "Learning each verb", pilots, search)
     lessons = {}
-    for verb, own in _by_verb([pilot for pilot in pilots if pilot.number in findings]).items():
+    for verb, own in by_verb(pilot for pilot in pilots if pilot.number in findings).items():
         scans = [(options.axis(pilot), findings[pilot.number].readings) for pilot in own]
         lessons[verb] = Job(own[0].level, partial(_learn, scans))
     learned = runner.run("Fitting each verb", lessons)
-    return {one.number: learned[verb] for verb in learned for one in by_verb[verb][PILOT_LEVELS:]}
+    return {one.number: learned[verb] for verb in learned for one in levels_of[verb][PILOT_LEVELS:]}
 
 
 def _learn(scans: Sequence[tuple[Axis, Sequence[Reading]]], _: Sampler) -> Prior:
     return learn(scans)
-
-
-def _by_verb(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
-    by_verb = defaultdict(list)
-    for listing in listings:
-        by_verb[listing.level.verb].append(listing)
-    return by_verb
 
 
 def _for_each(

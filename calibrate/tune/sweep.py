@@ -78,7 +78,7 @@ def sweep(
         swept = _knob(game, listing, knob)
         values = _values(swept, low, high, points)
         deal = listing.deal if salt is None else listing.deal.model_copy(update={"salt": salt})
-        doubted_levels(runner, [listing.level])
+        doubted_levels(runner, [listing.level], Purpose.SWEEP)
         measure = partial(
             _point, Series.of(deal, Purpose.SWEEP, profile), swept, listing.band, trials
         )
