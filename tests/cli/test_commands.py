@@ -1,0 +1,61 @@
+"""The command line, as scripts and people see it."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from calibrate.api import tune
+from calibrate.cli.tune_summary import summarise
+from tests.support.toy_project import ALONE
+
+
+def test_tune_names_what_it_missed_and_verify_fails_it(toy):
+    toy.game(hopeless=[2])
+    tuned = toy.run("tune", "--jobs", 1)
+    assert tuned.returncode == 0
+    assert "5 of 6 levels in band" in tuned.stdout
+    assert "out_of_reach" in tuned.stdout
+
+    verified = toy.run("verify", "--jobs", 1)
+    assert verified.returncode == 1
+    assert "More than ten points out: level 2." in verified.stdout
+
+    level = json.loads(toy.run("verify", "--levels", 1, "--json").stdout)["levels"][0]
+    assert level.keys() >= {"level", "verdict", "rate", "interval", "trials", "band"}
+    assert level["band"] == [0.35, 0.65]
+
+
+def test_sweep_prints_json_and_saves_its_plot(toy):
+    toy.game(verbs=["$\\broken{$"])
+    done = toy.run("sweep", 1, "--points", 4, "--jobs", 1, "--json", "--out", "plot.png")
+    assert len(json.loads(done.stdout)["points"]) == 4
+    assert (toy.root / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    "name", ["calibrate.toml", "curves/bands.toml", "generated_tables/levels.json"]
+)
+def test_a_bad_file_gets_one_message_and_the_table_stays(toy, name):
+    toy.write_rows({"level": 1, "intensity": 1.2, "salt": 0})
+    with (toy.root / name).open("a") as file:
+        file.write("\n<<<<<<< HEAD\n")
+    before = toy.table_path.read_bytes()
+    done = toy.run("tune", "--fresh")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith(f"error: {toy.root / name}: ")
+    assert "Traceback" not in done.stderr
+    assert toy.table_path.read_bytes() == before
+
+
+def test_names_from_a_game_stay_text_in_markdown(toy):
+    toy.game(verbs=["<b>|\n@team"], levels=1)
+    markdown = summarise(tune(toy.project, dry_run=True, workers=ALONE), markdown=True)
+    assert r"| 1 | \<b\>\| \@team | 35–65% | new |" in markdown
+
+
+def test_help_imports_no_heavy_library():
+    script = "import sys, calibrate.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"numpy", "pydantic", "joblib", "pandas", "numba", "matplotlib"} & set(loaded)

@@ -1,0 +1,115 @@
+from contextlib import closing
+
+import pytest
+
+from calibrate.api import GameError, InputError
+from calibrate.games import Deal, Play
+from calibrate.games.launch import MOST_LEVELS, Launcher
+
+REQUEST = Play(level=2, salt=3, profile="median", seeds=(11, 12))
+
+
+def started(toy):
+    return closing(Launcher.of(toy.project).start())
+
+
+def describe(toy):
+    with started(toy) as game:
+        return Launcher.of(toy.project).describe(game)
+
+
+def test_a_request_holds_only_what_it_uses(toy):
+    with started(toy) as game:
+        assert len(game.play(REQUEST).outcomes) == 2
+        assert game.inspect(Deal(level=2, width=360)).width == 360
+    assert toy.plays() == [
+        {"id": 1, "op": "play", "level": 2, "intensity": 1, "salt": 3}
+        | {"profile": "median", "seeds": [11, 12]}
+    ]
+
+
+def test_loopback_accepts_only_the_caller_with_the_token(toy):
+    with started(toy) as game:
+        over_a_pipe = game.play(REQUEST)
+    toy.configure('transport = "tcp"', flags=["--tcp"])
+    with started(toy) as game:
+        assert game.describe().name == "toy"
+        assert game.play(REQUEST) == over_a_pipe
+    assert not toy.game_processes()
+
+
+def test_a_game_that_never_calls_back_is_an_error(toy):
+    toy.configure('transport = "tcp"')
+    with started(toy) as game, pytest.raises(GameError, match="Toy engine"):
+        game.describe()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ("crash", "exit status 1(?s:.*)Segmentation fault in the hazard pool"),
+        ("hang", "no reply within 1 s"),
+        ("endless_flood", "no reply within 1 s(?s:.*)noise"),
+        ("wrong_id", "not a JSON object with the request's id"),
+        ("wrong_count", "3 `outcomes` for 2 seeds"),
+        ("unknown_outcome", r"outcomes\[1\]: should be 'cleared', .* not 'won'"),
+        ("no_outcomes", "outcomes: is missing"),
+        ("not_a_number", r"seconds\[1\]: should be a finite number"),
+        ("refusal", "the recipe divided by zero"),
+        ("long_line", "over the limit of 16 MiB"),
+    ],
+)
+def test_a_bad_reply_is_an_error_that_can_be_repeated(toy, fault, message):
+    toy.game(fault=fault)
+    waits_in_vain = fault in ("hang", "endless_flood", "wrong_id")
+    toy.configure("timeout_seconds = 1" if waits_in_vain else "")
+    with started(toy) as game, pytest.raises(GameError, match=message) as caught:
+        game.play(REQUEST)
+    assert str(caught.value).startswith("Level 2, salt 3, seed 11 and 1 more")
+    assert """calibrate send '{"op": "play", "level": 2""" in str(caught.value)
+    assert not toy.game_processes()
+
+
+def test_a_flood_of_output_does_not_block_the_reply(toy):
+    toy.game(fault="flood")
+    with started(toy) as game:
+        assert game.play(REQUEST) == game.play(REQUEST)
+
+
+@pytest.mark.parametrize(
+    ("reply", "message"),
+    [
+        ({"protocol": 2}, "`protocol` 1, and gave `protocol` 2"),
+        ({"levels": [{"level": 1}, {"level": 1.0}]}, "level 1 is listed 2 times"),
+        ({"levels": []}, "no levels"),
+        (
+            {"levels": [{"level": 1, "lever": {"name": "m", "min": 1, "max": 2, "default": 3}}]},
+            "outside",
+        ),
+    ],
+)
+def test_a_bad_description_is_an_error(toy, reply, message):
+    toy.game(describe=reply)
+    with pytest.raises(GameError, match=message):
+        describe(toy)
+
+
+def test_too_many_levels_are_refused(toy):
+    toy.game(describe={"levels": [{"level": level} for level in range(MOST_LEVELS + 1)]})
+    with pytest.raises(InputError, match="the limit is 50,000"):
+        describe(toy)
+
+
+def test_named_sources_make_fingerprints_but_exports_do_not(toy):
+    def fingerprint_after(name, text):
+        (toy.root / name).parent.mkdir(exist_ok=True)
+        (toy.root / name).write_bytes(text)
+        return describe(toy).levels[0].fingerprint
+
+    toy.game(fingerprints=False)
+    toy.configure('sources = ["src", "*/*.lua"]\n[export.paths]\nlua = "src/levels.lua"')
+    original = fingerprint_after("src/rules.lua", b"speed = 1\n")
+    assert fingerprint_after("src/levels.lua", b"return {}") == original
+    assert fingerprint_after("generated_tables/levels.lua", b"return {}") == original
+    assert fingerprint_after("src/rules.lua", b"speed = 1\r\n") == original
+    assert fingerprint_after("src/rules.lua", b"speed = 2\n") != original

@@ -1,0 +1,98 @@
+"""A Python game, served from its own process. The game here is synthetic."""
+
+import os
+from contextlib import closing
+
+import pytest
+
+from calibrate.api import GameError, InputError
+from calibrate.games import Play
+from calibrate.games.launch import Launcher
+
+GAME = """
+import json
+from pathlib import Path
+
+import numpy as np
+
+from mine import dash, hop
+from calibrate.errors import InputError
+
+print("Loading...")
+BONUS = json.loads(Path("bonus.json").read_text())
+
+class Game:
+    def describe(self):
+        return {"levels": [{"level": 1, "verb": "hop"}, {"level": 2, "verb": "dash"}]}
+
+    def play(self, request):
+        seconds = np.full(len(request.seeds), hop.SECONDS / (3 - request.level) + BONUS)
+        return {"outcomes": ["cleared"] * len(request.seeds), "seconds": seconds}
+"""
+
+
+@pytest.fixture
+def mine(toy):
+    (toy.root / "mine").mkdir()
+    files = {
+        "calibrate.toml": '[game]\npython = "mine:Game"',
+        "bonus.json": "0",
+        "mine/__init__.py": GAME,
+        "mine/hop.py": "SECONDS = 2",
+        "mine/dash.py": "SECONDS = 2",
+    }
+    for name, text in files.items():
+        (toy.root / name).write_text(text)
+    return toy
+
+
+def look(project):
+    """The fingerprints of both levels, and how long level 1 takes."""
+    with closing(Launcher.of(project.project).start()) as game:
+        hop, dash = (level.fingerprint for level in game.describe().levels)
+        return hop, dash, game.play(Play(level=1, profile="median", seeds=(1,))).seconds
+
+
+def test_an_edit_shows_at_once_and_only_in_its_verb(mine):
+    hop, dash, seconds = look(mine)
+    path = mine.root / "mine" / "hop.py"
+    stamp = path.stat().st_mtime_ns
+    # The same size and time would make Python trust an old .pyc.
+    path.write_text("SECONDS = 4")
+    os.utime(path, ns=(stamp, stamp))
+    new_hop, new_dash, new_seconds = look(mine)
+    assert (seconds, new_seconds) == ([1], [2])
+    assert new_hop != hop
+    assert new_dash == dash
+
+
+def test_data_files_and_borrowed_modules_count(mine):
+    before = look(mine)
+    (mine.root / "bonus.json").write_text("1")
+    (mine.root / "mine" / "dash.py").write_text("from mine.hop import SECONDS")
+    hop, dash, _ = look(mine)
+    (mine.root / "mine" / "hop.py").write_text("SECONDS = 4")
+    assert hop != before[0]
+    assert look(mine)[1] != dash
+
+
+def test_an_exception_comes_with_its_traceback(mine):
+    with (
+        closing(Launcher.of(mine.project).start()) as game,
+        pytest.raises(GameError, match=r"(?s)__init__.py.*ZeroDivisionError"),
+    ):
+        game.play(Play(level=3, profile="median", seeds=(1,)))
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("mien:Game", "there is no module `mien`"),
+        ("mine:game", "Did you mean `Game`"),
+        ("mine:BONUS", "is not a game"),
+    ],
+)
+def test_a_wrong_name_is_a_fault_of_the_configuration(mine, target, message):
+    mine.project.config_path.write_text(f'[game]\npython = "{target}"')
+    with pytest.raises(InputError, match=f"calibrate.toml: game.python: .*{message}"):
+        look(mine)

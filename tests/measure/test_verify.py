@@ -1,0 +1,73 @@
+import pytest
+
+from calibrate.api import InputError, tune, verify
+from tests.support.toy_project import ALONE, BANDS
+
+
+def seeds(plays):
+    return {seed for request in plays for seed in request["seeds"]}
+
+
+def test_a_tuned_table_passes_on_seeds_that_tuning_never_used(toy):
+    tune(toy.project, workers=ALONE)
+    tuning_seeds = seeds(toy.plays())
+    result = verify(toy.project, workers=ALONE)
+    assert result.passed
+    assert not result.stale
+    assert not tuning_seeds & seeds(toy.plays())
+
+
+def test_with_no_table_the_untuned_levels_are_measured_truly(toy):
+    result = verify(toy.project, trials=2000, workers=ALONE)
+    assert not result.has_table
+    assert toy.trials() == 6 * 2000
+    for level in result.levels:
+        truth = toy.true_rate({"level": level.level, "intensity": 1, "salt": 0})
+        assert level.rate == pytest.approx(truth, abs=0.04)
+
+
+def test_the_ledger_must_list_exactly_the_levels_that_are_out(toy):
+    toy.game(hopeless=[2])
+    tune(toy.project, workers=ALONE)
+    result = verify(toy.project, workers=ALONE)
+    assert (result.passed, result.unexcused, result.far_out) == (False, [2], [2])
+
+    entry = '{{ level = {}, reason = "a boss" }}'.format
+    toy.configure(f"[ledger]\nmay_miss_band = [{entry(2)}]")
+    assert verify(toy.project, workers=ALONE).passed
+
+    toy.configure(f"[ledger]\nmay_miss_band = [{entry(2)}, {entry(3)}]")
+    result = verify(toy.project, workers=ALONE)
+    assert (result.passed, result.needlessly_excused) == (False, [3])
+
+
+def test_undecided_fails_no_gate(toy):
+    result = verify(toy.project, trials=3, workers=ALONE)
+    assert result.counts["undecided"] == 6
+    assert result.passed
+
+
+def test_a_stale_table_says_why(toy):
+    tune(toy.project, workers=ALONE)
+    toy.game(shift={"hop": 0.01}, levels=7)
+    toy.bands(BANDS + "[[override]]\nlevels = 2\nshift = 0.01")
+    assert verify(toy.project, trials=1, workers=ALONE).stale == {
+        "the game changed": [1, 3, 5],
+        "the band changed": [2],
+        "never measured": [7],
+    }
+
+
+def test_a_clear_that_takes_too_long_is_flagged(toy):
+    toy.bands(BANDS + "seconds = [10, 14]\n[[override]]\nlevels = 2\nseconds = [5, 9]")
+    result = verify(toy.project, trials=100, workers=ALONE)
+    assert {one.level: one.duration for one in result.levels if one.duration} == {2: "too_long"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"levels": "2,9-12"}, "no level 9-12. It has levels 1-6"), ({"trials": 10**9}, "1,000,000")],
+)
+def test_an_impossible_request_is_refused(toy, options, message):
+    with pytest.raises(InputError, match=message):
+        verify(toy.project, workers=ALONE, **options)

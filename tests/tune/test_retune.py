@@ -1,0 +1,124 @@
+"""A second tune touches only what moved."""
+
+import shutil
+
+import pytest
+
+from calibrate.api import Budget, InputError, tune
+from calibrate.tune import run
+from tests.support.toy_project import ALONE, BANDS
+
+LOCKED = '[ledger]\nlocked = "1-2"'
+
+
+@pytest.fixture
+def tuned(toy):
+    toy.game(hopeless=[6])
+    tune(toy.project, workers=ALONE)
+    toy.first_rows, toy.first_bytes = toy.rows(), toy.table_path.read_bytes()
+    toy.first_plays = toy.plays()
+    return toy
+
+
+def changed_rows(toy):
+    return [level for level, row in toy.rows().items() if row != toy.first_rows.get(level)]
+
+
+def test_nothing_changed_so_no_byte_does(tuned, monkeypatch):
+    monkeypatch.setattr(run, "__version__", "99")
+    shutil.rmtree(tuned.root / ".calibrate")
+    assert tune(tuned.project, workers=ALONE).trials_played == tuned.trials() == 0
+    assert tuned.table_path.read_bytes() == tuned.first_bytes
+
+
+def test_a_game_without_fingerprints_is_measured_again_and_stays(toy):
+    toy.game(fingerprints=False, hopeless=[6])
+    tune(toy.project, workers=ALONE)
+    before = toy.table_path.read_bytes()
+    assert len(tune(toy.project, workers=ALONE).levels_that("held")) == 6
+    assert toy.table_path.read_bytes() == before
+
+
+def test_a_change_to_one_verb_moves_its_levels_and_keeps_their_salts(tuned):
+    tuned.game(shift={"hop": -1.5})
+    result = tune(tuned.project, workers=ALONE)
+    assert changed_rows(tuned) == [one.level for one in result.levels_that("moved")] == [1, 3, 5]
+    assert dict(result.in_band) == {"before_change": 5, "after_change": 2, "after_tuning": 5}
+
+
+def test_a_harmless_change_leaves_every_setting(tuned):
+    tuned.game(shift={"hop": 0.001})
+    assert [one.level for one in tune(tuned.project, workers=ALONE).levels_that("held")] == [
+        1,
+        3,
+        5,
+    ]
+
+
+def test_a_new_band_replays_no_trial_beyond_the_spot_check(tuned):
+    def trials(plays):
+        deal = "level", "intensity", "salt", "profile"
+        return {(*map(play.get, deal), seed) for play in plays for seed in play["seeds"]}
+
+    tuned.bands(BANDS + "[[override]]\nlevels = '1-5'\nshift = 0.2")
+    result = tune(tuned.project, workers=ALONE)
+    assert result.levels_that("moved")
+    assert len(trials(tuned.plays()) & trials(tuned.first_plays)) <= 32
+
+
+def test_a_dry_run_foretells_the_table_and_leaves_it(tuned):
+    tuned.game(shift={"hop": -1.5})
+    foretold = tune(tuned.project, dry_run=True, workers=ALONE)
+    assert tuned.table_path.read_bytes() == tuned.first_bytes
+    assert tune(tuned.project, workers=ALONE).levels == foretold.levels
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_locked_levels_cost_nothing_and_stay(tuned, fresh):
+    tuned.game(shift={"hop": -1.5, "dash": -1.5})
+    tuned.configure(LOCKED)
+    result = tune(tuned.project, fresh=fresh, workers=ALONE)
+    assert changed_rows(tuned) == [3, 4, 5, 6]
+    assert {play["level"] for play in tuned.plays()} == {3, 4, 5, 6}
+    assert result.stale == {"the game changed": [1, 2]}
+
+
+def test_new_only_leaves_old_rows_even_if_they_are_stale(tuned):
+    tuned.game(levels=8, shift={"hop": -1.5})
+    tune(tuned.project, new_only=True, workers=ALONE)
+    assert changed_rows(tuned) == [7, 8]
+    assert {play["level"] for play in tuned.plays()} == {7, 8}
+
+
+def test_rows_of_levels_that_have_gone_go_only_in_a_whole_tune(tuned):
+    tuned.game(levels=4)
+    tune(tuned.project, levels="1", workers=ALONE)
+    assert len(tuned.rows()) == 6
+    assert tune(tuned.project, workers=ALONE).removed == [5, 6]
+    assert len(tuned.rows()) == 4
+
+
+def test_a_row_that_the_settings_no_longer_allow_is_replaced(tuned):
+    tuned.configure('[ledger]\nbanned = [{ level = 3, salt = 0, reason = "an ambush" }]')
+    tune(tuned.project, workers=ALONE)
+    assert (changed_rows(tuned), tuned.rows()[3]["salt"]) == ([3], 1)
+
+
+def test_a_level_out_of_reach_gets_its_chance_when_the_range_widens(toy):
+    toy.configure("[tune]\nintensity = [1.5, 1.6]\nmax_salts = 0")
+    assert tune(toy.project, levels="4", workers=ALONE).in_band.after_tuning == 0
+    toy.configure("[tune]\nmax_salts = 0")
+    assert tune(toy.project, levels="4", workers=ALONE).in_band.after_tuning == 1
+
+
+def test_a_stale_row_that_the_budget_misses_stops_claiming_its_band(tuned):
+    tuned.game(shift={"hop": -1.5})
+    tune(tuned.project, budget=Budget(trials=10), workers=ALONE)
+    row = tuned.rows()[1]
+    assert (row["status"], row["intensity"]) == ("unmeasured", tuned.first_rows[1]["intensity"])
+    assert changed_rows(tuned) == [1, 3, 5]
+
+
+def test_a_second_tune_at_the_same_time_is_refused(toy):
+    with toy.project.writing_tables(), pytest.raises(InputError, match="already writing"):
+        tune(toy.project, workers=ALONE)
