@@ -1,5 +1,7 @@
 """Everything that the command line does, as typed functions that return result objects."""
 
+from calibrate.check.result import Conformance
+from calibrate.check.run import check
 from calibrate.errors import CalibrateError, GameError, InputError
 from calibrate.measure.runner import Budget, Workers
 from calibrate.measure.shipping import Export, export
@@ -12,6 +14,7 @@ from calibrate.tune.sweep import Sweep, sweep
 __all__ = [
     "Budget",
     "CalibrateError",
+    "Conformance",
     "Export",
     "GameError",
     "InputError",
@@ -20,6 +23,7 @@ __all__ = [
     "Tuning",
     "Verification",
     "Workers",
+    "check",
     "export",
     "sweep",
     "tune",

@@ -5,8 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
 
-from calibrate.project.exports import ExportSettings
 from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.check_settings import CheckSettings
+from calibrate.project.exports import ExportSettings
 from calibrate.project.files import Settings, Span
 from calibrate.project.ledger import Ledger
 from calibrate.project.table import check_intensity
@@ -77,6 +78,7 @@ class Config(Settings):
     game: GameSettings
     tune: TuneSettings = TuneSettings()
     ledger: Ledger = Ledger()
+    check: CheckSettings = CheckSettings()
     audit: AuditSettings = AuditSettings()
     export: ExportSettings = ExportSettings()
     telemetry: TelemetrySettings = TelemetrySettings()

@@ -1,0 +1,38 @@
+"""Everything that the game has is dealt somewhere."""
+
+from calibrate.check.result import Check, Figures, Finding
+from calibrate.check.subject import Subject
+from calibrate.project.level_set import name_levels
+
+
+def dealt(subject: Subject) -> Check:
+    """Each verb and tag that the game lists has a level. This looks at all levels, always."""
+    game = subject.runner.description
+    levels_with: dict[tuple[str, str], list[int]] = {
+        **{("verb", verb): [] for verb in (*game.verbs, *game.knobs)},
+        **{("tag", tag): [] for tag in game.tags},
+    }
+    for level in game.levels:
+        for content in (("verb", level.verb), *(("tag", tag) for tag in level.tags)):
+            levels_with.setdefault(content, []).append(level.level)
+    findings = [
+        Finding(
+            verb=name if kind == "verb" else None,
+            problem=f"no level has the {kind} `{name}`",
+            likely_cause="it unlocks after the last level, or its share is zero",
+        )
+        for (kind, name), levels in levels_with.items()
+        if not levels
+    ]
+    rows = [
+        [kind, name, str(len(levels)), name_levels(levels, most_spans=4) if levels else ""]
+        for (kind, name), levels in sorted(
+            levels_with.items(), key=lambda item: item[0][0] == "tag"
+        )
+    ]
+    return Check(
+        checked=subject.count(subject.by_level),
+        findings=findings,
+        figures=[Figures(title="What is dealt", header=["", "name", "count", "where"], rows=rows)],
+        note=None if game.verbs else "the game lists no `verbs`, so one never dealt is not seen",
+    )

@@ -1,0 +1,156 @@
+"""A trial must be a pure function of its request and its seed, and must depend on both."""
+
+import time
+from functools import partial
+from typing import NamedTuple
+
+from calibrate.check.result import Check, Figures
+from calibrate.check.subject import SAMPLE_TRIALS, Subject, finding, play, request
+from calibrate.games import Trials
+from calibrate.measure.catalogue import Listing
+from calibrate.measure.guards import IDLE_PROFILE
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import first_difference
+
+# A digest shows any difference at once. A bare outcome shows one only half the time.
+RECORDED_TRIALS = 4
+BARE_TRIALS = 16
+
+
+def builds(subject: Subject) -> Check:
+    """Every level builds and can be played to an end."""
+    played, failed = subject.sample, [failure.level for failure in subject.runner.failures]
+    findings = [
+        finding(subject.by_level[level], "the game fails on it", "its error is given at the end")
+        for level in failed
+    ]
+    return Check(checked=subject.count([*played, *failed]), findings=findings)
+
+
+def reproduces(subject: Subject) -> Check:
+    """The same request gives the same trials: repeated, reversed, and in a fresh process."""
+    record = subject.can("record")
+    count = RECORDED_TRIALS if record else BARE_TRIALS
+    # Both passes use this process's own copy of the game, which is the one that can be restarted.
+    replays = subject.each("Replaying", partial(_replay, count=count, record=record), here=True)
+    subject.runner.game.close()
+    again = partial(play, count=count, record=record)
+    fresh = subject.each("Replaying afresh", again, reversed(subject.listings), here=True)
+    findings = []
+    for level, replay in replays.items():
+        comparisons = {
+            ("the same request twice plays differently", _UNSEEDED): replay.repeated,
+            ("it plays differently when the seeds are reordered", _LEAKS): replay.reordered,
+            ("it plays differently in a fresh process", _PER_PROCESS): fresh.get(level),
+        }
+        for (problem, cause), other in comparisons.items():
+            if other and (trial := first_difference(replay.original, other)) is not None:
+                findings.append(finding(subject.by_level[level], problem, cause, trial=trial))
+                break
+    note = None if record else "without `record`, only results are compared, not trajectories"
+    return Check(checked=subject.count(fresh), findings=findings, note=note)
+
+
+_UNSEEDED = "an unseeded random generator, the clock, or state that outlives a request"
+_LEAKS = "a generator seeded once a batch, or state that is not reset between trials"
+_PER_PROCESS = "the order of a hash table, an address, or state left behind by an earlier level"
+
+
+class _Replay(NamedTuple):
+    original: Trials
+    repeated: Trials
+    reordered: Trials
+
+
+def _replay(listing: Listing, sampler: Sampler, count: int, record: bool) -> _Replay:
+    forwards = request(listing, count, record=record)
+    original, repeated = sampler.play_afresh(forwards), sampler.play_afresh(forwards)
+    backwards = sampler.play_afresh(forwards.model_copy(update={"seeds": forwards.seeds[::-1]}))
+    columns = {name: column[::-1] for name, column in backwards if column}
+    return _Replay(original, repeated, Trials(**columns))
+
+
+def depends_on_input(subject: Subject) -> Check:
+    """A bot's run differs from one with no input."""
+    subject.needs(profile=IDLE_PROFILE)
+    record = subject.can("record")
+    count = RECORDED_TRIALS if record else SAMPLE_TRIALS
+    alike = subject.each(
+        "Playing with no input", partial(_plays_as_idle, count=count, record=record)
+    )
+    if not record:
+        # Two bare results can agree by chance, so it takes a whole verb to be sure.
+        verbs = subject.by_verb(alike).values()
+        alike = {
+            one.number: all(alike[mate.number] for mate in own) for own in verbs for one in own
+        }
+    problem = "the bot's run is the same as one with no input"
+    cause = "the input never reaches the simulation, or `profile` is ignored"
+    findings = [
+        finding(subject.by_level[level], problem, cause, trial=0) for level in alike if alike[level]
+    ]
+    return Check(checked=subject.count(alike), findings=findings)
+
+
+def _plays_as_idle(listing: Listing, sampler: Sampler, count: int, record: bool) -> bool:
+    idle = play(listing, sampler, count, IDLE_PROFILE, record=record)
+    return first_difference(play(listing, sampler, count, record=record), idle) is None
+
+
+def depends_on_seed(subject: Subject) -> Check:
+    """Trials differ from seed to seed. If not, a thousand of them say no more than one."""
+    findings = [
+        finding(
+            own[0],
+            f"all {SAMPLE_TRIALS} seeds end alike, here and on every level of the verb",
+            "the bot has no noise, `seeds` is ignored, or every level is far from its band",
+            trial=1,
+        )
+        for own in subject.by_verb(subject.sample).values()
+        if all(_all_alike(subject.sample[listing.number]) for listing in own)
+    ]
+    return Check(checked=subject.count(subject.sample), findings=findings)
+
+
+def _all_alike(trials: Trials) -> bool:
+    return all(column.count(column[0]) == len(column) for _, column in trials if column)
+
+
+def observing(subject: Subject) -> Check:
+    """Recording a run does not change it."""
+    subject.needs(capability="record")
+    watched = subject.each("Recording", _with_and_without_recording)
+    findings = [
+        finding(
+            subject.by_level[level],
+            "it plays differently with `record` on",
+            "the recorder draws from the game's random stream, or changes what it reads",
+            trial=one.differs_at,
+        )
+        for level, one in watched.items()
+        if one.differs_at is not None
+    ]
+    rows = []
+    for verb, own in subject.by_verb(watched).items():
+        plain = sum(watched[listing.number].plain_seconds for listing in own)
+        recorded = sum(watched[listing.number].recorded_seconds for listing in own)
+        rows.append([verb, f"{recorded / plain:.1f}×"])
+    cost = Figures(title="The recorder's cost", header=["verb", "time, against none"], rows=rows)
+    return Check(checked=subject.count(watched), findings=findings, figures=[cost])
+
+
+class _Watched(NamedTuple):
+    differs_at: int | None
+    plain_seconds: float
+    recorded_seconds: float
+
+
+def _with_and_without_recording(listing: Listing, sampler: Sampler) -> _Watched:
+    # The first trial may load the level, which is no cost of either kind of run.
+    play(listing, sampler, 1, record=True)
+    started = time.perf_counter()
+    plain = play(listing, sampler, BARE_TRIALS)
+    between = time.perf_counter()
+    recorded = play(listing, sampler, BARE_TRIALS, record=True)
+    ended = time.perf_counter()
+    return _Watched(first_difference(plain, recorded), between - started, ended - between)

@@ -1,0 +1,67 @@
+"""A better player must do better, or the clear rate is not measuring difficulty."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+
+from calibrate.check.result import Check, Figures, Finding
+from calibrate.check.subject import Skipped, Subject, finding
+from calibrate.measure.catalogue import Listing
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series
+
+PROFILES = ("expert", "median", "novice")
+# Trials of each profile on each verb. A later round is played only while the order is in doubt.
+ROUNDS = (200, 800, 3200)
+STANDARD_ERRORS = 2.5
+
+
+def skill_order(subject: Subject) -> Check:
+    """On each verb, expert beats median and median beats novice, by more than chance."""
+    profiles = [profile for profile in PROFILES if subject.has(profile)]
+    if len(profiles) < 2:
+        raise Skipped(f"the game lists fewer than two of the profiles {', '.join(PROFILES)}")
+    findings: list[Finding] = []
+    rows, checked = [], {}
+    for verb, listings in subject.by_verb(subject.sample).items():
+        for wanted in ROUNDS:
+            count = math.ceil(wanted / len(listings))
+            work = partial(_clears, profiles=profiles, count=count)
+            clears = subject.each(f"Comparing skill on {verb}", work, listings)
+            trials = max(1, count * len(clears))
+            rates = {name: sum(one[name] for one in clears.values()) / trials for name in profiles}
+            if not (unordered := _not_shown(rates, trials)):
+                break
+        checked[verb] = len(clears)
+        rows.append([verb, *(f"{rate:.0%}" for rate in rates.values()), str(trials)])
+        findings += [
+            finding(
+                listings[0],
+                f"over the verb's levels, {better} clears {rates[better]:.0%} and {worse} "
+                f"{rates[worse]:.0%} of {trials} trials, so {better} is not shown to be better",
+                "the bot bypasses the human model, or luck decides this verb",
+                trial=0,
+                profile=better,
+            )
+            for better, worse in unordered
+        ]
+    table = Figures(title="Clear rate by skill", header=["verb", *profiles, "trials"], rows=rows)
+    return Check(checked=checked, findings=findings, figures=[table])
+
+
+def _clears(
+    listing: Listing, sampler: Sampler, profiles: Sequence[str], count: int
+) -> dict[str, int]:
+    series = {profile: Series.of(listing.deal, Purpose.CHECK, profile) for profile in profiles}
+    return {profile: sampler.clears(series[profile], count) for profile in profiles}
+
+
+def _not_shown(rates: Mapping[str, float], trials: int) -> list[tuple[str, str]]:
+    """Pooling levels overstates the variance, so this errs towards playing another round."""
+
+    def margin(better: str, worse: str) -> float:
+        variance = sum(rates[name] * (1 - rates[name]) for name in (better, worse)) / trials
+        return rates[better] - rates[worse] - STANDARD_ERRORS * math.sqrt(variance)
+
+    return [pair for pair in pairwise(rates) if margin(*pair) <= 0]

@@ -1,0 +1,79 @@
+"""`calibrate check`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import typer
+
+from calibrate.cli.options import Jobs, Json, Levels, Scheduler
+from calibrate.cli.output import columns, count, printable, raise_failures, staleness
+
+if TYPE_CHECKING:
+    from calibrate.check.result import Check, Conformance, Finding
+
+MOST_FINDINGS_SHOWN = 10
+
+
+def check(
+    levels: Levels = None, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False
+) -> None:
+    """Prove that the game is fit to be measured."""
+    from calibrate.check.run import check
+    from calibrate.measure.runner import Workers
+    from calibrate.project.folder import Project
+
+    workers = Workers(jobs, scheduler, show_progress=True)
+    result = check(Project.find(), levels=levels, workers=workers)
+    print(result.model_dump_json() if json else "\n\n".join(_paragraphs(result)))
+    raise_failures(result.failures)
+    raise typer.Exit(0 if result.passed else 1)
+
+
+def _paragraphs(result: "Conformance") -> Iterator[str]:
+    if not result.levels:
+        yield "Failed: nothing was checked, since the game lists no levels."
+        return
+    ran = [check for check in result.checks if not check.skipped]
+    for figures in (figures for check in ran for figures in check.figures):
+        yield f"{figures.title}:\n{columns(figures.header, figures.rows)}"
+    rows = ([check.name, *(_cell(check, verb) for verb in result.levels)] for check in ran)
+    yield "Levels that pass, of those checked:\n" + columns(("check", *result.levels), rows)
+    remarks = [f"Skipped {one.name}: {one.skipped}." for one in result.checks if one.skipped]
+    remarks += [f"In {one.name}, {one.note}." for one in ran if one.note]
+    if remarks:
+        yield "\n".join(remarks)
+    if result.stale:
+        yield "\n".join(("The table that was checked is stale:", *staleness(result.stale)))
+    yield from (_findings(check) for check in ran if check.findings)
+    findings = sum(len(check.findings) for check in ran)
+    yield (
+        f"{'Passed' if result.passed else 'Failed'}: {count(len(ran), 'check')} on "
+        f"{count(sum(result.levels.values()), 'level')} of {printable(result.game)}, "
+        f"{len(result.checks) - len(ran)} skipped, {count(findings, 'finding')}."
+    )
+
+
+def _cell(check: "Check", verb: str) -> str:
+    checked = check.checked.get(verb, 0)
+    failed = {found.level for found in check.findings if found.verb == verb}
+    return f"{checked - len(failed)}/{checked}" if checked else "-"
+
+
+def _findings(check: "Check") -> str:
+    from calibrate.project.level_set import name_levels
+
+    shown, rest = check.findings[:MOST_FINDINGS_SHOWN], check.findings[MOST_FINDINGS_SHOWN:]
+    lines = [f"Failed {check.name}:", *(line for found in shown for line in _finding(found))]
+    if rest:
+        levels = [found.level for found in rest if found.level is not None]
+        lines.append(f"  And {len(rest)} more, on {name_levels(levels)}. --json has them all.")
+    return "\n".join(map(printable, lines))
+
+
+def _finding(found: "Finding") -> Iterator[str]:
+    where = ""
+    if found.level is not None:
+        trial = f", {found.profile} bot, seed {found.seed}" if found.seed else ""
+        where = f"Level {found.level} ({found.verb}), salt {found.salt}{trial}: "
+    yield f"  {where}{found.problem}."
+    yield f"    Likely cause: {found.likely_cause.removesuffix('?')}."
