@@ -193,7 +193,7 @@ REVERSE, FEINT, DITHER = 1, 2, 3
 STEPS = 10
 STEP_DISTANCE = 18.0
 COMFORT = 14.0
-# It means to go this far into a target, so that a tap a little early still collects it.
+# It counts on a target only from this far in, so that a tap a little early still collects it.
 OVERSHOOT = 6.0
 GLANCE_SECONDS = 0.5
 
@@ -264,6 +264,11 @@ def bot(known: Known, percept: kit.Percept, memory: Memory, intent: kit.Intent) 
     planner, step = memory.planner, STEP_DISTANCE / known.speed
     # With the last plan's `x` and `y`, the planner can tell when this is that plan again.
     kit.offer(planner, kit.CARRY_ON, 0.0, planner.plan.x, planner.plan.y)
+    if memory.has_goal:
+        closing = percept.me.pace - memory.goal_pace
+        arrival_seconds = (memory.goal - percept.me.along) / closing if closing != 0 else 0.0
+        if 0 < arrival_seconds < STEPS * step:
+            kit.offer(planner, REVERSE, max(arrival_seconds - step / 2, 0.0), 0.0, 0.0)
     for steps in (0, 3, 7):
         kit.offer(planner, REVERSE, steps * step, 0.0, 0.0)
     kit.offer(planner, FEINT, 0.0, 3 * step, 0.0)

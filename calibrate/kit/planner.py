@@ -84,13 +84,10 @@ def choose(
     CARRY_ON with `x`, `y` at the player.
     """
     hazards, forecast, ghost = percept.hazard_count, planner.forecast, planner.ghost
-    for index in range(hazards):
-        earlier = percept.hazards[index]
-        for step in range(steps):
-            later = forecast[step * hazards + index]
-            overwrite(later, earlier)
-            predict(known, later, step_seconds)
-            earlier = later
+    for index in range(steps * hazards):
+        later = forecast[index]
+        overwrite(later, percept.hazards[index] if index < hazards else forecast[index - hazards])
+        predict(known, later, step_seconds)
 
     _recall(planner, percept)
     best, best_steps, best_clearance, best_reward = 0, -1, -math.inf, -math.inf
