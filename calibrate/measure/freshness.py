@@ -10,9 +10,10 @@ from calibrate.games import Description, Level
 from calibrate.games.launch import Launcher
 from calibrate.measure.catalogue import Listing, catalogue, stale_levels
 from calibrate.measure.supervisor import Supervisor
+from calibrate.project.corrections import read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
-from calibrate.project.table import Table
+from calibrate.project.table import Table, Target
 
 
 class Freshness(BaseModel):
@@ -31,7 +32,14 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     game, notes = _describe(project, ask_game)
     rows = table.by_level()
     listings = catalogue(project, game or _as_tuned(project, table), table)
-    known = [_comparable(listing) for listing in listings if listing.row.tuned_for]
+    # Only the game knows a level's tags, and a correction may move its band by them.
+    corrections = read_corrections(project)
+    unaimed = corrections.verbs if corrections.tags and not game else {}
+    known = [
+        _comparable(listing, was, knows_band=listing.level.verb not in unaimed)
+        for listing in listings
+        if (was := listing.row.tuned_for)
+    ]
     stale = stale_levels([listing for listing in known if not listing.locked])
     if game:
         numbers = {listing.number for listing in listings}
@@ -43,6 +51,9 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
             row.level for row in table.levels if not row.tuned_for
         ],
         "Out of date, but locked": [one.number for one in known if one.locked and one.staleness()],
+        "Corrected by tag, so a change of band cannot be seen without the game": [
+            one.number for one in known if one.level.verb in unaimed
+        ],
         "No fingerprint, so a change in the game cannot be seen": [
             one.number for one in known if not one.target.fingerprint
         ],
@@ -83,11 +94,11 @@ def _as_tuned(project: Project, table: Table) -> Description:
     )
 
 
-def _comparable(listing: Listing) -> Listing:
-    """A fingerprint on one side only is no evidence that the game changed."""
-    was, now = listing.row.tuned_for, listing.target
-    if was is None or (was.fingerprint and now.fingerprint):
-        return listing
-    blank = {"fingerprint": None}
-    row = listing.row.model_copy(update={"tuned_for": was.model_copy(update=blank)})
-    return replace(listing, row=row, target=now.model_copy(update=blank))
+def _comparable(listing: Listing, was: Target, *, knows_band: bool) -> Listing:
+    """What is known on one side only is no evidence of a change."""
+    now = listing.target
+    if not knows_band:
+        now = now.model_copy(update={"band": was.band})
+    if not (was.fingerprint and now.fingerprint):
+        was, now = (target.model_copy(update={"fingerprint": None}) for target in (was, now))
+    return replace(listing, row=listing.row.model_copy(update={"tuned_for": was}), target=now)

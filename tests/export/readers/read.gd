@@ -1,0 +1,26 @@
+extends SceneTree
+
+const Levels = preload("levels.gd")
+
+
+func _initialize():
+	quit()
+	for level in int(Array(OS.get_cmdline_args()).back().trim_prefix("--levels=")):
+		var setting = Levels.setting_for(level)
+		var words = ["row", text(setting.verb), number(setting.intensity), number(setting.salt)]
+		for name in setting.knobs:
+			words += [text(name), number(setting.knobs[name])]
+		print(PoolStringArray(words).join(" "))
+
+
+func text(name):
+	return "x" + name.to_utf8().hex_encode()
+
+
+# Godot prints only some of a float's digits, so this gives its bytes.
+func number(value):
+	if value is int:
+		return str(value)
+	var buffer = StreamPeerBuffer.new()
+	buffer.put_double(value)
+	return "bytes:" + buffer.data_array.hex_encode()

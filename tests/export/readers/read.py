@@ -1,0 +1,8 @@
+import sys
+
+from levels import setting_for
+
+for level in range(int(sys.argv[1])):
+    verb, intensity, salt, knobs = setting_for(level)
+    levers = (f"x{name.encode().hex()} {value}" for name, value in knobs.items())
+    print("row", f"x{verb.encode().hex()}", intensity, salt, *levers)

@@ -1,0 +1,148 @@
+"""Each export is loaded by its real toolchain, and gives back every value exactly."""
+
+import csv
+import io
+import json
+import random
+import shutil
+import struct
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibrate.errors import InputError
+from calibrate.export.render import EXTENSIONS, MARK, NOTICE, render
+from calibrate.project.exports import LANGUAGES, ExportSettings
+from calibrate.project.table import Row, Table
+from tests.engines.runtimes import require, run
+
+SETTINGS = ExportSettings(csharp_namespace="Studio.Game")
+LEVELS = 5200
+AWKWARD_NAMES = [
+    *("it's", 'say "hi"', '"""', "$name ${1 + 1}", "`tick`", "back\\slash\\", "\\u0041", "%s {0}"),
+    *("two\nlines", "cr\r\nlf\r", "\ttab", "\x01\x1b\x7f\x85", "\u2028\u2029\u202e\ufeff"),
+    *("*/ // /*", "]] --[[ #", "<< 1 >> <% raw %> {{ 1 }}", "é9 größe 難易度", "🐸 𝒳"),  # noqa: RUF001
+    *("class", "end", "null", "__proto__", "constructor", "salt", "get", "", " ", "a,b;c"),
+    *("=1+1", "+1", "-1", "@SUM(A1)", " =1", "'quoted"),
+]
+LEVER_VALUES = [28, 0, -3, 2**31 - 1, 2.5, -0.125, 0.1, 1e-05, 1234.567]
+TSC = "tsc --strict --target es2020 --module commonjs --lib es5 --skipLibCheck levels.ts"
+# The programs that a language needs, and the command that prints the first so many levels.
+READERS = {
+    "dart": (["dart"], "dart read.dart {}"),
+    "gdscript": (["godot3-server"], "godot3-server --script read.gd --levels={}"),
+    "csharp": (
+        ["mcs", "mono"],
+        "mcs -warnaserror -langversion:6 read.cs levels.cs && mono read.exe {}",
+    ),
+    "typescript": (["tsc", "node"], f"{TSC} && node read.mjs ./levels.js {{}}"),
+    "javascript": (["node"], "node read.mjs ./levels.mjs {}"),
+    "lua": (["lua5.4"], "lua5.4 read.lua {}"),
+    "python": (["python"], "python read.py {}"),
+}
+
+
+def table_of(levels):
+    """Every awkward name as a verb and as a lever, then every intensity, with gaps between."""
+    dice = random.Random(0)
+    rows = [
+        Row(level=level, verb=name, intensity=1, salt=2**31 - 1, knobs={name: 7, "moves": 0.5})
+        for level, name in enumerate(AWKWARD_NAMES[:levels])
+    ]
+    for level in range(len(rows), levels):
+        knobs = {"moves": dice.choice(LEVER_VALUES)} if level % 3 == 0 else None
+        if level % 100:
+            rows.append(Row(level=level, intensity=level / 1000, salt=level % 16, knobs=knobs))
+    return Table(format=1, levels=rows)
+
+
+def write(table, language, folder):
+    path = folder / f"levels.{EXTENSIONS[language]}"
+    path.write_bytes(render(table, language, SETTINGS).encode())
+
+
+def read_back(table, language, folder, levels):
+    programs, command = READERS[language]
+    require(*programs)
+    shutil.copytree(Path(__file__).with_name("readers"), folder, dirs_exist_ok=True)
+    write(table, language, folder)
+    lines = run(command.format(levels), folder).splitlines()
+    rows = [map(decoded, line.split()[1:]) for line in lines if line.startswith("row ")]
+    return [
+        (verb, intensity, salt, typed(zip(levers[::2], levers[1::2], strict=True)))
+        for verb, intensity, salt, *levers in rows
+    ]
+
+
+def decoded(word):
+    if word.startswith("x"):
+        return bytes.fromhex(word[1:]).decode()
+    if word.startswith("bytes:"):
+        return struct.unpack("<d", bytes.fromhex(word.removeprefix("bytes:")))[0]
+    return json.loads(word)
+
+
+def typed(knobs):
+    return {name: (value, type(value)) for name, value in knobs}
+
+
+@pytest.mark.parametrize("language", READERS)
+def test_a_big_table_of_awkward_names_reads_back_exactly(language, tmp_path):
+    table = table_of(LEVELS)
+    expected = [("", 1, 0, {})] * (LEVELS + 2)
+    for row in table.levels:
+        expected[row.level] = row.verb, row.intensity, row.salt, typed((row.knobs or {}).items())
+    assert read_back(table, language, tmp_path, LEVELS + 2) == expected
+
+
+def test_gdscript_parses_as_godot_4(tmp_path):
+    require("gdparse")
+    write(table_of(60), "gdscript", tmp_path)
+    run("gdparse levels.gd", tmp_path)
+
+
+def test_a_name_that_gdscript_cannot_hold_is_refused():
+    table = Table(format=1, levels=[Row(level=1, verb="a\0b", intensity=1, salt=0)])
+    with pytest.raises(InputError, match="Rename it"):
+        render(table, "gdscript", SETTINGS)
+
+
+def csv_cells(table):
+    return list(csv.reader(io.StringIO(render(table, "csv", SETTINGS), newline=""), strict=True))
+
+
+def test_csv_reads_back_exactly():
+    table = table_of(200)
+    header, *lines = csv_cells(table)
+    assert header[:4] + header[-1:] == ["level", "verb", "intensity", "salt", NOTICE]
+    assert len(set(header)) == len(header)
+    levers = [name.removeprefix("'").removeprefix("knobs.") for name in header[4:-1]]
+    for row, (level, verb, intensity, salt, *values, _) in zip(table.levels, lines, strict=True):
+        found = int(level), verb.removeprefix("'"), float(intensity), int(salt)
+        assert found == (row.level, row.verb, row.intensity, row.salt)
+        knobs = ((name, json.loads(v)) for name, v in zip(levers, values, strict=True) if v)
+        assert typed(knobs) == typed((row.knobs or {}).items())
+
+
+@given(st.text() | st.text("=+-@ \t\r\n'\",;a") | st.sampled_from(AWKWARD_NAMES))
+def test_no_name_becomes_a_formula_or_code(name):
+    table = Table(format=1, levels=[Row(level=1, verb=name, intensity=1, salt=0, knobs={name: 2})])
+    header, line = csv_cells(table)
+    assert line[1].removeprefix("'") == name
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in header + line)
+    module = {}
+    exec(render(table, "python", SETTINGS), module)
+    assert module["setting_for"](1) == (name, 1, 0, {name: 2})
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_an_export_is_marked_and_ignores_provenance(language):
+    row = Row(level=1, intensity=1.04, salt=2, knobs={"b": 1, "a": 2})
+    target = {"fingerprint": "9f2c", "band": (0.3, 0.5), "profile": "median"}
+    measured = dict(row) | {"status": "in_band", "rate": 0.4, "tuned_for": target}
+    measured["knobs"] = {"a": 2, "b": 1}
+    texts = {render(Table(format=1, levels=[one]), language, SETTINGS) for one in (row, measured)}
+    (text,) = texts
+    assert MARK in "".join(text.splitlines()[:2])
