@@ -20,7 +20,7 @@ Outcome = Annotated[
     _option(
         "--outcome",
         "WORD=MEANING",
-        "Say that a word or event means cleared, failed, started, abandoned or ignored.",
+        "Say that a word or event means cleared, failed, abandoned, started, ended or ignored.",
     ),
 ]
 Table = Annotated[

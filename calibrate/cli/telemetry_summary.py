@@ -1,17 +1,51 @@
 """The account of what was read, in words."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from calibrate.cli.output import columns, count, printable
 
 if TYPE_CHECKING:
-    from calibrate.telemetry import ReadingReport
+    from calibrate.telemetry.result import ReadingReport, UnknownName
+
+LONGEST_QUOTE = 80
 
 
 def reading_paragraphs(report: "ReadingReport") -> Iterator[str]:
     """Everything in the report, its warnings included."""
-    yield f"Used {report.used:,} of {count(report.read, 'row')}."
+    files = report.files
+    source = printable(Path(files[0]).name) if len(files) == 1 else count(len(files), "file")
+    label = " This telemetry is simulated, wholly or in part." if report.simulated else ""
+    yield f"Used {report.used:,} of {count(report.read, 'row')} from {source}.{label}"
     if report.skipped:
-        yield columns(("skipped", "rows"), report.skipped.items())
+        yield columns(
+            ("skipped", "rows", "for example"),
+            ((why, f"{rows:,}", _example(report, why)) for why, rows in report.skipped.items()),
+        )
+    if report.unknown:
+        yield "\n".join(map(_unknown, report.unknown))
+    if report.abandoned:
+        treatment = (
+            "counted as failures. `--abandoned skip` leaves them out"
+            if report.abandoned_are_failures
+            else "left out. `--abandoned fail` counts them as failures"
+        )
+        yield f"Abandoned: {count(report.abandoned, 'attempt')} with no outcome, {treatment}."
     yield from (f"Warning: {printable(warning)}" for warning in report.warnings)
+
+
+def _example(report: "ReadingReport", reason: str) -> str:
+    example = report.examples.get(reason)
+    if example is None:
+        return ""
+    text = example.text[:LONGEST_QUOTE] + "…" * (len(example.text) > LONGEST_QUOTE)
+    return f"{Path(example.file).name} line {example.line}: {text}"
+
+
+def _unknown(one: "UnknownName") -> str:
+    name = printable(one.name[:LONGEST_QUOTE])
+    nearest = f" The nearest is `{printable(one.nearest)}`." if one.nearest else ""
+    is_word = one.kind in ("outcome", "event")
+    fix = f" Give it a meaning with --outcome '{name}=MEANING'." if is_word else ""
+    return f"Unknown {one.kind} `{name}` in {count(one.rows, 'row')}.{nearest}{fix}"

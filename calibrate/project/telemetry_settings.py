@@ -5,7 +5,7 @@ from typing import Literal
 
 from calibrate.project.files import Settings
 
-Meaning = Literal["cleared", "failed", "started", "abandoned", "ignored"]
+Meaning = Literal["cleared", "failed", "abandoned", "started", "ended", "ignored"]
 Abandoned = Literal["skip", "fail"]
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]

@@ -2,14 +2,17 @@
 
 `Telemetry.tallies` has one row for each level, verb, player, deal and width:
 
-- `level`, `verb` and `player` are objects. A level is an `int`, a `str`, or null for a verb's total.
+- `level`, `verb` and `player` are objects. A level is an `int` or a `str`, or null in a
+  verb's total.
 - `intensity`, `salt`, `lever` and `width` are floats, and NaN where they are not known.
 - `attempts`, `clears` and each `*_count` are integers. Each `*_sum` is a float, and 0 for none.
 - `progress_max` is NaN where `progress_count` is 0.
 """
 
+from calibrate.telemetry.deals import join_deals
+from calibrate.telemetry.folder import find_drops
 from calibrate.telemetry.options import ReadOptions
-from calibrate.telemetry.read import find_drops, join_deals, read_telemetry
+from calibrate.telemetry.read import read_telemetry
 from calibrate.telemetry.result import KnownLevel, LevelName, ReadingReport, Telemetry
 
 __all__ = [

@@ -1,19 +1,24 @@
 """How to read: calibrate.toml's settings, with the command's flags laid over them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from math import inf
 from typing import Self
 
 from calibrate.errors import InputError
 from calibrate.project.files import validate
 from calibrate.project.folder import Project
 from calibrate.project.telemetry_settings import TelemetrySettings
+from calibrate.telemetry.filters import Condition
+from calibrate.telemetry.times import parse_moment
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """`typed_columns` were named by a flag, so it is a slip if no file has them."""
+
     settings: TelemetrySettings = field(default_factory=TelemetrySettings)
-    is_bot: bool = False
+    typed_columns: frozenset[str] = frozenset()
 
     @classmethod
     def of(
@@ -32,8 +37,9 @@ class ReadOptions:
     ) -> Self:
         """Columns, outcomes and conditions add to the project's. Other flags replace them."""
         base = project.config.telemetry if project else TelemetrySettings()
+        typed = _pairs(column, "--column", "level=stage_id")
         flags = {
-            "columns": base.columns | _pairs(column, "--column", "level=stage_id"),
+            "columns": base.columns | typed,
             "outcomes": base.outcomes | _pairs(outcome, "--outcome", "boss_down=cleared"),
             "where": (*base.where, *(where or ())),
             "since": since,
@@ -43,12 +49,31 @@ class ReadOptions:
             "decimal": decimal,
             "sheet": sheet,
         }
-        given = {key: value for key, value in flags.items() if value is not None}
-        return cls(validate(base.model_dump() | given, TelemetrySettings, "The command's options"))
+        given = {name: value for name, value in flags.items() if value is not None}
+        settings = validate(base.model_dump() | given, TelemetrySettings, "The command's options")
+        options = cls(settings, frozenset(typed))
+        options.conditions()
+        options.period()
+        return options
 
     def for_bot(self) -> Self:
         """For a `--bot` file: no filters, and the players' columns only where it has them."""
-        return replace(self, is_bot=True)
+        unfiltered = {"where": (), "since": None, "until": None, "sheet": None}
+        return type(self)(self.settings.model_copy(update=unfiltered))
+
+    def conditions(self) -> list[Condition]:
+        return [Condition.parse(text) for text in self.settings.where]
+
+    def period(self) -> tuple[float, float] | None:
+        """The first and last moments to count, in seconds since 1970."""
+        since, until = self.settings.since, self.settings.until
+        if since is None and until is None:
+            return None
+        first = -inf if since is None else parse_moment(str(since), "--since", is_end=False)
+        last = inf if until is None else parse_moment(str(until), "--until", is_end=True)
+        if first > last:
+            raise InputError(f"--since {since} is after --until {until}. Swap them.")
+        return first, last
 
 
 def _pairs(written: Sequence[str] | None, flag: str, example: str) -> dict[str, str]:

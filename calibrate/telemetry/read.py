@@ -1,48 +1,175 @@
-"""From files to tallies."""
+"""From files to tallies, with an account of every row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from calibrate.project.folder import Project
-from calibrate.project.table import read_table
+from calibrate.errors import InputError
+from calibrate.project.files import suggest
+from calibrate.telemetry import names
+from calibrate.telemetry.drop import Drop, read_drop
+from calibrate.telemetry.events import pair_events
+from calibrate.telemetry.filters import Passing
+from calibrate.telemetry.folder import find_drops
+from calibrate.telemetry.layout import NO_COLUMN
+from calibrate.telemetry.measures import lever_column
 from calibrate.telemetry.options import ReadOptions
-from calibrate.telemetry.result import KEYS, SUMS, KnownLevel, LevelName, ReadingReport, Telemetry
+from calibrate.telemetry.overlap import skip_overlaps
+from calibrate.telemetry.reasons import Reason, skip
+from calibrate.telemetry.result import (
+    Example,
+    KnownLevel,
+    LevelName,
+    Origin,
+    ReadingReport,
+    Span,
+    Telemetry,
+    UnknownName,
+)
+from calibrate.telemetry.rows import Rows, stack
+from calibrate.telemetry.sheet import is_among
+from calibrate.telemetry.tally import tally
+from calibrate.telemetry.vocabulary import COLUMNS, Kind
 
-
-def find_drops(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.csv"))
+LONGEST_EXAMPLE = 300
+_SPENT = ("line", "passing", "time", "from_end", "subject", "abandoned")
 
 
 def read_telemetry(
-    paths: Sequence[Path], options: ReadOptions, known: Mapping[LevelName, KnownLevel] | None
+    paths: Sequence[Path],
+    options: ReadOptions,
+    known: Mapping[LevelName, KnownLevel] | None,
+    *,
+    keep_unknown_levels: bool = False,
 ) -> Telemetry:
-    names = {theirs: ours for ours, theirs in options.settings.columns.items()}
-    rows = pd.concat([pd.read_csv(path).rename(columns=names) for path in paths])
-    if "outcome" in rows:
-        cleared = rows["outcome"].astype(str).str.lower().isin(["cleared", "true", "1"])
-        rows = rows.assign(attempts=1, clears=cleared.astype(int))
-    rows = rows.reindex(columns=[*KEYS, "attempts", "clears", "seconds", "progress"])
-    read = len(rows)
-    if known is not None and rows["level"].notna().any():
-        rows = rows[rows["level"].isin(list(known))]
-        rows["verb"] = [known[level].verb for level in rows["level"]]
-    rows["clear_seconds"] = np.where(rows["clears"] > 0, rows["seconds"], np.nan)
-    for name in ("seconds", "clear_seconds", "progress"):
-        rows[f"{name}_sum"], rows[f"{name}_count"] = rows[name].fillna(0), rows[name].notna()
-    groups = rows.groupby(KEYS, dropna=False)
-    tallies = groups[SUMS].sum().assign(progress_max=groups["progress"].max()).reset_index()
-    skipped = {"unknown level": read - len(rows)} if read > len(rows) else {}
-    tallies = tallies.astype({"level": object, "verb": object, "player": object})
-    return Telemetry(tallies, ReadingReport(read=read, used=len(rows), skipped=skipped))
+    """Read files, or folders of them. A level that is not `known` is reported, and skipped.
+
+    The tallies may be empty. The report then says why.
+    """
+    game = {names.level_name(str(level)): one for level, one in (known or {}).items()}
+    levers = {level: one.lever for level, one in game.items() if one.lever}
+    report = ReadingReport()
+    drops = _read_drops(paths, options, sorted(set(levers.values())), report)
+    report.warnings += skip_overlaps(drops)
+    ends = list(accumulate(len(one.reasons) for one in drops))
+    spans = [
+        Span(one.path, slice(end - len(one.reasons), end), one.identity)
+        for one, end in zip(drops, ends, strict=True)
+    ]
+    rows = stack([Rows(one.names, one.values) for one in drops])
+
+    _spell_levels(rows, game, report)
+    pair_events(rows)
+    skip(rows.reasons, rows.values["passing"] == Passing.NO, Reason.FILTERED_OUT)
+    skip(rows.reasons, rows.values["passing"] == Passing.BLANK, Reason.NO_VALUE_TO_FILTER_ON)
+    levels = rows.names["level"]
+    if game:
+        report.unknown += names.check_levels(levels, rows.reasons, game, keep=keep_unknown_levels)
+    rows.names["verb"], strange = names.check_verbs(levels, rows.names["verb"], rows.reasons, game)
+    report.unknown += strange
+    _choose_levers(rows, levers)
+    _settle_abandoned(rows, options, report)
+
+    _account(rows, drops, spans, report)
+    for name in _SPENT:
+        rows.values.pop(name, None)
+    origin = Origin(rows, spans, levers)
+    tallies = tally(rows)
+    if report.abandoned and len(tallies) and tallies["attempts"].equals(tallies["clears"]):
+        report.warnings.append(
+            "Every attempt with an outcome is a clear. If the game logs no failures, "
+            "pass --abandoned fail."
+        )
+    return Telemetry(tallies, report, origin if (origin.lacks_deal() & rows.used()).any() else None)
 
 
-def join_deals(telemetry: Telemetry, project: Project, table: Path | None) -> Telemetry:
-    played = read_table(table) if table else project.table()
-    rows, tallies = played.by_level() if played else {}, telemetry.tallies.copy()
-    for name, untuned in (("intensity", 1.0), ("salt", 0)):
-        values = {level: getattr(row, name) for level, row in rows.items()}
-        tallies[name] = tallies[name].fillna(tallies["level"].map(values)).fillna(untuned)
-    return Telemetry(tallies, telemetry.report)
+def _read_drops(
+    paths: Sequence[Path], options: ReadOptions, levers: Collection[str], report: ReadingReport
+) -> list[Drop]:
+    for ours in options.settings.columns.keys() - {*COLUMNS, *levers}:
+        # A bot file, or an audit with no game, knows no levers.
+        if levers or ours in options.typed_columns:
+            raise InputError(
+                f"`{ours}` is not a column of ours. {suggest(ours, [*COLUMNS, *levers])}"
+            )
+    files = [one for path in paths for one in (find_drops(path) if path.is_dir() else [path])]
+    drops = []
+    for path in files:
+        if drop := read_drop(path, options, levers):
+            drops.append(drop)
+            report.files.append(str(path))
+            report.warnings += drop.warnings
+            report.simulated |= drop.simulated
+        else:
+            report.warnings.append(f"{path.name}: has no rows.")
+    if not drops:
+        where = ", ".join(map(str, paths)) or "The list of files"
+        raise InputError(f"{where}: has no rows. Give a file with a header and one row an attempt.")
+    for ours in sorted(options.typed_columns - {ours for one in drops for ours in one.mapped}):
+        if (theirs := options.settings.columns[ours]) != NO_COLUMN:
+            raise InputError(
+                f"--column {ours}={theirs}: {drops[0].path} has no column `{theirs}`. "
+                + suggest(theirs, drops[0].columns)
+            )
+    report.unknown += _merge(unknown for one in drops for unknown in one.unknown)
+    return drops
+
+
+def _merge(unknown: Iterator[UnknownName]) -> list[UnknownName]:
+    merged: dict[tuple[str, str], UnknownName] = {}
+    for one in unknown:
+        if (first := merged.setdefault((one.kind, one.name), one)) is not one:
+            first.rows += one.rows
+    return list(merged.values())
+
+
+def _spell_levels(rows: Rows, game: Mapping[str, KnownLevel], report: ReadingReport) -> None:
+    levels = names.one_case(rows.names["level"], game)
+    if numbers := names.numbers_in_paths(levels, game):
+        path, number = next(iter(numbers.items()))
+        report.warnings.append(f"Levels are matched by their last part: `{path}` is {number}.")
+    rows.names["level"] = names.respell(levels, numbers)
+
+
+def _choose_levers(rows: Rows, levers: Mapping[str, str]) -> None:
+    """Gather each row's own lever into one column."""
+    for lever in set(levers.values()):
+        if (values := rows.values.pop(lever_column(lever), None)) is not None:
+            levels = (level for level, name in levers.items() if name == lever)
+            has_it = is_among(rows.names["level"], levels)
+            rows.values["lever"] = np.where(has_it, values, rows.numbers("lever"))
+            # A level that is tuned by a lever is always played at intensity 1.
+            intensity = rows.numbers("intensity")
+            rows.values["intensity"] = np.where(has_it & np.isnan(intensity), 1.0, intensity)
+    skip(rows.reasons, np.isinf(rows.numbers("lever")), Reason.UNREADABLE_DEAL)
+
+
+def _settle_abandoned(rows: Rows, options: ReadOptions, report: ReadingReport) -> None:
+    used, gave_up = rows.used(), rows.values["kind"] == Kind.ABANDONED
+    in_totals = (
+        np.nansum(rows.numbers("abandoned"), where=used) if "abandoned" in rows.values else 0
+    )
+    report.abandoned = int((used & gave_up).sum() + in_totals)
+    report.abandoned_are_failures = options.settings.abandoned == "fail"
+    if not report.abandoned_are_failures:
+        skip(rows.reasons, gave_up | (rows.numbers("attempts") == 0), Reason.ABANDONED)
+
+
+def _account(rows: Rows, drops: list[Drop], spans: list[Span], report: ReadingReport) -> None:
+    counts = np.bincount(rows.reasons, minlength=len(Reason))
+    report.read, report.used = len(rows), int(counts[Reason.USED])
+    skipped = [reason for reason in Reason if reason != Reason.USED and counts[reason]]
+    report.skipped = {reason.words: int(counts[reason]) for reason in skipped}
+    firsts = {reason: int((rows.reasons == reason).argmax()) for reason in skipped}
+    for drop, span in zip(drops, spans, strict=True):
+        lines = {
+            reason: int(rows.values["line"][row])
+            for reason, row in firsts.items()
+            if span.rows.start <= row < span.rows.stop
+        }
+        quotes = drop.source.quote(lines.values()) if lines else {}
+        for reason, line in lines.items():
+            text = quotes[line][:LONGEST_EXAMPLE]
+            report.examples[reason.words] = Example(file=str(drop.path), line=line, text=text)

@@ -1,24 +1,18 @@
 """What reading gives: tallies for the statistics, and an account of every row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
-LevelName = int | str
+from calibrate.telemetry.marks import Identity
+from calibrate.telemetry.rows import Rows
+from calibrate.telemetry.sheet import Flags, is_among
 
-KEYS = ["level", "verb", "player", "intensity", "salt", "lever", "width"]
-SUMS = [
-    "attempts",
-    "clears",
-    "seconds_sum",
-    "seconds_count",
-    "clear_seconds_sum",
-    "clear_seconds_count",
-    "progress_sum",
-    "progress_count",
-]
+LevelName = int | str
 
 
 class KnownLevel(NamedTuple):
@@ -35,7 +29,7 @@ class Example(BaseModel):
 
 
 class UnknownName(BaseModel):
-    kind: Literal["level", "verb", "outcome"]
+    kind: Literal["level", "verb", "outcome", "event"]
     name: str
     rows: int
     nearest: str | None
@@ -51,13 +45,39 @@ class ReadingReport(BaseModel):
     examples: dict[str, Example] = {}
     unknown: list[UnknownName] = []
     abandoned: int = 0
+    abandoned_are_failures: bool = False
     warnings: list[str] = []
     simulated: bool = False
 
 
+class Span(NamedTuple):
+    """Where one file's rows lie among all."""
+
+    path: Path
+    rows: slice
+    identity: Identity
+
+
+class Origin(NamedTuple):
+    """The rows behind the tallies, kept while some name no deal. `levers` is by level."""
+
+    rows: Rows
+    spans: list[Span]
+    levers: dict[str, str]
+
+    def lacks_deal(self) -> Flags:
+        rows, levels = self.rows, self.rows.names["level"]
+        has_lever = is_among(levels, self.levers)
+        knob = np.where(
+            has_lever, np.isnan(rows.numbers("lever")), np.isnan(rows.numbers("intensity"))
+        )
+        return rows.named("level") & (knob | np.isnan(rows.numbers("salt")))
+
+
 @dataclass(frozen=True)
 class Telemetry:
-    """`tallies` has one row for each of `KEYS`, with `SUMS` and `progress_max`."""
+    """The package's docstring describes `tallies`."""
 
     tallies: pd.DataFrame
     report: ReadingReport
+    origin: Origin | None = field(default=None, repr=False)

@@ -1,0 +1,181 @@
+"""One file as rows of values, each with its mark and any reason to skip it."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from calibrate.telemetry.filters import Passing
+from calibrate.telemetry.formats import Source, open_source
+from calibrate.telemetry.layout import Layout, wanted_keys
+from calibrate.telemetry.marks import Identity, Marks, hash_names, hash_numbers, mix
+from calibrate.telemetry.measures import SIZES, read_measures
+from calibrate.telemetry.names import level_name, plain_name, player_name, respell
+from calibrate.telemetry.numbers import Numbers
+from calibrate.telemetry.options import ReadOptions
+from calibrate.telemetry.outcomes import read_outcomes
+from calibrate.telemetry.reasons import Reason, Reasons, skip
+from calibrate.telemetry.result import UnknownName
+from calibrate.telemetry.sheet import Floats, gather, is_among, key
+from calibrate.telemetry.times import Times, holds_dates, read_times
+from calibrate.telemetry.vocabulary import Kind, usual_kind
+
+_SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
+_SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
+
+
+@dataclass
+class Drop:
+    """`values` has one array a column, and leaves out those that the file does not have."""
+
+    path: Path
+    source: Source
+    values: dict[str, NDArray[Any]]
+    names: dict[str, pd.Categorical]
+    identity: Identity
+    columns: list[str]
+    mapped: set[str]
+    unknown: list[UnknownName]
+    warnings: list[str]
+    simulated: bool
+
+    @property
+    def reasons(self) -> Reasons:
+        return self.values["reason"]
+
+    @property
+    def marks(self) -> Marks:
+        return self.values["mark"]
+
+
+def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop | None:
+    """None for a file with no rows."""
+    settings, conditions = options.settings, options.conditions()
+    keys = wanted_keys((*settings.columns.values(), *levers, *(one.column for one in conditions)))
+    source = open_source(path, lambda name: key(name) in keys, settings.sheet)
+    sheet = gather(path, source.batches())
+    if not len(sheet):
+        return None
+    layout = Layout(sheet, settings.columns)
+    sized = [(one, size) for ours, size in SIZES.items() for one in layout.candidates(ours)[:1]]
+    numbers = Numbers.of(sheet, sized, settings.decimal, has_points=source.has_points)
+
+    names = _read_names(layout)
+    outcomes = read_outcomes(layout, numbers, settings)
+    measures = read_measures(layout, numbers, levers)
+    has_starts = bool((outcomes.kinds == Kind.STARTED).any())
+    times = _read_times(layout, options, has_starts=has_starts)
+    subjects = _subjects(layout, names, measures, times)
+    if "seconds" in measures:
+        mix(outcomes.marks, "seconds", hash_numbers(measures["seconds"]))
+    values: dict[str, NDArray[Any]] = {
+        "line": sheet.lines,
+        "reason": sheet.reasons,
+        "kind": outcomes.kinds,
+        "mark": subjects + outcomes.marks,
+        "passing": _passing(layout, numbers, options, times),
+        **outcomes.counts,
+        **measures,
+    }
+    if outcomes.counts:
+        values["subject"] = subjects
+    if outcomes.from_end is not None:
+        values["from_end"] = outcomes.from_end
+    if times and times.has_clock and (has_starts or layout.optional("event")):
+        values["time"] = times.seconds
+    flag = layout.optional("simulated")
+    is_flagged = bool(flag and Kind.CLEARED in map(usual_kind, flag.names(str).categories))
+    return Drop(
+        path=path,
+        source=source,
+        values=values,
+        names=names,
+        identity=_identity(names, measures, times, is_totals=bool(outcomes.counts)),
+        columns=list(sheet.names.values()),
+        mapped={ours for ours in settings.columns if layout.is_chosen(ours)},
+        unknown=outcomes.unknown,
+        warnings=[f"{path.name}: {warning}" for warning in sheet.warnings],
+        simulated=is_flagged or bool(_SIMULATED.search(f"{path.name} {source.title}")),
+    )
+
+
+def _read_names(layout: Layout) -> dict[str, pd.Categorical]:
+    names = {}
+    if level := layout.level():
+        names["level"] = level.names(level_name)
+    if verb := layout.optional("verb"):
+        names["verb"] = verb.names(plain_name)
+    if not names:
+        raise layout.missing("level", "the level")
+    subject, reasons = names["level" if level else "verb"], layout.sheet.reasons
+    skip(reasons, pd.isna(subject), Reason.NO_LEVEL if level else Reason.NO_VERB)
+    if layout.clears():
+        sums = filter(_SUM.fullmatch, subject.categories)
+        skip(reasons, is_among(subject, sums), Reason.SUM_OF_OTHER_ROWS)
+    if player := layout.optional("player"):
+        names["player"] = player.names(player_name)
+    return names
+
+
+def _read_times(layout: Layout, options: ReadOptions, *, has_starts: bool) -> Times | None:
+    sheet, is_filtered = layout.sheet, options.period() is not None
+    candidates = [one for one in layout.candidates("time") if one.filled().any()]
+    if not any(map(holds_dates, candidates)):
+        if is_filtered:
+            raise layout.missing("time", "the date, which --since and --until need")
+        if not candidates:
+            return None
+        if key(candidates[0].name) == "time" and not layout.optional("seconds"):
+            sheet.warnings.append(
+                f"`{candidates[0].name}` holds no dates. If it is how many seconds each attempt "
+                f"took, pass --column 'seconds={candidates[0].name}'."
+            )
+    order = options.settings.date_order
+    return read_times(sheet, candidates, order, needed=is_filtered or has_starts)
+
+
+def _subjects(
+    layout: Layout,
+    names: dict[str, pd.Categorical],
+    measures: dict[str, Floats],
+    times: Times | None,
+) -> Marks:
+    """The mark of who played what and when, whatever came of it."""
+    marks = np.zeros(len(layout.sheet), np.uint64)
+    for field, column in names.items():
+        folded = {name: name.casefold() for name in column.categories if field != "player"}
+        mix(marks, field, hash_names(respell(column, folded)))
+    for field in measures.keys() & {"intensity", "salt"}:
+        mix(marks, field, hash_numbers(measures[field]))
+    if build := layout.optional("build"):
+        mix(marks, "build", hash_names(build.names(player_name)))
+    if times:
+        mix(marks, "time", times.stamps)
+    return marks
+
+
+def _identity(
+    names: Collection[str], measures: Collection[str], times: Times | None, *, is_totals: bool
+) -> Identity:
+    if times and (times.has_clock or is_totals or "player" in names):
+        return Identity.ATTEMPT
+    if "player" in names:
+        return Identity.ATTEMPT if "seconds" in measures else Identity.PLAYER
+    return Identity.NONE
+
+
+def _passing(
+    layout: Layout, numbers: Numbers, options: ReadOptions, times: Times | None
+) -> NDArray[np.int8]:
+    passing = np.full(len(layout.sheet), Passing.YES, np.int8)
+    for condition in options.conditions():
+        np.minimum(passing, condition.test(layout, numbers), out=passing)
+    if times and (period := options.period()):
+        passing[np.isnan(times.seconds) & (passing == Passing.YES)] = Passing.BLANK
+        passing[(times.seconds < period[0]) | (times.seconds > period[1])] = Passing.NO
+    return passing

@@ -1,0 +1,83 @@
+"""Turn a log of events into attempts: each start goes with the outcome that follows it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibrate.telemetry.filters import Passing
+from calibrate.telemetry.reasons import Reason
+from calibrate.telemetry.rows import Rows
+from calibrate.telemetry.sheet import Flags, Indices
+from calibrate.telemetry.vocabulary import Kind
+
+# Past this, the game was left in the background, and the clock says nothing of the level.
+LONGEST_ATTEMPT_SECONDS = 3600
+
+
+def pair_events(rows: Rows) -> None:
+    """A start with no outcome becomes an abandoned attempt."""
+    if "from_end" in rows.values:
+        _skip_second_events(rows)
+    kinds = rows.values["kind"]
+    if not (rows.used() & (kinds == Kind.STARTED)).any():
+        return
+    order = np.flatnonzero(rows.used() & (kinds != Kind.TOTAL))
+    times = rows.numbers("time")[order]
+    groups = rows.groups(("level", "verb", "player"), order)[0]
+    # In the same second, one attempt's outcome is likelier to precede the next one's start.
+    ranks = np.lexsort(((kinds[order] == Kind.STARTED) & ~np.isnan(times), times, groups))
+    order, times, groups = order[ranks], times[ranks], groups[ranks]
+    del ranks
+    is_start = kinds[order] == Kind.STARTED
+    together = groups[1:] == groups[:-1]
+    pairs = np.flatnonzero(together & is_start[:-1] & ~is_start[1:])
+    is_vague = np.zeros(groups[-1] + 1, bool)
+    is_vague[groups[1:][together & ~(times[1:] > times[:-1])]] = True
+    is_vague[groups[~rows.named("player")[order]]] = True
+
+    abandoned = order[_abandoned(groups, is_start, pairs, is_vague)]
+    rows.reasons[order[is_start]] = Reason.START_OF_AN_ATTEMPT
+    rows.reasons[abandoned], kinds[abandoned] = Reason.USED, Kind.ABANDONED
+    # With no player, the next outcome may be anyone's.
+    pairs = pairs[rows.named("player")[order[pairs]]]
+    _inherit(rows, order[pairs], order[pairs + 1])
+
+
+def _abandoned(
+    groups: NDArray[np.int32], is_start: Flags, pairs: Indices, is_vague: Flags
+) -> Indices:
+    """The unpaired starts. Where the order is in doubt, only as many as outnumber the outcomes."""
+    is_unpaired = is_start.copy()
+    is_unpaired[pairs] = False
+    unpaired = np.flatnonzero(is_unpaired)
+    theirs = groups[unpaired]
+    surplus = np.bincount(groups, weights=np.where(is_start, 1, -1))
+    later_ones = np.searchsorted(theirs, theirs, side="right") - np.arange(len(theirs)) - 1
+    return unpaired[~is_vague[theirs] | (later_ones < surplus[theirs])]
+
+
+def _inherit(rows: Rows, starts: Indices, ends: Indices) -> None:
+    """Games often send the deal, or the build, only with the start."""
+    values = rows.values
+    for name in values:
+        if name in ("intensity", "salt", "width") or name.startswith("lever"):
+            blank = np.isnan(values[name][ends])
+            values[name][ends[blank]] = values[name][starts[blank]]
+    blank = values["passing"][ends] == Passing.BLANK
+    values["passing"][ends[blank]] = values["passing"][starts[blank]]
+    if "time" in values:
+        seconds = values.setdefault("seconds", np.full(len(rows), np.nan))
+        took = (values["time"][ends] - values["time"][starts]).round(3)
+        timed = np.isnan(seconds[ends]) & (took > 0) & (took <= LONGEST_ATTEMPT_SECONDS)
+        seconds[ends[timed]] = took[timed]
+
+
+def _skip_second_events(rows: Rows) -> None:
+    """Where a player's `level_end` and `level_fail` tell of the same, keep the more numerous."""
+    kinds = rows.values["kind"]
+    for kind in (Kind.CLEARED, Kind.FAILED, Kind.ABANDONED):
+        places = np.flatnonzero(rows.used() & (kinds == kind))
+        from_end = rows.values["from_end"][places]
+        if from_end.any() and not from_end.all():
+            groups = rows.groups(("level", "verb", "player"), places)[0]
+            ends_win = np.bincount(groups, weights=np.where(from_end, 1, -1)) >= 0
+            rows.reasons[places[from_end != ends_win[groups]]] = Reason.SECOND_EVENT_OF_ONE_OUTCOME

@@ -1,0 +1,101 @@
+"""Flatten nested records, as analytics services export them, into columns of text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from itertools import chain
+
+import pyarrow as pa
+from pydantic_core import from_json
+
+from calibrate.telemetry.sheet import Texts, Wanted, from_arrow, key
+
+Record = Mapping[str, object]
+Values = Sequence[object]
+
+DEEPEST_NESTING = 4
+# A nested event takes some kilobytes as Python objects.
+BATCH_RECORDS = 10_000
+# What these hold is the event itself, so it needs no prefix. Some exports write them as JSON text.
+_ENVELOPES = "data params parameters properties payload json"
+ENVELOPES = frozenset(
+    {"event", "customfields"}
+    | {prefix + name for name in _ENVELOPES.split() for prefix in ("", "event")}
+)
+_NOTHING: Record = {}
+
+
+def flatten(columns: Mapping[str, Values], wanted: Wanted) -> list[tuple[str, "Texts | None"]]:
+    """One column a leaf. Where two leaves share a name, the outer one is used if it is filled."""
+    flat: dict[str, tuple[str, Texts | None]] = {}
+    for name, values in _leaves(columns, "", DEEPEST_NESTING):
+        texts = _texts(values) if wanted(name) else None
+        first_name, outer = flat.get(key(name), (name, None))
+        if outer is not None and texts is not None:
+            texts = outer.where(outer.fillna("") != "", texts)
+        flat[key(name)] = first_name, texts
+    return list(flat.values())
+
+
+def columns_of(records: Sequence[Record]) -> dict[str, Values]:
+    names = dict.fromkeys(chain.from_iterable(records))
+    return {name: [record.get(name) for record in records] for name in names}
+
+
+def parse_record(text: str) -> Record | None:
+    try:
+        record = from_json(text)
+    except ValueError:
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, timedelta):
+        return str(value.total_seconds())
+    return "" if value is None else str(value)
+
+
+def _texts(values: Values) -> Texts:
+    if not set(map(type, values)) <= {str, type(None)}:
+        values = list(map(cell_text, values))
+    return from_arrow(pa.array(values, pa.large_string()))
+
+
+def _leaves(columns: Mapping[str, Values], prefix: str, depth: int) -> Iterator[tuple[str, Values]]:
+    branches = []
+    for name, values in columns.items():
+        is_envelope = not prefix and key(name) in ENVELOPES
+        if depth and (is_envelope or {dict, list} & set(map(type, values))):
+            records = [_as_record(value) for value in values]
+            if any(records):
+                branches.append(("" if is_envelope else f"{prefix}{name}.", records))
+                continue
+        yield prefix + name, values
+    for inner_prefix, records in branches:
+        yield from _leaves(columns_of(records), inner_prefix, depth - 1)
+
+
+def _as_record(value: object) -> Record:
+    match value:
+        case dict():
+            return value
+        case str() if value.startswith(("{", "[")):
+            # Wrapped, because a list of parameters is as likely here as an object.
+            parsed = (parse_record(f'{{"": {value}}}') or _NOTHING).get("")
+            return _as_record(parsed)
+        case list():
+            return dict(filter(None, map(_parameter, value)))
+    return _NOTHING
+
+
+def _parameter(entry: object) -> tuple[str, object] | None:
+    """Firebase's `{key, value: {string_value, int_value, ...}}`, or an entry of a Parquet map."""
+    match entry:
+        case {"key": str(name), "value": dict(typed)}:
+            values = (value for kind, value in typed.items() if kind.endswith("_value"))
+            return name, next((value for value in values if value is not None), None)
+        case {"key": str(name), "value": value} | (str(name), value):
+            return name, value
+    return None

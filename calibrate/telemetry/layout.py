@@ -1,0 +1,135 @@
+"""Which of a file's columns is which."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from calibrate.errors import InputError
+from calibrate.telemetry.formats.nested import ENVELOPES
+from calibrate.telemetry.names import level_name
+from calibrate.telemetry.sheet import Column, Sheet, key
+from calibrate.telemetry.vocabulary import CLEARS_OR_OUTCOME, COLUMNS, PROGRESSION_PARTS, WEIGHTS
+
+NO_COLUMN = "none"
+MOST_NAMES_LISTED = 30
+_PROGRESSION = r"(start|fail|complete):.+"
+
+
+def spellings(name: str) -> list[str]:
+    """The keys that a user's name may have: `event_params.level` is found as `level`."""
+    envelope, dot, rest = name.partition(".")
+    return [key(name), *(spellings(rest) if dot and key(envelope) in ENVELOPES else ())]
+
+
+def wanted_keys(named: Iterable[str]) -> frozenset[str]:
+    """Every column that is worth keeping in memory."""
+    usual = (name for names in COLUMNS.values() for name in names)
+    theirs = (spelling for name in named for spelling in spellings(name))
+    return frozenset((*usual, *theirs, *WEIGHTS, *PROGRESSION_PARTS, "eventid")) - {""}
+
+
+@dataclass
+class Layout:
+    """`mapped` takes our names to the user's. A file that lacks one falls back on the usual."""
+
+    sheet: Sheet
+    mapped: Mapping[str, str]
+    _chosen: dict[str, str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        _split_progression(self.sheet)
+        found = {ours: self.key_of(theirs) for ours, theirs in self.mapped.items()}
+        self._chosen = {ours: theirs for ours, theirs in found.items() if theirs}
+
+    def key_of(self, name: str) -> str | None:
+        return next((one for one in spellings(name) if one in self.sheet.columns), None)
+
+    def is_chosen(self, ours: str) -> bool:
+        return ours in self._chosen
+
+    def candidates(self, ours: str, usual: Iterable[str] = ()) -> list[Column]:
+        if ours in self._chosen:
+            return [self.sheet.column(self._chosen[ours])]
+        if self.mapped.get(ours) == NO_COLUMN:
+            return []
+        names = dict.fromkeys(usual or COLUMNS.get(ours, (key(ours),)))
+        free = (name for name in names if name not in self._chosen.values())
+        return [self.sheet.column(name) for name in free if name in self.sheet.columns]
+
+    def optional(self, ours: str) -> Column | None:
+        """The most usual of the columns that hold anything."""
+        return next((one for one in self.candidates(ours) if one.filled().any()), None)
+
+    def sole(self, ours: str) -> Column | None:
+        """For a column on which the result turns, so that a choice between two is the user's."""
+        found = self.candidates(ours)
+        found = [one for one in found if one.filled().any()] or found[:1]
+        if len(found) > 1 and key(found[0].name) != ours:
+            first, second = (one.name for one in found[:2])
+            raise InputError(
+                f"{self.sheet.path}: `{first}` and `{second}` could each be the {ours}. "
+                f"Choose one, as in --column '{ours}={first}'."
+            )
+        return found[0] if found else None
+
+    def level(self) -> Column | None:
+        """Events may give `level`, `level_name` or both. Columns that never differ are one."""
+        found = self.candidates("level")
+        if not found:
+            return self._progression_level()
+        merged = found[0]
+        for other in found[1:]:
+            names = pd.DataFrame({0: merged.names(level_name), 1: other.names(level_name)})
+            pairs = names.drop_duplicates().dropna().astype(str)
+            if (pairs[0] != pairs[1]).any():
+                return self.sole("level")
+            merged = merged.filled_from(other)
+        return merged
+
+    def clears(self) -> Column | None:
+        """The count of clears, if this is a file of totals."""
+        if self.is_chosen("outcome") or self.is_chosen("event"):
+            return self.sole("clears") if self.is_chosen("clears") else None
+        if not any(self.candidates(ours) for ours in ("attempts", "starts", "fails")):
+            return None
+        if counted := self.sole("clears"):
+            has_outcome = {"outcome", "event"} & self.sheet.columns.keys()
+            return None if has_outcome and not self.candidates("attempts") else counted
+        either = self.candidates("clears", CLEARS_OR_OUTCOME)
+        numeric = (one for one in either if one.matches(r"\d.*").mean() > 0.5)
+        return next(numeric, None) if self.sole("attempts") or self.sole("starts") else None
+
+    def missing(self, ours: str, what: str) -> InputError:
+        names = list(self.sheet.names.values())
+        listed = ", ".join(f"{name:.40}" for name in names[:MOST_NAMES_LISTED])
+        return InputError(
+            f"{self.sheet.path}: has no column for {what}. Its columns are: {listed or 'none'}"
+            f"{', ...' * (len(names) > MOST_NAMES_LISTED)}. Name it with --column {ours}=NAME, "
+            "or under [telemetry.columns] in calibrate.toml."
+        )
+
+    def _progression_level(self) -> Column | None:
+        parts = [self.sheet.columns[one] for one in PROGRESSION_PARTS if one in self.sheet.columns]
+        if not parts:
+            return None
+        names = pd.DataFrame({place: part.names(str) for place, part in enumerate(parts)})
+        codes = names.groupby(list(names), dropna=False, sort=False).ngroup().to_numpy()
+        paths = [":".join(filter(pd.notna, row)) for row in names.drop_duplicates().to_numpy()]
+        return Column("progression", pd.Series(paths, dtype="str"), codes.astype(np.int32))
+
+
+def _split_progression(sheet: Sheet) -> None:
+    """Give GameAnalytics' raw `Fail:World1:Level3` the columns that its warehouse has."""
+    event = sheet.columns.get("eventid")
+    if event is None or "progressionstatus" in sheet.columns:
+        return
+    texts = event.texts.where(event.texts.str.fullmatch(_PROGRESSION, flags=re.IGNORECASE))
+    if texts.notna().any():
+        parts = texts.str.split(":", n=3, expand=True).reindex(columns=range(4))
+        names = ("progression_status", "progression_1", "progression_2", "progression_3")
+        for place, name in enumerate(names):
+            part = parts[place].astype("str").fillna("")
+            sheet.columns[key(name)], sheet.names[key(name)] = Column(name, part, event.codes), name

@@ -1,0 +1,107 @@
+"""Numbers with a decimal point or a decimal comma, and the evidence for which a file uses."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from calibrate.errors import InputError
+from calibrate.project.telemetry_settings import DecimalMark
+from calibrate.telemetry.sheet import Column, Floats, Sheet, Texts, matches
+
+# What a column holds, which can settle whether 1.234 is over a thousand.
+Size = Literal["whole", "small", "any"]
+
+_SHAPE = r"[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d*)?|{mark}\d+)(e[+-]?\d{{1,3}})?"
+WITH_POINT = _SHAPE.format(group=",", mark=r"\.")
+WITH_COMMA = _SHAPE.format(group=r"\.", mark=",")
+AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_PADDING = "[\\s\u00a0\u202f'\u2019]|(%|s|secs?|seconds|px)$"
+_CLOCK = r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Reads the numbers of one file. `mark` is the file's decimal mark, if it is known."""
+
+    sheet: Sheet
+    mark: DecimalMark | None
+    is_chosen: bool
+
+    @classmethod
+    def of(
+        cls,
+        sheet: Sheet,
+        columns: Iterable[tuple[Column, Size]],
+        chosen: DecimalMark | None,
+        *,
+        has_points: bool,
+    ) -> Self:
+        if chosen:
+            return cls(sheet, chosen, is_chosen=True)
+        marks = {mark for column, size in columns for mark in _evidence(column, size)}
+        if not marks and has_points:
+            marks = {"point"}
+        return cls(sheet, marks.pop() if len(marks) == 1 else None, is_chosen=False)
+
+    def read(self, column: Column, size: Size = "any") -> Floats:
+        """NaN for a cell that is blank or no number."""
+        mark = self.mark
+        if not self.is_chosen and (own := _evidence(column, size)):
+            mark = own.pop() if len(own) == 1 else None
+        if mark is None:
+            unsure = column.map(lambda texts: matches(_bare(texts), AMBIGUOUS))
+            if unsure.any():
+                raise InputError(
+                    f"{self.sheet.place(column, unsure)} could be a fraction or thousands. "
+                    "Say which mark is the decimal one, with --decimal point or --decimal comma."
+                )
+        return column.map(lambda texts: parse_numbers(texts, mark or "point"))
+
+    def read_seconds(self, column: Column) -> Floats:
+        """As `read`, and also 1:05 or 0:01:05."""
+        # Attempts that all took over a thousand seconds are no real case.
+        seconds = self.read(column, "small" if column.matches(f"{AMBIGUOUS}|").all() else "any")
+        if any(matches(texts, _CLOCK).any() for texts in column.blocks()):
+            return np.fmax(seconds, column.map(parse_clock))
+        return seconds
+
+
+def parse_numbers(texts: Texts, mark: DecimalMark) -> Floats:
+    """`mark` decides only where both readings are possible."""
+    texts = _bare(texts)
+    point, comma = matches(texts, WITH_POINT), matches(texts, WITH_COMMA)
+    is_comma = comma & ~point if mark == "point" else comma
+    as_comma = texts.str.replace(".", "").str.replace(",", ".")
+    plain = texts.str.replace(",", "").mask(is_comma, as_comma).where(point | comma)
+    numbers = plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def parse_clock(texts: Texts) -> Floats:
+    parts = texts.str.replace(",", ".").str.extract(f"^{_CLOCK}$").astype(float)
+    return (parts[0].fillna(0) * 3600 + parts[1] * 60 + parts[2]).to_numpy(np.float64)
+
+
+def _bare(texts: Texts) -> Texts:
+    return texts.str.replace(_PADDING, "", regex=True).str.replace("−", "-")
+
+
+def _evidence(column: Column, size: Size) -> set[DecimalMark]:
+    marks: set[DecimalMark] = set()
+    for block in column.blocks():
+        texts = _bare(block[block.str.contains("[.,]")])
+        point, comma = matches(texts, WITH_POINT), matches(texts, WITH_COMMA)
+        is_point, is_comma = point & ~comma, comma & ~point
+        unsure, dotted = point & comma, matches(texts, r".*\..*")
+        if size == "small":
+            is_point, is_comma = is_point | unsure & dotted, is_comma | unsure & ~dotted
+        elif size == "whole":
+            grouped = unsure & ~matches(texts, ".*000")
+            is_point, is_comma = is_point | grouped & ~dotted, is_comma | grouped & dotted
+        if is_point.any():
+            marks.add("point")
+        if is_comma.any():
+            marks.add("comma")
+    return marks

@@ -1,0 +1,162 @@
+"""A file of any format as columns of text, held so that a repeated text is read only once."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from calibrate.errors import InputError
+from calibrate.telemetry.reasons import Reasons
+
+Texts: TypeAlias = "pd.Series[str]"
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Scalar = TypeVar("Scalar", bound=np.generic)
+Wanted = Callable[[str], bool]
+
+BLOCK_TEXTS = 200_000
+BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n", "(not set)", "-", "–", "—")
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """What `Level ID`, `level_id` and `levelId` have in common."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+class Batch(NamedTuple):
+    """Some rows of a file. `cells` has every column's name, and None for one that is not wanted."""
+
+    lines: NDArray[np.int64]
+    cells: list[tuple[str, "Texts | None"]]
+    reasons: Reasons
+
+
+@dataclass(frozen=True)
+class Column:
+    """Row `i` holds `texts[codes[i]]`, which is trimmed, and empty for a blank."""
+
+    name: str
+    texts: Texts
+    codes: NDArray[np.int32]
+
+    def blocks(self) -> Iterator[Texts]:
+        for start in range(0, len(self.texts), BLOCK_TEXTS):
+            yield self.texts.iloc[start : start + BLOCK_TEXTS]
+
+    def map(self, read: Callable[[Texts], NDArray[Scalar]]) -> NDArray[Scalar]:
+        return np.concatenate([read(block) for block in self.blocks()])[self.codes]
+
+    def matches(self, pattern: str) -> Flags:
+        return self.map(lambda texts: matches(texts, pattern))
+
+    def filled(self) -> Flags:
+        return self.map(lambda texts: (texts != "").to_numpy())
+
+    def names(self, read: Callable[[str], str]) -> pd.Categorical:
+        """Each cell as `read` spells it. A blank is null."""
+        codes, distinct = pd.factorize(self.texts)
+        spelled = pd.Categorical(pd.array([read(text) or None for text in distinct], dtype="str"))
+        return spelled.take(codes).take(self.codes)
+
+    def text(self, row: int) -> str:
+        return self.texts.iloc[int(self.codes[row])]
+
+    def filled_from(self, other: Self) -> "Column":
+        codes = np.where(self.filled(), self.codes, other.codes + len(self.texts))
+        return Column(self.name, pd.concat([self.texts, other.texts], ignore_index=True), codes)
+
+
+@dataclass
+class Sheet:
+    """`names` has every column by its key; `columns` has those that were wanted."""
+
+    path: Path
+    lines: NDArray[np.int32]
+    reasons: Reasons
+    names: dict[str, str]
+    columns: dict[str, Column]
+    doubled: set[str]
+    warnings: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def column(self, name_key: str) -> Column:
+        if name_key in self.doubled:
+            raise InputError(
+                f"{self.path}: has two columns named `{self.names[name_key]}`. Rename one."
+            )
+        return self.columns[name_key]
+
+    def place(self, column: Column, rows: Flags) -> str:
+        """The first of `rows`, for a message."""
+        row = int(rows.argmax())
+        return f"{self.path}: line {self.lines[row]}: {column.name}: `{column.text(row):.60}`"
+
+
+def per_row(names: pd.Categorical, by_category: NDArray[Scalar], blank: float) -> NDArray[Scalar]:
+    """Each row's entry of `by_category`, and `blank` for a null."""
+    return np.append(by_category, np.array(blank, by_category.dtype))[np.asarray(names.codes)]
+
+
+def is_among(names: pd.Categorical, known: Iterable[str]) -> Flags:
+    return per_row(names, names.categories.isin(list(known)), blank=False)
+
+
+def from_arrow(texts: "pa.Array[Any]") -> Texts:
+    return pd.Series(pd.arrays.ArrowExtensionArray(texts)).astype("str")
+
+
+def matches(texts: Texts, pattern: str) -> Flags:
+    return texts.str.fullmatch(f"(?:{pattern})", case=False).to_numpy(dtype=bool)
+
+
+def gather(path: Path, batches: Iterable[Batch]) -> Sheet:
+    """Join batches, which need not have the same columns."""
+    names: dict[str, str] = {}
+    doubled: set[str] = set()
+    parts: dict[str, list[tuple[int, NDArray[np.int32], Texts]]] = {}
+    lines, reasons, rows = [np.empty(0, np.int32)], [np.empty(0, np.int8)], 0
+    for batch in batches:
+        for name, texts in batch.cells:
+            names.setdefault(key(name), name)
+            if texts is None:
+                continue
+            earlier = parts.setdefault(key(name), [])
+            if earlier and earlier[-1][0] == rows and len(texts):
+                doubled.add(key(name))
+            elif len(texts):
+                codes, distinct = pd.factorize(texts.fillna(""))
+                earlier.append((rows, codes.astype(np.int32), _tidy(pd.Series(distinct))))
+        lines.append(batch.lines.astype(np.int32))
+        reasons.append(batch.reasons)
+        rows += len(batch.lines)
+    names.pop("", None)
+    columns = {name: _join(names[name], parts.pop(name), rows) for name in list(parts) if name}
+    pa.default_memory_pool().release_unused()
+    return Sheet(path, np.concatenate(lines), np.concatenate(reasons), names, columns, doubled)
+
+
+def _tidy(texts: Texts) -> Texts:
+    # `'007` and `="007"` are how a spreadsheet is told to leave a cell alone.
+    texts = texts.str.replace('^\'|^="(.*)"$|[\u200b\ufeff]', r"\1", regex=True).str.strip()
+    return texts.mask(texts.str.lower().isin(BLANKS), "")
+
+
+def _join(name: str, parts: list[tuple[int, NDArray[np.int32], Texts]], rows: int) -> Column:
+    codes, texts, count = np.zeros(rows, np.int32), [pd.Series([""], dtype="str")], 1
+    for start, part_codes, part_texts in parts:
+        codes[start : start + len(part_codes)] = part_codes + count
+        texts.append(part_texts)
+        count += len(part_texts)
+    return Column(name, pd.concat(texts, ignore_index=True), codes)

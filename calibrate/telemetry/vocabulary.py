@@ -1,0 +1,99 @@
+"""The usual names of columns, events and outcomes. Each is compared by its `key`."""
+
+import re
+from collections.abc import Mapping
+from enum import IntEnum
+
+from calibrate.project.telemetry_settings import Meaning
+from calibrate.telemetry.sheet import key
+
+_DURATIONS = "duration elapsed elapsed_time time_spent time_taken time_played play_time level_time"
+_UNITS = ("", "s", "sec", "secs", "seconds", "ms", "msec", "millis", "milliseconds", "minutes")
+_COUNTED = ("{}", "num_{}", "n_{}", "total_{}", "{}_count", "number_of_{}")
+
+
+def _counts(names: str) -> str:
+    return " ".join(form.format(name) for name in names.split() for form in _COUNTED)
+
+
+# Ours first, then theirs in order of preference.
+_COLUMNS = {
+    "level": "level level_id level_number level_num level_no level_index level_name lvl "
+    "stage stage_id stage_number stage_name mission mission_id mission_name",
+    "outcome": "outcome result level_result success is_success succeeded won win is_win did_win "
+    "cleared is_cleared completed is_completed passed status",
+    "event": "event event_name progression_status event_type",
+    "attempts": _counts("attempts tries plays trials") + " attempt_count play_count",
+    "clears": _counts("clears wins successes completes completions")
+    + " num_success success_count clear_count win_count",
+    "fails": _counts("fails failures losses deaths") + " fail_count",
+    "starts": _counts("starts") + " start_count",
+    "player": "player player_id user_pseudo_id user_id user uid distinct_id device_id install_id "
+    "player_name username tester participant",
+    "verb": "verb mechanic",
+    "seconds": "seconds secs time_s time_sec time_seconds avg_seconds mean_seconds "
+    + " ".join(f"{name}_{unit}" for name in _DURATIONS.split() for unit in _UNITS),
+    "intensity": "intensity",
+    "salt": "salt",
+    "width": "width level_width",
+    "progress": "progress progress_percent progress_pct",
+    "time": "time event_timestamp timestamp client_ts event_client_ts event_time datetime ts "
+    "created_at played_at date event_date event_dt dt day",
+    "build": "build app_version app_info.version client_version game_version build_version version",
+    "simulated": "simulated is_simulated",
+}
+COLUMNS = {ours: tuple(map(key, theirs.split())) for ours, theirs in _COLUMNS.items()}
+# Beside a count of attempts, these outcome columns may count clears instead.
+CLEARS_OR_OUTCOME = ("cleared", "completed", "won", "win", "passed", "success", "succeeded")
+WEIGHTS = ("count", "n", "eventcount", "events")
+# GameAnalytics names a level in up to three parts.
+PROGRESSION_PARTS = ("progression1", "progression2", "progression3")
+
+
+class Kind(IntEnum):
+    """What a row says of an attempt."""
+
+    BLANK = 0
+    UNKNOWN = 1
+    IGNORED = 2
+    STARTED = 3
+    ENDED = 4
+    CLEARED = 5
+    FAILED = 6
+    ABANDONED = 7
+    TOTAL = 8
+
+
+_WORDS = {
+    Kind.CLEARED: "cleared clear complete completed win won success succeeded successful pass "
+    "passed victory solved beaten true t yes y 1",
+    Kind.FAILED: "died die dead death fail failed failure lose lost loss defeat defeated game_over "
+    "killed stalled stuck timeout timed_out time_up out_of_time out_of_moves false f no n 0",
+    Kind.ABANDONED: "abandoned abandon quit exit exited abort aborted cancel cancelled canceled "
+    "gave_up restart restarted",
+    Kind.STARTED: "start started begin",
+    Kind.ENDED: "end ended finish finished result attempt",
+    Kind.IGNORED: "up retry reset skip skipped",
+}
+_KINDS = {key(word): kind for kind, words in _WORDS.items() for word in words.split()}
+_SUBJECT = re.compile(r"^(level|stage|mission|round|puzzle|player)")
+
+
+def usual_kind(word: str) -> Kind:
+    """The meaning of `won`, `level_fail` or `missionCompleted`."""
+    if not word:
+        return Kind.BLANK
+    if number := re.fullmatch(r"([01])[.,]0+|[\W\d]+", word):
+        # `-1` and `0.1` must not lose their punctuation.
+        return _KINDS.get(number[1] or word, Kind.UNKNOWN)
+    return _KINDS.get(_SUBJECT.sub("", key(word)), Kind.UNKNOWN)
+
+
+def kind_of(word: str, meanings: Mapping[str, Meaning]) -> Kind:
+    """`meanings` are the user's, by their casefolded words."""
+    meaning = meanings.get(word.casefold())
+    return Kind[meaning.upper()] if meaning else usual_kind(word)
+
+
+def usual_words() -> list[str]:
+    return [word for words in _WORDS.values() for word in words.split()]
