@@ -34,9 +34,9 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     listings = catalogue(project, game or _as_tuned(project, table), table)
     # Only the game knows a level's tags, and a correction may move its band by them.
     corrections = read_corrections(project)
-    unaimed = corrections.verbs if corrections.tags and not game else {}
+    tag_dependent = corrections.verbs if corrections.tags and not game else {}
     known = [
-        _comparable(listing, was, knows_band=listing.level.verb not in unaimed)
+        _comparable(listing, was, knows_tags=listing.level.verb not in tag_dependent)
         for listing in listings
         if (was := listing.row.tuned_for)
     ]
@@ -51,8 +51,8 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
             row.level for row in table.levels if not row.tuned_for
         ],
         "Out of date, but locked": [one.number for one in known if one.locked and one.staleness()],
-        "Corrected by tag, so a change of band cannot be seen without the game": [
-            one.number for one in known if one.level.verb in unaimed
+        "Corrected by tag, so new corrections cannot be seen without the game": [
+            one.number for one in known if one.level.verb in tag_dependent
         ],
         "No fingerprint, so a change in the game cannot be seen": [
             one.number for one in known if not one.target.fingerprint
@@ -94,10 +94,10 @@ def _as_tuned(project: Project, table: Table) -> Description:
     )
 
 
-def _comparable(listing: Listing, was: Target, *, knows_band: bool) -> Listing:
+def _comparable(listing: Listing, was: Target, *, knows_tags: bool) -> Listing:
     """What is known on one side only is no evidence of a change."""
     now = listing.target
-    if not knows_band:
+    if not knows_tags and listing.was_moved_by_corrections:
         now = now.model_copy(update={"band": was.band})
     if not (was.fingerprint and now.fingerprint):
         was, now = (target.model_copy(update={"fingerprint": None}) for target in (was, now))

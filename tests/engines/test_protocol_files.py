@@ -61,6 +61,7 @@ def test_the_file_alone_serves_a_game(engine, tmp_path):
         assert trials.causes[:2] == [None, NAME]
         assert trials.digests[:2] == ["3/2147483647/1", "3/2147483647/2147483647"]
         assert (trials.seconds[-1], trials.progress[-1]) == (1.043, 0.5)
+        assert trials.places[-1] == (1.5, -2)
         assert [(event.name, event.seconds) for event in trials.events[-1]] == [("score", 0.25)]
 
         built = game.inspect(Deal(level=3, knobs={NAME: 1e-05, "moves": 28}, width=360))

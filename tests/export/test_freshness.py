@@ -71,6 +71,12 @@ def test_the_projects_files_are_checked_with_or_without_the_game(toy, ask_game):
     }
 
 
+@pytest.mark.parametrize("ask_game", [True, False])
+def test_new_corrections_make_it_stale(toy, ask_game):
+    write_corrections(toy.project, Corrections(verbs={"hop": 1}))
+    assert check(toy, ask_game=ask_game).table.stale == {"the corrections changed": [1, 3, 5]}
+
+
 def test_an_absent_runtime_is_said_and_the_rest_is_checked(toy):
     uninstall(toy)
     result = check(toy)
@@ -95,6 +101,8 @@ def test_without_the_game_a_band_corrected_by_tag_is_not_guessed_at(toy):
     result = check(toy, ask_game=False)
     assert result.passed
     assert result.table.notes[-1].endswith("without the game: levels 1,3,5.")
+    toy.bands(HARDER)
+    assert check(toy, ask_game=False).table.stale == {"the band changed": EVERY_LEVEL}
 
 
 def test_a_table_with_no_provenance_is_not_thereby_stale(toy):

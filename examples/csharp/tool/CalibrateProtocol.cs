@@ -52,6 +52,8 @@ namespace Calibrate
         public double? Seconds { get; set; }
         public double? Progress { get; set; }
         public string Cause { get; set; }
+        /// <summary>The x and y at which the run ended.</summary>
+        public double[] Place { get; set; }
         public string Digest { get; set; }
         /// <summary>Each has a <c>name</c> and <c>seconds</c>.</summary>
         public List<Json> Events { get; set; }
@@ -119,6 +121,7 @@ namespace Calibrate
             };
             addColumn("seconds", trial => trial.Seconds);
             addColumn("progress", trial => trial.Progress);
+            addColumn("places", trial => trial.Place);
             addColumn("digests", trial => trial.Digest);
             addColumn("events", trial => trial.Events);
             return reply;

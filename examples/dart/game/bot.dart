@@ -103,7 +103,9 @@ class _Bot {
   double _spareSeconds(Lane lane, double velocity, int tick, int delay) {
     const halfHopSeconds = (hopTicks + 1) / 2 / ticksASecond;
     final travel = velocity * (delay / ticksASecond + halfHopSeconds);
-    final distances = lane.starts.map((start) => lane.wrap(lane.offset(start, tick) + travel).abs());
+    final distances = lane.starts.map(
+      (start) => lane.wrap(lane.offset(start, tick) + travel).abs(),
+    );
     return (distances.reduce(min) - lane.reach) / velocity.abs() - halfHopSeconds;
   }
 }

@@ -42,12 +42,21 @@ enum Outcome { cleared, died, stalled, stuck }
 
 /// One run. Give [digest] and [events] when the request asks for a record.
 class Trial {
-  const Trial(this.outcome, {this.seconds, this.progress, this.cause, this.digest, this.events});
+  const Trial(
+    this.outcome, {
+    this.seconds,
+    this.progress,
+    this.cause,
+    this.place,
+    this.digest,
+    this.events,
+  });
 
   final Outcome outcome;
   final double? seconds;
   final double? progress;
   final String? cause;
+  final (double, double)? place;
   final String? digest;
   final List<({String name, double seconds})>? events;
 }
@@ -93,6 +102,13 @@ Json _columns(List<Trial> trials) {
     'causes': [for (final trial in trials) trial.cause],
     ...column('seconds', (trial) => trial.seconds),
     ...column('progress', (trial) => trial.progress),
+    ...column(
+      'places',
+      (trial) => switch (trial.place) {
+        (final x, final y) => [x, y],
+        null => null,
+      },
+    ),
     ...column('digests', (trial) => trial.digest),
     ...column(
       'events',

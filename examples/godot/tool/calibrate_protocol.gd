@@ -13,6 +13,7 @@ const COLUMNS = {
 	"seconds": "seconds",
 	"progress": "progress",
 	"cause": "causes",
+	"place": "places",
 	"digest": "digests",
 	"events": "events",
 }

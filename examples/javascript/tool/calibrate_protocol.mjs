@@ -8,6 +8,7 @@ const COLUMNS = {
   seconds: "seconds",
   progress: "progress",
   cause: "causes",
+  place: "places",
   digest: "digests",
   events: "events",
 };

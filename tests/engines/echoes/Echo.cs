@@ -17,6 +17,7 @@ static class Echo
         {
             Cause = seed == 1 ? null : request.Profile,
             Seconds = request.Intensity,
+            Place = new[] { 1.5, -2 },
             Progress = request.Parameters["aim"],
             Digest = $"{request.Level}/{request.Salt}/{seed}",
             Events = request.Record ? new List<Json> { score } : null,

@@ -14,6 +14,7 @@ Future<void> main() => serve(
       seed == 1 ? Outcome.cleared : Outcome.died,
       cause: seed == 1 ? null : request.profile,
       seconds: request.intensity,
+      place: (1.5, -2),
       progress: request.parameters['aim']?.toDouble(),
       digest: '${request.level}/${request.salt}/$seed',
       events: request.record ? [(name: 'score', seconds: 0.25)] : null,

@@ -12,6 +12,7 @@ await serve({
       outcome: seed === 1 ? "cleared" : "died",
       cause: seed === 1 ? null : request.profile,
       seconds: request.intensity,
+      place: [1.5, -2],
       progress: request.parameters.aim,
       digest: `${request.level}/${request.salt}/${seed}`,
       events: request.record ? [{ name: "score", seconds: 0.25 }] : undefined,
