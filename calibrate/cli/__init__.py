@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from calibrate import __version__
-from calibrate.cli import check, export, send, sweep, tune, verify
+from calibrate.cli import audit, check, export, init, send, sweep, tune, verify
 from calibrate.cli.output import log_to_stderr
 from calibrate.errors import CalibrateError
 
@@ -22,10 +22,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    init.init,
     check.check,
     tune.tune,
     verify.verify,
     sweep.sweep,
+    audit.audit,
     export.export,
     send.send,
 ):

@@ -1,11 +1,12 @@
 """The `[audit]` section of calibrate.toml."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from pydantic import Field, StrictInt, model_validator
 
 from calibrate.project.bands import Rate
-from calibrate.project.files import Settings
+from calibrate.project.files import Settings, validate
 from calibrate.project.level_set import Levels, LevelSet
 
 LEAST_ROOM = 0.2
@@ -29,3 +30,11 @@ class AuditSettings(Settings):
                 f"({self.floor}), to leave room for a band"
             )
         return self
+
+    def excluding(self, levels: str | None, verbs: Sequence[str]) -> Self:
+        """These settings, with a command's exclusions added to their own."""
+        more = {
+            "exclude_levels": f"{self.exclude_levels},{levels or ''}",
+            "exclude_verbs": (*self.exclude_verbs, *verbs),
+        }
+        return validate(self.model_dump() | more, type(self), "The command's options")

@@ -76,11 +76,6 @@ class Corrections(_Stored):
         played = self.levels.get(level)
         wanted = self._translated(authored, verb, tags, played.effect if played else 0)
         never_harder = played is not None and played.player_rate < authored.low
-        if played and never_harder and wanted.middle < played.bot_rate:
-            reach = min((wanted.high - wanted.low) / 2, 1 - played.bot_rate)
-            wanted = Band(played.bot_rate - reach, played.bot_rate + reach)
-        if wanted == authored:
-            return Aim(authored, 0, never_harder)
         # The limits hold back a correction. They never move a band that was authored past them.
         limits = Band(
             min(self.settings.floor, authored.low), max(self.settings.ceiling, authored.high)
@@ -88,6 +83,10 @@ class Corrections(_Stored):
         refused = _log_odds(max(wanted.low, limits.low)) - _log_odds(wanted.low)
         refused += _log_odds(min(wanted.high, limits.high)) - _log_odds(wanted.high)
         band = _confirmable(wanted, limits, authored)
+        if played and never_harder and band.middle < played.bot_rate:
+            rate = min(played.bot_rate, limits.high)
+            reach = min((band.high - band.low) / 2, limits.high - rate)
+            band = _confirmable(Band(rate - reach, rate + reach), limits, authored)
         return Aim(band.rounded(), round(self.gain * refused, 3), never_harder)
 
     def banned_salts(self, level: int) -> frozenset[int]:

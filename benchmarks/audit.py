@@ -1,0 +1,183 @@
+"""Prove the audit's statistics on simulated drops, whose truth is known.
+
+python -m benchmarks.audit [correlation|alarms|walls|verbs] [--repeats N]
+"""
+
+import argparse
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from calibrate.audit.correlation import correlate_rates
+from calibrate.audit.evidence import Evidence, Floats, Players
+from calibrate.audit.model import fit_model, fit_verb_offsets
+from calibrate.audit.tags import weigh_tags
+from calibrate.audit.walls import find_walls
+
+GIVE_UP_AFTER = 60
+TAGGED_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """Simulated players on a simulated game. By default they match the bot exactly.
+
+    Spreads are standard deviations in log-odds. With no `attempts`, a player retries until a clear.
+    """
+
+    levels: int = 200
+    verbs: int = 4
+    tags: int = 6
+    players: int = 20
+    attempts: float | None = None
+    bot_trials: int = 400
+    bot_mean: float = 0.0
+    bot_spread: float = 0.6
+    offset: float = 0.0
+    gain: float = 1.0
+    first_tag_effect: float = 0.0
+    level_spread: float = 0.0
+    skill_spread: float = 0.0
+    walls: int = 0
+
+    def true_log_odds(self, random: np.random.Generator) -> tuple[Floats, Floats]:
+        """The bot's and the players'. A wall is a 5% level that the bot rates at 50%."""
+        bot = random.normal(self.bot_mean, self.bot_spread, self.levels)
+        players = self.offset + self.gain * bot + random.normal(0, self.level_spread, self.levels)
+        bot[: self.walls], players[: self.walls] = 0, np.log(0.05 / 0.95)
+        return bot, players
+
+    def true_correlation(self) -> float:
+        many = replace(self, levels=200_000).true_log_odds(np.random.default_rng(0))
+        return float(np.corrcoef(expit(many))[0, 1])
+
+    def drop(self, seed: int) -> Evidence:
+        random = np.random.default_rng(seed)
+        bot, typical = self.true_log_odds(random)
+        tags = random.random((self.levels, self.tags)) < TAGGED_SHARE
+        # Weak players retry the most. This mean skill keeps the pooled log-odds at `typical`.
+        mean_skill = self.skill_spread**2 / 2 if self.attempts is None else 0
+        skill = random.normal(mean_skill, self.skill_spread, (self.players, 1))
+        rate = expit(typical + self.first_tag_effect * tags[:, 0] + skill)
+        if self.attempts is None:
+            needed = random.geometric(rate)
+            attempts, clears = np.minimum(needed, GIVE_UP_AFTER), 1 * (needed <= GIVE_UP_AFTER)
+        else:
+            attempts = np.floor(self.attempts + random.random(rate.shape)).astype(int)
+            clears = random.binomial(attempts, rate)
+        player, level = (index.ravel() for index in np.indices(rate.shape))
+        players = Players.of(player, level, attempts.ravel() * 1.0, clears.ravel() * 1.0, len(bot))
+        return Evidence(
+            row=np.arange(self.levels),
+            level=np.arange(self.levels),
+            verb=np.arange(self.levels) % self.verbs,
+            tags=tags,
+            attempts=attempts.sum(axis=0) * 1.0,
+            clears=clears.sum(axis=0) * 1.0,
+            bot_trials=np.full(self.levels, float(self.bot_trials)),
+            bot_clears=random.binomial(self.bot_trials, expit(bot)).astype(float),
+            players=players,
+            dispersion=players.dispersion(np.ones(self.levels, dtype=bool)),
+        )
+
+
+def sparse_drop(correlation: float, spread: float, *, retrying: bool) -> Simulation:
+    """One player and about 3.4 attempts a level, with this correlation and spread in log-odds."""
+    return Simulation(
+        players=1,
+        attempts=None if retrying else 3.4,
+        bot_trials=120,
+        bot_spread=0.8,
+        # The mean of a geometric count is 1 + exp(spread² / 2 − mean log-odds).
+        offset=spread**2 / 2 - np.log(2.4),
+        gain=correlation * spread / 0.8,
+        level_spread=spread * np.sqrt(1 - correlation**2),
+    )
+
+
+def interval_quality(simulation: Simulation, repeats: int) -> tuple[float, float]:
+    """How often the corrected interval covers the truth, and its mean width."""
+    found = [correlate_rates(simulation.drop(seed)).corrected_interval for seed in range(repeats)]
+    low, high = np.array(found).T
+    truth = simulation.true_correlation()
+    return float(np.mean((low <= truth) & (truth <= high))), float(np.mean(high - low))
+
+
+def alarm_rate(simulation: Simulation, repeats: int) -> float:
+    """The share of audits that name a wall or a blind spot."""
+
+    def raises_alarm(evidence: Evidence) -> bool:
+        if find_walls(evidence).found.any():
+            return True
+        return bool(weigh_tags(fit_model(fit_verb_offsets(evidence))).blind.any())
+
+    return float(np.mean([raises_alarm(simulation.drop(seed)) for seed in range(repeats)]))
+
+
+def wall_power(simulation: Simulation, repeats: int) -> float:
+    found = [find_walls(simulation.drop(seed)).found for seed in range(repeats)]
+    return float(np.mean(np.array(found)[:, : simulation.walls]))
+
+
+def verbs_moved(simulation: Simulation, repeats: int) -> float:
+    offsets = [fit_verb_offsets(simulation.drop(seed)) for seed in range(repeats)]
+    return float(np.mean([one.correction != 0 for one in offsets]))
+
+
+def _correlation(repeats: int) -> Iterator[str]:
+    for retrying in (False, True):
+        for spread in (0.7, 1.0):
+            for correlation in (0.0, 0.3, 0.6, 0.9):
+                simulation = sparse_drop(correlation, spread, retrying=retrying)
+                covered, width = interval_quality(simulation, repeats)
+                yield f"{retrying=} {spread=} {correlation=}: {covered:.1%}, {width:.2f} wide"
+
+
+def _measure(
+    measure: Callable[[Simulation, int], float], simulations: dict[str, Simulation]
+) -> Callable[[int], Iterator[str]]:
+    return lambda repeats: (
+        f"{name}: {measure(simulation, repeats):.1%}" for name, simulation in simulations.items()
+    )
+
+
+NO_EFFECT = {
+    "1 player who retries": Simulation(players=1),
+    "1 player, 3.4 attempts": Simulation(players=1, attempts=3.4),
+    "5 players, 20 levels": Simulation(players=5, levels=20),
+    "20 players": Simulation(),
+    "20 players of varied skill": Simulation(skill_spread=0.5),
+    "50,000 attempts a level": Simulation(attempts=2500),
+    "50,000 attempts a level, 40 bot trials": Simulation(attempts=2500, bot_trials=40),
+    "50,000 attempts a level, levels differ": Simulation(attempts=2500, level_spread=0.5),
+}
+PLANTED = {
+    "1 in 200 levels": Simulation(walls=1),
+    "1 in 500, varied skill and levels": Simulation(
+        walls=1, levels=500, skill_spread=0.5, level_spread=0.35
+    ),
+    "3 in 20 levels": Simulation(walls=3, levels=20, verbs=1),
+}
+STUDIES: dict[str, Callable[[int], Iterator[str]]] = {
+    "correlation": _correlation,
+    "alarms": _measure(alarm_rate, NO_EFFECT),
+    "walls": _measure(wall_power, PLANTED),
+    "verbs": _measure(verbs_moved, NO_EFFECT),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", nargs="?", choices=list(STUDIES))
+    parser.add_argument("--repeats", type=int, default=400)
+    arguments = parser.parse_args()
+    for name in [arguments.study] if arguments.study else STUDIES:
+        print(name)
+        for line in STUDIES[name](arguments.repeats):
+            print(f"  {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

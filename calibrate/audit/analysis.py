@@ -1,0 +1,80 @@
+"""Set apart the deals that would mislead a fit, and fit the model to the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv, expit
+
+from calibrate.audit.drop import Drop
+from calibrate.audit.evidence import Evidence, Mask
+from calibrate.audit.model import Model, fit_model, fit_verb_offsets
+from calibrate.audit.walls import find_unplayable, find_walls
+from calibrate.project.audit_settings import AuditSettings
+
+UPPER_BOUND_CONFIDENCE = 0.95
+FINDINGS = ["expected_rate", "chance", "predicted_rate", "effect", "player_rate"]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`evidence` holds the walls too, and `model` is fitted without them, if there is any to fit.
+
+    The drop's deals gain `set_apart`, `wall` and `FINDINGS`, which are NaN outside the evidence.
+    """
+
+    drop: Drop
+    evidence: Evidence
+    model: Model | None
+
+    @property
+    def compared(self) -> pd.DataFrame:
+        """The deals in the evidence, in its order."""
+        return self.drop.deals.iloc[self.evidence.row]
+
+
+def analyse(drop: Drop, settings: AuditSettings) -> Analysis:
+    excluded = _excluded(drop.deals, settings)
+    unplayable = _unplayable(drop, ~excluded)
+    evidence = drop.evidence(~excluded & ~unplayable)
+    found = pd.DataFrame(np.nan, drop.deals.index, FINDINGS).assign(wall=False, set_apart=None)
+    found.loc[excluded, "set_apart"], found.loc[unplayable, "set_apart"] = "excluded", "unplayable"
+    if not len(evidence):
+        return Analysis(drop.having(found), evidence, None)
+
+    walls = find_walls(evidence)
+    # A verb's total names no deal to ban.
+    wall = walls.found & drop.deals["level"].notna().to_numpy()[evidence.row]
+    model = fit_model(fit_verb_offsets(evidence.only(~wall)))
+    predicted, effect = model.predict(evidence), np.zeros(len(evidence))
+    effect[~wall] = model.level_effects()
+    # Counts that speak for themselves are believed, whatever the model makes of them.
+    clears, attempts = (
+        evidence.clears / evidence.dispersion,
+        evidence.attempts / evidence.dispersion,
+    )
+    at_most = betaincinv(clears + 1, attempts - clears, UPPER_BOUND_CONFIDENCE)
+    player_rate = np.fmin(expit(predicted + effect), at_most)
+    rows = evidence.row.tolist()
+    found.loc[rows, "wall"] = wall
+    found.loc[rows, FINDINGS] = np.column_stack(
+        [walls.expected_rate, walls.chance, expit(predicted), effect, player_rate]
+    )
+    return Analysis(drop.having(found), evidence, model)
+
+
+def _excluded(deals: pd.DataFrame, settings: AuditSettings) -> Mask:
+    by_level = [isinstance(one, int) and one in settings.exclude_levels for one in deals["level"]]
+    return np.logical_or(by_level, deals["verb"].isin(settings.exclude_verbs).to_numpy(bool))
+
+
+def _unplayable(drop: Drop, kept: Mask) -> Mask:
+    deals = drop.deals
+    no_progress = ((deals["progress_max"] == 0) & (deals["clears"] == 0)).to_numpy()
+    found = np.zeros(len(deals), dtype=bool)
+    if no_progress.any():
+        # With no bot, the players' rate over all levels says what chance would allow.
+        overall = {"bot_trials": deals["attempts"].sum(), "bot_clears": deals["clears"].sum()}
+        evidence = drop.having(deals[list(overall)].fillna(overall)).evidence(kept)
+        found[evidence.row] = find_unplayable(evidence, no_progress[evidence.row])
+    return found

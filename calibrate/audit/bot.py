@@ -1,0 +1,147 @@
+"""The bot's side of an audit: measured on the deals that players played, or read from a file."""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from calibrate.audit.drop import BOT, DEAL, SUMS, Drop
+from calibrate.games import Deal, Description, Trials
+from calibrate.games.interface import Number
+from calibrate.measure.catalogue import Listing
+from calibrate.measure.estimator import judge
+from calibrate.measure.honesty import doubted_levels
+from calibrate.measure.runner import Job, Runner
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series
+from calibrate.project.table import LARGEST_INTENSITY, LARGEST_SALT
+
+# A game that deals every player another salt would otherwise be measured without end.
+MOST_DEALS_A_LEVEL = 12
+BEST_SHARE_OF_RUNS = 0.25
+
+
+class BotReading(NamedTuple):
+    """The `BOT` columns of one deal. `best_runs` is the mean progress of the best quarter."""
+
+    trials: int
+    clears: int
+    seconds: float
+    progress: float
+    best_runs: float
+
+
+def played_series(
+    drop: Drop, listings: Mapping[int, Listing], game: Description
+) -> dict[int, Series]:
+    """What the bot must play for each row of `drop.deals` that names a deal the game can build."""
+    deals = drop.deals.dropna(subset="level").sort_values(
+        "attempts", ascending=False, kind="stable"
+    )
+    series = {}
+    for row, played in deals.groupby("code").head(MOST_DEALS_A_LEVEL).to_dict("index").items():
+        listing = listings[played["level"]]
+        width = played["width"] if "width" in game.capabilities else math.nan
+        if deal := _deal(listing, played["intensity"], played["salt"], played["lever"], width):
+            series[int(str(row))] = Series.of(deal, Purpose.AUDIT, listing.target.profile)
+    return dict(sorted(series.items()))
+
+
+def measure_bot(
+    runner: Runner, listings: Mapping[int, Listing], series: Mapping[int, Series], trials: int
+) -> dict[int, BotReading]:
+    """Play `trials` trials of each series: a count that, unlike a verdict's, no band can move."""
+    rows: dict[int, list[int]] = {}
+    for row, one in series.items():
+        rows.setdefault(one.level, []).append(row)
+    jobs = {
+        level: Job(listings[level].level, partial(_play, [series[row] for row in own], trials))
+        for level, own in rows.items()
+    }
+    return {
+        row: reading
+        for level, readings in runner.run("Measuring the bot", jobs).items()
+        for row, reading in zip(rows[level], readings, strict=True)
+    }
+
+
+def with_measured_bot(
+    drop: Drop, runner: Runner, listings: Mapping[int, Listing], trials: int
+) -> Drop:
+    series = played_series(drop, listings, runner.description)
+    doubted_levels(runner, (listings[level].level for level in {s.level for s in series.values()}))
+    readings = measure_bot(runner, listings, series, trials)
+    columns = pd.DataFrame(list(readings.values()), list(readings), BOT, dtype=float)
+    columns["verdict"] = [
+        judge(reading.clears, trials, listings[series[row].level].band).verdict
+        for row, reading in readings.items()
+    ]
+    columns = columns.reindex(drop.deals.index)
+    columns["tags"] = [
+        listings[level].level.tags if level in listings else () for level in drop.deals["level"]
+    ]
+    return drop.having(columns)
+
+
+def with_bot_from_file(drop: Drop, bot: pd.DataFrame) -> Drop:
+    """Join on all that both sides name. A verb's total is held against all of the verb's rows."""
+    deals = drop.deals
+    named = [key for key in DEAL if deals[key].notna().any() and bot[key].notna().any()]
+    # Level 1 of one verb need not be level 1 of another.
+    shared_names = bot.groupby("level")["verb"].nunique().gt(1).any()
+    by_level = _joined(deals, bot, ["level", *["verb"] * bool(shared_names), *named])
+    sums = by_level.where(deals["level"].notna(), _joined(deals, bot, ["verb"]))
+    columns = {
+        "bot_trials": sums["attempts"],
+        "bot_clears": sums["clears"],
+        "bot_seconds": sums["seconds_sum"] / sums["seconds_count"],
+        "bot_progress": sums["progress_sum"] / sums["progress_count"],
+    }
+    return drop.having(pd.DataFrame(columns))
+
+
+def _joined(deals: pd.DataFrame, bot: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    sums = bot.groupby(keys, dropna=False, sort=False)[SUMS].sum().reset_index()
+    alike = dict.fromkeys(keys, object)
+    return deals[keys].astype(alike).merge(sums.astype(alike), how="left")[SUMS].astype(float)
+
+
+def _deal(
+    listing: Listing, intensity: float, salt: float, value: float, width: float
+) -> Deal | None:
+    lever, knobs = listing.level.lever, {}
+    if lever:
+        knobs[lever.name] = lever.default if math.isnan(value) else _number(value)
+        if not lever.min <= knobs[lever.name] <= lever.max:
+            return None
+    if not (0 < intensity <= LARGEST_INTENSITY and 0 <= salt <= LARGEST_SALT) or salt % 1:
+        return None
+    return Deal(
+        level=listing.number,
+        intensity=intensity,
+        salt=int(salt),
+        knobs=knobs,
+        width=_number(width) if width > 0 else None,
+    )
+
+
+def _number(value: float) -> Number:
+    return int(value) if value.is_integer() else value
+
+
+def _play(series: Sequence[Series], count: int, sampler: Sampler) -> list[BotReading]:
+    return [_reading(sampler.trials(one, count)) for one in series]
+
+
+def _reading(trials: Trials) -> BotReading:
+    progress = sorted(trials.progress or [math.nan], reverse=True)
+    return BotReading(
+        trials=len(trials.outcomes),
+        clears=trials.clears,
+        seconds=statistics.fmean(trials.seconds or [math.nan]),
+        progress=statistics.fmean(progress),
+        best_runs=statistics.fmean(progress[: math.ceil(BEST_SHARE_OF_RUNS * len(progress))]),
+    )

@@ -1,0 +1,61 @@
+"""From a fitted model to the corrections that `tune` and `verify` read."""
+
+import numpy as np
+import pandas as pd
+
+from calibrate.audit.analysis import Analysis
+from calibrate.audit.model import Model
+from calibrate.project.corrections import LEAST_GAIN, BannedDeal, Corrections, LevelCorrection
+
+DECIMALS = 3
+
+
+def correct(analysis: Analysis, model: Model, old: Corrections, *, simulated: bool) -> Corrections:
+    """Only the walls of `old` carry over, so the same drop always gives the same corrections."""
+    beyond_the_verb = not old.settings.verbs_only and model.gain >= LEAST_GAIN
+    verbs = [analysis.drop.verbs[code] for code in model.offsets.verbs]
+    offsets = model.intercepts if beyond_the_verb else model.offsets.correction
+    tags = {
+        analysis.drop.tags[code]: _rounded(slope)
+        for code, slope in zip(model.tags, model.slopes[1:], strict=True)
+        if beyond_the_verb and _rounded(slope)
+    }
+    deals = analysis.compared
+    deals = deals[np.array([isinstance(level, int) for level in deals["level"]])]
+    walls = {(wall.level, wall.salt): wall for wall in (*_walls(deals), *old.walls)}
+    return Corrections(
+        simulated=simulated,
+        gain=_rounded(model.gain) if beyond_the_verb else 1,
+        verbs=dict(zip(verbs, map(_rounded, offsets), strict=True)),
+        tags=tags,
+        walls=tuple(wall for _, wall in sorted(walls.items())),
+        levels=_levels(deals if beyond_the_verb else deals.assign(effect=0.0)),
+        settings=old.settings,
+    )
+
+
+def _levels(deals: pd.DataFrame) -> dict[int, LevelCorrection]:
+    """A wall's deal is never shipped again, so it has no say in its level's effect."""
+    weight = deals["clears"].clip(lower=1) * ~deals["wall"]
+    levels = deals["code"]
+    effect = (deals["effect"] * weight).groupby(levels).sum() / weight.groupby(levels).sum()
+    deals = deals.assign(bot_rate=deals["bot_clears"] / deals["bot_trials"])
+    # Once a level has been eased enough, its older and harder deals no longer hold it back.
+    easiest = deals.loc[deals.groupby("code")["bot_rate"].idxmax()]
+    return {
+        deal["level"]: LevelCorrection(
+            effect=_rounded(np.nan_to_num(effect[deal["code"]])),
+            bot_rate=_rounded(deal["bot_rate"]),
+            player_rate=_rounded(deal["player_rate"]),
+        )
+        for deal in easiest.to_dict("records")
+    }
+
+
+def _walls(deals: pd.DataFrame) -> list[BannedDeal]:
+    walls = deals[deals["wall"]].dropna(subset="salt")
+    return [BannedDeal.model_validate(wall) for wall in walls.to_dict("records")]
+
+
+def _rounded(figure: float) -> float:
+    return round(float(figure), DECIMALS) + 0.0

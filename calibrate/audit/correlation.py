@@ -1,0 +1,142 @@
+"""How closely players follow the bot from level to level, as seen and with the noise taken out."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+from scipy.special import expit
+
+from calibrate.audit.evidence import Evidence, Floats, Indices
+from calibrate.audit.model import VERB_DEVIATION, denoised
+from calibrate.audit.regression import Fit, regress
+from calibrate.audit.result import Correlation, RateCorrelation
+
+CONFIDENCE = 0.95
+LEAST_LEVELS = 4
+# The correlation counts as settled once the noise in the counts moves it by no more than this.
+SETTLED_WITHIN = 0.1
+DRAWS = 1500
+BATCHES = 15
+CANDIDATES = 12_000
+SPREAD_STEPS = 120
+# Fieller, Hartley and Pearson's widening of Fisher's variance, for a correlation of ranks.
+RANK_VARIANCE = 1.06
+
+
+def correlate(bot: Floats, players: Floats) -> Correlation:
+    """Over the levels that have both figures."""
+    both = np.isfinite(bot) & np.isfinite(players)
+    bot, players, levels = bot[both], players[both], int(both.sum())
+    if levels < LEAST_LEVELS - 1 or min(np.ptp(bot), np.ptp(players)) < 1e-9:
+        return Correlation(levels=levels)
+    pearson = float(stats.pearsonr(bot, players).statistic)
+    spearman = float(stats.spearmanr(bot, players).statistic)
+    return Correlation(
+        levels=levels,
+        r=pearson,
+        interval=_fisher_interval(pearson, levels, 1),
+        spearman=spearman,
+        spearman_interval=_fisher_interval(spearman, levels, RANK_VARIANCE),
+    )
+
+
+def correlate_rates(evidence: Evidence) -> RateCorrelation:
+    """The corrected figure is Pearson's r between the true rates, which it nears as data grows."""
+    levels = evidence.by_level()
+    seen = RateCorrelation(**dict(correlate(levels.bot_rate, levels.rate)))
+    if seen.interval is None:
+        return seen
+    random = np.random.default_rng(0)
+    on_these_levels = _true_correlations(levels, random)
+    # The levels are themselves a sample, as they are for the interval of the plain r.
+    angles = np.arctanh(np.clip(on_these_levels, -1 + 1e-9, 1 - 1e-9))
+    angles += random.normal(0, 1 / math.sqrt(len(levels) - 3), DRAWS)
+    low, high = _shortest_interval(on_these_levels)
+    times_the_attempts = ((high - low) / 2 / SETTLED_WITHIN) ** 2
+    more = max(0, times_the_attempts - 1) * levels.attempts.sum()
+    return RateCorrelation(
+        **seen.model_dump(exclude_none=True),
+        corrected=float(np.median(on_these_levels)),
+        corrected_interval=_shortest_interval(np.tanh(angles)),
+        more_attempts_to_settle=round(float(f"{more:.2g}")),
+    )
+
+
+def _true_correlations(levels: Evidence, random: np.random.Generator) -> Floats:
+    """Draws from the posterior of every level's two true rates, and the r of each draw."""
+    levels = replace(levels, verb=np.zeros_like(levels.verb))
+    ones = np.ones((len(levels), 1))
+    bot, kept = denoised(levels, ones, 1 / (1 + levels.bot_variance))
+    # Even a bot that reads alike everywhere has some true spread, of which nothing is known.
+    bot_noise = max(kept, 1 / len(levels)) * levels.bot_variance
+    design = np.column_stack([ones, bot - bot.mean()])
+    bot_deviation = math.sqrt(bot.var() + np.median(bot_noise))
+    deviations = np.array([VERB_DEVIATION, 2 / bot_deviation])
+    fit = regress(levels, design, deviations, np.zeros(len(levels)), bot_noise)
+    value, variance = fit.readings
+
+    def draw(lines: Floats, spread: Floats) -> Floats:
+        # A draw from the prior, moved by how far it misses the readings (Matheron's rule).
+        error, own, chance = random.standard_normal((3, len(lines), len(levels)))
+        error, gain = error * np.sqrt(bot_noise), lines[:, 1:]
+        players = lines @ design.T + gain * error + own * np.sqrt(spread)
+        unknown = gain**2 * bot_noise + spread
+        miss = (value - players - chance * np.sqrt(variance)) / (unknown + variance)
+        true_bot, true_players = bot + error + gain * bot_noise * miss, players + unknown * miss
+        return _pearson_by_row(expit(true_bot), expit(true_players))
+
+    lines, spreads = _lines(fit, deviations, bot_deviation, random)
+    batches = np.array_split(np.arange(DRAWS), BATCHES)
+    return np.concatenate([draw(lines[batch], spreads[batch, None]) for batch in batches])
+
+
+def _pearson_by_row(first: Floats, second: Floats) -> Floats:
+    first, second = (rows - rows.mean(axis=1, keepdims=True) for rows in (first, second))
+    scale = np.sqrt(np.sum(first**2, axis=1) * np.sum(second**2, axis=1))
+    return np.asarray(np.sum(first * second, axis=1) / np.maximum(scale, 1e-300))
+
+
+def _lines(
+    fit: Fit, deviations: Floats, bot_deviation: float, random: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Draws of the line from the bot to players, and of the variance about it."""
+    value, variance = fit.readings
+    noise = variance + fit.coefficients[1] ** 2 * fit.noise
+    reach = 6 * math.sqrt(2 / np.sum(fit.weight**2))
+    widest = math.sqrt(fit.spread + reach) * (1 + 10 / len(value))
+    edges = np.linspace(math.sqrt(max(0, fit.spread - reach)), widest, SPREAD_STEPS + 1)
+    scatter = (edges[1:] + edges[:-1]) / 2
+    weight = 1 / (noise + scatter[:, None] ** 2)
+    precision = np.einsum("sl,li,lj->sij", weight, fit.design, fit.design) + np.diag(deviations**-2)
+    covariance, pull = np.linalg.inv(precision), weight * value @ fit.design
+    best = np.einsum("sij,sj->si", covariance, pull)
+    misfit = weight @ value**2 - np.sum(best * pull, axis=1)
+    height = (np.log(weight).sum(axis=1) - np.linalg.slogdet(precision)[1] - misfit) / 2
+
+    step = _choose(np.exp(height - height.max()), CANDIDATES, random)
+    normal = random.standard_normal((CANDIDATES, 2))
+    lines = best[step] + np.einsum("cij,cj->ci", np.linalg.cholesky(covariance)[step], normal)
+    # This weight makes the prior flat in the correlation and in the players' whole variance.
+    prior = scatter[step] / np.hypot(lines[:, 1] * bot_deviation, scatter[step])
+    chosen = _choose(prior, DRAWS, random)
+    return lines[chosen], scatter[step][chosen] ** 2
+
+
+def _choose(weights: Floats, count: int, random: np.random.Generator) -> Indices:
+    return random.choice(len(weights), count, p=weights / weights.sum())
+
+
+def _shortest_interval(draws: Floats) -> tuple[float, float]:
+    """Equal tails would shut out a true correlation near 1, against which the draws pile up."""
+    ordered, inside = np.sort(draws), math.ceil(CONFIDENCE * len(draws))
+    start = int(np.argmin(ordered[inside:] - ordered[:-inside]))
+    return float(ordered[start]), float(ordered[start + inside])
+
+
+def _fisher_interval(r: float, levels: int, variance: float) -> tuple[float, float] | None:
+    if levels < LEAST_LEVELS:
+        return None
+    reach = stats.norm.ppf((1 + CONFIDENCE) / 2) * math.sqrt(variance / (levels - 3))
+    angle = math.atanh(min(max(r, -1 + 1e-12), 1 - 1e-12))
+    return math.tanh(angle - reach), math.tanh(angle + reach)

@@ -1,0 +1,129 @@
+"""Players' tallies, summed to one row for each deal that they played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from calibrate.audit.evidence import Evidence, Indices, Mask, Players
+from calibrate.project.table import INTENSITY_DECIMALS
+from calibrate.telemetry import LevelName
+
+DEFAULT_VERB = "main"
+DEAL = ["intensity", "salt", "lever", "width"]
+KEYS = ["level", "verb", *DEAL]
+SUMS = ["attempts", "clears", "seconds_sum", "seconds_count", "progress_sum", "progress_count"]
+TOTALS = dict.fromkeys(SUMS, "sum") | {"progress_max": "max"}
+BOT = ["bot_trials", "bot_clears", "bot_seconds", "bot_progress", "bot_best_runs"]
+
+
+@dataclass(frozen=True)
+class Drop:
+    """`deals` has `KEYS`, `TOTALS` and `BOT`, in order of level, and `code` numbers its levels.
+
+    A verb's total has no `level`, and counts as one. `width` is NaN at the design width, and the
+    bot's columns are NaN where it was not measured. `tags` and `verdict` come with a game.
+    """
+
+    deals: pd.DataFrame
+    players: Players | None
+
+    @classmethod
+    def of(
+        cls,
+        tallies: pd.DataFrame,
+        verbs: Mapping[LevelName, str | None],
+        design_width: float | None = None,
+    ) -> Self:
+        """`verbs` serves the levels whose rows name none."""
+        if not tallies["attempts"].all():
+            tallies = tallies[tallies["attempts"] > 0]
+        # The tallies may have millions of rows, so they are grouped once and tidied afterwards.
+        as_read = tallies.groupby(KEYS, dropna=False, sort=False)
+        tidy = _tidied(as_read.agg(TOTALS).reset_index(), verbs, design_width)
+        as_tidied = tidy.groupby(KEYS, dropna=False, sort=False)
+        deals = as_tidied.agg(TOTALS).reset_index()
+        deals = deals.astype({"level": object}).assign(
+            **dict.fromkeys(BOT, np.nan),
+            tags=pd.Series([()] * len(deals)),
+            verdict=None,
+            code=deals.groupby(["level", "verb"], dropna=False, sort=False).ngroup(),
+        )
+        deal = as_tidied.ngroup().sort_index().to_numpy(np.intp)[as_read.ngroup().to_numpy()]
+        return cls(deals, _players(tallies, deal, len(deals)))
+
+    def having(self, columns: pd.DataFrame) -> Self:
+        return replace(self, deals=self.deals.assign(**{str(n): columns[n] for n in columns}))
+
+    @property
+    def verbs(self) -> list[str]:
+        return sorted(set(self.deals["verb"]))
+
+    @property
+    def tags(self) -> list[str]:
+        return sorted({tag for tags in self.deals["tags"] for tag in tags})
+
+    def evidence(self, kept: Mask) -> Evidence:
+        """The `kept` deals that have a bot. Verbs and tags are coded by their place in order."""
+        deals, tags = self.deals, self.tags
+        tagged = [[tag in own for tag in tags] for own in deals["tags"]]
+        everything = Evidence(
+            row=np.arange(len(deals)),
+            level=deals["code"].to_numpy(),
+            verb=pd.Index(self.verbs).get_indexer(pd.Index(deals["verb"])),
+            tags=np.array(tagged, dtype=bool).reshape(len(deals), len(tags)),
+            attempts=deals["attempts"].to_numpy(float),
+            clears=deals["clears"].to_numpy(float),
+            bot_trials=deals["bot_trials"].to_numpy(float),
+            bot_clears=deals["bot_clears"].to_numpy(float),
+            players=self.players,
+            dispersion=self.players.dispersion(kept) if self.players else 1.0,
+        )
+        return everything.only(kept & (everything.bot_trials > 0))
+
+    def players_by_level(self) -> Indices:
+        """How many named players tried each level."""
+        code = self.deals["code"].to_numpy()
+        if self.players is None:
+            return np.zeros(code.max() + 1, dtype=np.intp)
+        of_level = sparse.csc_array((np.ones(len(code)), (np.arange(len(code)), code)))
+        return np.diff((self.players.attempts @ of_level).tocsc().indptr).astype(np.intp)
+
+
+def _tidied(
+    deals: pd.DataFrame, verbs: Mapping[LevelName, str | None], design_width: float | None
+) -> pd.DataFrame:
+    """Sorted, so that no result depends on the order of the files or of their rows."""
+    named = deals.dropna(subset=["level", "verb"])
+    known = {**verbs, **dict(zip(named["level"], named["verb"], strict=True))}
+    levels = [None if pd.isna(level) else _plain(level) for level in deals["level"]]
+    own_verbs = [
+        verb if isinstance(verb, str) else known.get(level) or DEFAULT_VERB
+        for level, verb in zip(deals["level"], deals["verb"], strict=True)
+    ]
+    tidy = deals.assign(
+        level=pd.Series(levels, dtype=object),
+        verb=pd.Series(own_verbs, dtype=object),
+        intensity=deals["intensity"].round(INTENSITY_DECIMALS),
+        width=deals["width"].where(deals["width"] != design_width),
+        number=[level if isinstance(level, int) else np.nan for level in levels],
+        name=list(map(str, levels)),
+    )
+    return tidy.sort_values(["number", "name", "verb", *DEAL])
+
+
+def _plain(level: object) -> LevelName:
+    """Grouping turns a column of whole numbers and nulls into floats."""
+    return int(level) if isinstance(level, int | float | np.number) else str(level)
+
+
+def _players(tallies: pd.DataFrame, deal: Indices, deals: int) -> Players | None:
+    player = pd.factorize(tallies["player"])[0]
+    attempts, clears = (tallies[name].to_numpy(float) for name in ("attempts", "clears"))
+    named = player >= 0
+    if not named.any():
+        return None
+    return Players.of(player[named], deal[named], attempts[named], clears[named], deals)

@@ -1,0 +1,142 @@
+"""In log-odds, players = verb offset + gain × bot + tag effects + level effect, all shrunk."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibrate.audit.evidence import Evidence, Floats, Indices
+from calibrate.audit.regression import Fit, regress
+
+GATE_ERRORS = 2
+SHRINK_ERRORS = 1
+# Standard deviations of the priors. A verb's is all but flat, since its gate does the shrinking.
+VERB_DEVIATION = 20.0
+GAIN_DEVIATION = 0.35
+TAG_DEVIATION = 1.0
+# A tag on one level cannot be told from that level.
+LEAST_TAGGED_LEVELS = 2
+
+
+@dataclass(frozen=True)
+class VerbOffsets:
+    """Players' log-odds less the bot's, for each of `verbs`, with no other term in the model."""
+
+    verbs: Indices
+    offset: Floats
+    error: Floats
+    fit: Fit
+
+    @property
+    def correction(self) -> Floats:
+        shrunk = self.offset - np.sign(self.offset) * SHRINK_ERRORS * self.error
+        return np.where(np.abs(self.offset) > GATE_ERRORS * self.error, shrunk, 0)
+
+    def predict(self, evidence: Evidence) -> Floats:
+        return evidence.bot_log_odds + _membership(evidence, self.verbs) @ self.correction
+
+
+@dataclass(frozen=True)
+class Model:
+    """The terms beyond the verb: the gain less 1, then each of `tags`, then any other predictors.
+
+    Each is measured from its mean in the verb, `centres`, so it leaves the verb's offset as it is.
+    """
+
+    offsets: VerbOffsets
+    tags: Indices
+    centres: Floats
+    fit: Fit
+
+    @property
+    def estimates(self) -> Floats:
+        return self.fit.coefficients[len(self.offsets.verbs) :]
+
+    def standard_errors(self) -> Floats:
+        return self.fit.standard_errors()[len(self.offsets.verbs) :]
+
+    @property
+    def slopes(self) -> Floats:
+        """The estimates, each times the share of its square that is not noise (James and Stein)."""
+        noise = np.diag(self.fit.covariance)[len(self.offsets.verbs) :]
+        return self.estimates * (1 - noise / np.maximum(self.estimates**2, noise))
+
+    @property
+    def gain(self) -> float:
+        return 1 + float(self.slopes[0])
+
+    @property
+    def intercepts(self) -> Floats:
+        """Each verb's term when the others are measured from 0."""
+        return self.offsets.correction - self.centres @ self.slopes
+
+    def predict(self, evidence: Evidence, others: Floats | None = None) -> Floats:
+        """Players' log-odds without the level effect. For a verb not seen it is the bot's."""
+        in_verb = _membership(evidence, self.offsets.verbs)
+        beyond = _predictors(evidence, self.tags, others) @ self.slopes
+        return evidence.bot_log_odds + in_verb @ self.intercepts + in_verb.sum(axis=1) * beyond
+
+    def level_effects(self) -> Floats:
+        """What is left for each fitted deal once the other terms are gated and shrunk."""
+        applied = np.concatenate([self.offsets.correction, self.slopes])
+        return self.fit.effects(
+            self.fit.expected + self.fit.design @ (applied - self.fit.coefficients)
+        )
+
+
+def fit_verb_offsets(evidence: Evidence) -> VerbOffsets:
+    verbs = np.unique(evidence.verb)
+    in_verb = _membership(evidence, verbs)
+    fit = regress(
+        _with_both_outcomes(evidence, in_verb),
+        in_verb,
+        np.full(len(verbs), VERB_DEVIATION),
+        evidence.bot_log_odds,
+        evidence.bot_variance,
+    )
+    return VerbOffsets(verbs, fit.coefficients, fit.standard_errors(), fit)
+
+
+def fit_model(offsets: VerbOffsets, others: Floats | None = None) -> Model:
+    """Add the terms beyond the verb. `others` has a column for each further predictor."""
+    evidence, in_verb, weight = offsets.fit.evidence, offsets.fit.design, offsets.fit.weight
+    tags = np.flatnonzero(evidence.by_level().tags.sum(axis=0) >= LEAST_TAGGED_LEVELS)
+    predictors = _predictors(evidence, tags, others)
+    predictors[:, 0] = bot = denoised(evidence, np.hstack([in_verb, predictors[:, 1:]]), weight)[0]
+    centres = (in_verb.T * weight) @ predictors / (weight @ in_verb)[:, None]
+    deviations = [VERB_DEVIATION] * len(offsets.verbs) + [GAIN_DEVIATION]
+    deviations += [TAG_DEVIATION] * (predictors.shape[1] - 1)
+    design = np.hstack([in_verb, predictors - in_verb @ centres])
+    fit = regress(evidence, design, np.array(deviations), bot, evidence.bot_variance)
+    return Model(offsets, tags, centres, fit)
+
+
+def denoised(evidence: Evidence, explained_by: Floats, weight: Floats) -> tuple[Floats, float]:
+    """The bot's log-odds, drawn in by the share of their spread that is noise, and what is kept.
+
+    A slope fitted to noisy readings comes out too flat. One fitted to these does not.
+    """
+    from statsmodels.regression.linear_model import WLS
+
+    if len(evidence) <= np.linalg.matrix_rank(explained_by):
+        return evidence.bot_log_odds, 1.0
+    solved = WLS(evidence.bot_log_odds, explained_by, weight, hasconst=True).fit()
+    noise = weight @ evidence.bot_variance * solved.df_resid / len(evidence)
+    kept = float(1 - noise / max(solved.ssr, noise))
+    return solved.fittedvalues + kept * solved.resid, kept
+
+
+def _membership(evidence: Evidence, verbs: Indices) -> Floats:
+    return np.equal.outer(evidence.verb, verbs).astype(float)
+
+
+def _predictors(evidence: Evidence, tags: Indices, others: Floats | None) -> Floats:
+    extra = [] if others is None else [others]
+    return np.column_stack([evidence.bot_log_odds, evidence.tags[:, tags], *extra])
+
+
+def _with_both_outcomes(evidence: Evidence, in_verb: Floats) -> Evidence:
+    """A verb with no clear or no failure has an infinite offset, so it is given half of each."""
+    attempts, clears = (in_verb @ (n @ in_verb) for n in (evidence.attempts, evidence.clears))
+    one_sided = (clears == 0) | (clears == attempts)
+    half = one_sided * evidence.dispersion * evidence.attempts / attempts / 2
+    return replace(evidence, attempts=evidence.attempts + 2 * half, clears=evidence.clears + half)

@@ -1,0 +1,213 @@
+"""An audit in words, for a designer: the verdict first, then what to act on, then the figures."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from calibrate.audit.cautions import name_any_levels
+from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
+from calibrate.cli.output import columns, count, printable, span
+from calibrate.cli.telemetry_summary import reading_paragraphs
+
+LINE_WIDTH = 100
+MOST_ROWS = 20
+# In log-odds: about five points. A smaller residual only trims an edge of the band.
+LEAST_RESIDUAL_NAMED = 0.2
+PREDICTORS = {
+    "constant": "one rate for every level",
+    "bot": "the bot as it is",
+    "verb_offset": "the bot, corrected by verb",
+    "model": "the bot, corrected by verb, gain and tag",
+    "model_with_progress": "the same, with the bot's progress",
+}
+
+
+def paragraphs(audit: Audit, every_level: bool) -> Iterator[str]:
+    yield _prose(("On simulated players: " if audit.simulated else "") + audit.trust)
+    yield _prose(_scope(audit))
+    yield from _trouble(audit)
+    has_bot = any(verb.offset is not None for verb in audit.verbs)
+    if has_bot:
+        yield from _agreement(audit)
+        yield from _verbs(audit.verbs)
+        yield from _slices(audit)
+    if audit.levels and (every_level or not has_bot):
+        header = "level", "verb", "attempts", "clears", "rate", "95% interval", "bot", ""
+        yield columns(header, map(_level_row, audit.levels))
+    yield from _deals_that_differ(audit)
+    yield from reading_paragraphs(audit.rows)
+    yield from (_prose(f"Note: {warning}") for warning in audit.warnings)
+    yield from _corrections(audit)
+
+
+def _scope(audit: Audit) -> str:
+    counted = audit.levels or audit.verbs
+    attempts, clears = (sum(getattr(one, n) for one in counted) for n in ("attempts", "clears"))
+    by = f" by {count(audit.players, 'player')}" if audit.players else ""
+    on = count(len(counted), "level" if audit.levels else "verb")
+    against = f", against the bot of {audit.bot}" if audit.bot else ""
+    excluded = [one.level for one in audit.levels if one.set_apart == "excluded"]
+    aside = f" Excluded: {name_any_levels(excluded)}." if excluded else ""
+    return f"{count(attempts, 'attempt')} and {count(clears, 'clear')}{by} on {on}{against}.{aside}"
+
+
+def _trouble(audit: Audit) -> Iterator[str]:
+    if audit.unplayable:
+        yield _deal_table(
+            "Nobody made any progress here. That is likely a bug in the game, so no fit uses it:",
+            audit.unplayable,
+        )
+    if audit.walls:
+        yield _deal_table("Walls, where players are stuck for too long to be chance:", audit.walls)
+    yield from map(_blind_spot, audit.blind_spots)
+    if audit.prediction.gain is not None and not (audit.walls or audit.blind_spots):
+        yield "No wall and no blind spot stands out from chance."
+
+
+def _blind_spot(tag: TagAudit) -> str:
+    few = f" It comes from {name_any_levels(tag.driven_by)} alone." if tag.driven_by else ""
+    return _prose(
+        f"Blind spot: players find `{tag.tag}` much {'easier' if tag.effect > 0 else 'harder'} "
+        f"than the bot does. On its {count(tag.levels, 'level')} they clear {tag.rate:.0%} and "
+        f"the bot {tag.bot_rate:.0%}; the tag itself is worth {tag.effect:+.2f} in log-odds.{few}"
+    )
+
+
+def _agreement(audit: Audit) -> Iterator[str]:
+    correlation, prediction = audit.correlation, audit.prediction
+    rate = correlation.clear_rate
+    pairs = {
+        "clear rate": rate,
+        "seconds an attempt": correlation.seconds,
+        "the bot's progress, with clear rate": correlation.bot_progress,
+        "its best runs, with clear rate": correlation.bot_best_runs,
+    }
+    rows = [
+        (name, _figure(one.r, one.interval), _figure(one.spearman, one.spearman_interval))
+        for name, one in pairs.items()
+        if one.r is not None
+    ]
+    if rate.corrected is not None:
+        rows.insert(
+            1, ("  without sampling noise", _figure(rate.corrected, rate.corrected_interval), "")
+        )
+    if rows:
+        yield "How closely players follow the bot from level to level (1 is exactly):\n" + columns(
+            ("", "Pearson (95%)", "Spearman (95%)"), rows
+        )
+    if more := rate.more_attempts_to_settle:
+        yield f"About {count(more, 'more attempt')} would settle the correlation on these levels."
+    if errors := prediction.held_out_mae.model_dump(exclude_none=True):
+        rows_ = ((PREDICTORS[name], f"{100 * error:.1f} points") for name, error in errors.items())
+        yield "Predicting players' clear rate on levels that the fit has not seen:\n" + columns(
+            ("from", "mean error"), rows_
+        )
+        yield _prose(
+            f"Gain: {_figure(prediction.gain, prediction.gain_interval)}. Players' log-odds move "
+            "that much for each 1 that the bot's do."
+        )
+
+
+def _verbs(verbs: Sequence[VerbAudit]) -> Iterator[str]:
+    def row(one: VerbAudit) -> tuple[object, ...]:
+        counts = one.verb, one.levels or "", f"{one.attempts:,}", f"{one.clears / one.attempts:.0%}"
+        if one.correction is None:
+            return *counts, "", "", "", "not compared"
+        side = "easier" if one.correction > 0 else "harder"
+        meaning = f"{side} for players" if one.correction else "within chance"
+        return *counts, _share(one.bot_rate), f"{one.z:+.1f}", f"{one.correction:+.2f}", meaning
+
+    header = "verb", "levels", "attempts", "players", "bot", "z", "correction", ""
+    yield "By verb. A correction is in log-odds:\n" + columns(header, map(row, verbs))
+
+
+def _slices(audit: Audit) -> Iterator[str]:
+    rows = [
+        (
+            f"{one.kind} {one.name}",
+            one.levels,
+            f"{one.attempts:,}",
+            _share(one.rate),
+            _share(one.bot_rate),
+            f"the gap comes from {name_any_levels(one.driven_by)}" if one.driven_by else "",
+        )
+        for one in audit.slices
+        if one.kind != "verb" or one.driven_by
+    ]
+    if rows:
+        yield "Pooled:\n" + columns(("slice", "levels", "attempts", "players", "bot", ""), rows)
+
+
+def _deals_that_differ(audit: Audit) -> Iterator[str]:
+    widths: Counter[float | None] = Counter()
+    for deal in audit.other_widths:
+        widths[deal.width] += deal.attempts
+    if widths:
+        most = ", ".join(f"{n:,} at {width:g}" for width, n in widths.most_common(MOST_ROWS))
+        yield _prose(
+            f"{count(widths.total(), 'attempt')} came from levels built at a width other than the "
+            f"design width ({most}). Those players played a different game from the one tuned."
+        )
+    if old := audit.no_longer_shipped:
+        yield _prose(
+            f"{count(sum(deal.attempts for deal in old), 'attempt')} came from deals that no "
+            f"longer ship, on {name_any_levels(deal.level for deal in old)}. The bot played "
+            "the same deals."
+        )
+
+
+def _corrections(audit: Audit) -> Iterator[str]:
+    for limit, sign, side in (("floor", 1, "easier"), ("ceiling", -1, "harder")):
+        held = [one for one in audit.levels if sign * (one.residual or 0) >= LEAST_RESIDUAL_NAMED]
+        if held:
+            most = max(abs(one.residual or 0) for one in held)
+            yield _prose(
+                f"The {limit} refuses up to {most:.2f} in log-odds of the correction for "
+                f"{name_any_levels(one.level for one in held)}, which may stay {side} for players "
+                "than authored."
+            )
+    moved = count(sum(one.target != one.band for one in audit.levels), "played level")
+    label = ", from simulated players" if audit.simulated else ""
+    if audit.written:
+        yield _prose(
+            f"Wrote {audit.written}{label}. It moves the bot's target on {moved}. "
+            "Run `calibrate tune` to apply it."
+        )
+    elif any(one.target for one in audit.levels):
+        yield f"Nothing was written. With --write, the bot's target would be corrected on {moved}."
+
+
+def _deal_table(title: str, deals: Sequence[PlayedDeal]) -> str:
+    rows = [
+        (
+            one.level,
+            one.verb,
+            "" if one.salt is None else one.salt,
+            f"{one.clears:,} of {one.attempts:,}",
+            _share(one.clears / one.attempts),
+            _share(one.bot_rate),
+        )
+        for one in deals[:MOST_ROWS]
+    ]
+    rest = [one.level for one in deals[MOST_ROWS:]]
+    table = columns(("level", "verb", "salt", "clears", "players", "bot"), rows)
+    return f"{title}\n{table}" + (f"\n  and {printable(name_any_levels(rest))}" if rest else "")
+
+
+def _level_row(one: LevelAudit) -> tuple[object, ...]:
+    counts = one.level, one.verb, f"{one.attempts:,}", f"{one.clears:,}"
+    return *counts, _share(one.rate), span(one.interval), _share(one.bot_rate), one.set_apart or ""
+
+
+def _figure(figure: float | None, interval: Interval | None) -> str:
+    return f"{figure:.2f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")
+
+
+def _share(rate: float | None) -> str:
+    return "" if rate is None else f"{rate:.0%}"
+
+
+def _prose(text: str) -> str:
+    return textwrap.fill(
+        printable(text), LINE_WIDTH, break_long_words=False, break_on_hyphens=False
+    )
