@@ -15,9 +15,14 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	@# Each of these is a project of its own, whose modules import one another by bare name.
+	for project in templates/* examples/match3 examples/flappy; do \
+		$(BIN)/mypy $$project/*.py || exit 1; done
 	$(BIN)/lint-imports
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@# It asks for pygame, which would overwrite the files of pygame-ce.
+	$(BIN)/python -m pip install --quiet --no-deps flappy-bird-gymnasium==0.4.0
 	touch $@

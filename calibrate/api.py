@@ -10,11 +10,13 @@ from calibrate.measure.shipping import Export, export
 from calibrate.measure.verify import Verification, verify
 from calibrate.project.folder import Project
 from calibrate.project.scaffold import Scaffold, init
+from calibrate.tune.adopt import Adoption, import_levels
 from calibrate.tune.result import Tuning
 from calibrate.tune.run import tune
 from calibrate.tune.sweep import Sweep, sweep
 
 __all__ = [
+    "Adoption",
     "Audit",
     "Budget",
     "CalibrateError",
@@ -31,6 +33,7 @@ __all__ = [
     "audit",
     "check",
     "export",
+    "import_levels",
     "init",
     "sweep",
     "tune",

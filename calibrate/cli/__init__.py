@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from calibrate import __version__
-from calibrate.cli import audit, check, export, init, send, sweep, tune, verify
+from calibrate.cli import adopt, audit, check, export, init, send, sweep, tune, verify
 from calibrate.cli.output import log_to_stderr
 from calibrate.errors import CalibrateError
 
@@ -32,6 +32,7 @@ for command in (
     send.send,
 ):
     app.command()(command)
+app.command("import")(adopt.adopt)
 
 
 def _print_version(asked: bool) -> None:

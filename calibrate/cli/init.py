@@ -1,0 +1,34 @@
+"""`calibrate init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.options import Json
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the project goes.")],
+    template: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="arcade: the reference game. python: a small game in plain Python. "
+            "process: a small game behind the protocol, for any engine.",
+        ),
+    ] = "arcade",
+    json: Json = False,
+) -> None:
+    """Start a project from a template. No file is ever overwritten."""
+    from calibrate.project.scaffold import init
+
+    result = init(folder, template)
+    if json:
+        print(result.model_dump_json())
+        return
+    print(f"Started a project from the {template} template in {result.root}:")
+    print(*(f"  {name}" for name in result.files), sep="\n")
+    print(f"\nNext:\n  cd {shlex.quote(str(folder))}")
+    print(*(f"  calibrate {command}" for command in ("tune", "check", "verify")), sep="\n")
