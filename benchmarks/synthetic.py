@@ -33,6 +33,7 @@ Curve = Callable[[float], float]
 Shape = Callable[[random.Random, random.Random], Curve]
 
 INTENSITY = Axis.continuous(0.5, 1.6, 1.0)
+EASY_BAND, HARD_BAND = Band(0.62, 0.90), Band(0.32, 0.54)
 GUARD_TRIALS = 2
 SELF_CLEARING_SHARE = 0.03
 
@@ -121,8 +122,8 @@ class SyntheticGame:
 
     shape: Shape
     axis: Axis = INTENSITY
-    first_band: Band = Band(0.62, 0.90)
-    last_band: Band = Band(0.32, 0.54)
+    first_band: Band = EASY_BAND
+    last_band: Band = HARD_BAND
     salts: int = DEFAULT_SALTS
 
     def levels(self, count: int, key: str = "a") -> list["SyntheticLevel"]:

@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 
 # A setting is on a plateau when it stays in band with its value this much higher or lower.
 NUDGE = 0.02
-# The search starts from this many values at most, and splits a gap that the band falls into.
+# The search starts from about this many values, a nudge apart on the usual range of intensity.
 GRID_VALUES = 61
 # Decimals that survive arithmetic on a step, so that 3 × 0.1 is shipped as 0.3.
 DECIMALS = 12

@@ -7,6 +7,7 @@ from calibrate.tune.search.axis import Axis
 from calibrate.tune.search.model import Prior, fit_level
 from calibrate.tune.search.notebook import Notebook
 from calibrate.tune.search.outlook import Outlook
+from calibrate.tune.search.pricing import can_confirm
 from calibrate.tune.search.subject import Finding, Setting, Status
 
 # A level that misses its band anyway is re-dealt, or moved across the whole axis, only to gain
@@ -38,15 +39,16 @@ def conclude(notebook: Notebook, axis: Axis, band: Band, prior: Prior, home: Set
     # The first setting played on each deal had passed the guards, so there is always one.
     setting = next(filter(notebook.allows, ranked))
     rate = round(float(outlook.rate[outlook.index(setting)]), 3)
-    plausible = outlook.in_band[outlook.index(setting)] >= PLAUSIBLE
-    status: Status = "unconfirmed" if plausible else "out_of_reach"
-    reason = (
-        f"clears about {rate:.0%}, too near an edge of its band to confirm"
-        if plausible
-        else f"{_miss(notebook, outlook, band)}; the best clears about {rate:.0%}"
-    )
+    status: Status = "unconfirmed"
+    if outlook.in_band[outlook.index(setting)] < PLAUSIBLE:
+        status = "out_of_reach"
+        reason = f"It is {_miss(notebook, outlook, band)}; the best clears about {rate:.0%}."
+    elif can_confirm(band):
+        reason = f"It clears about {rate:.0%}, too near an edge of its band to confirm."
+    else:
+        reason = f"It clears about {rate:.0%}, but its band is too narrow to confirm any rate."
     if any(notebook.objections.values()):
-        reason += f"; {_refusals(notebook)}"
+        reason += f" {_refusals(notebook)}"
     return Finding(setting, status, reason, rate, notebook.confirmations.get(setting), readings)
 
 
@@ -64,4 +66,4 @@ def _miss(notebook: Notebook, outlook: Outlook, band: Band) -> str:
 def _refusals(notebook: Notebook) -> str:
     objections = [objection for objection in notebook.objections.values() if objection]
     checked = len(notebook.objections)
-    return f"the guards refused {len(objections)} of {checked} settings checked ({objections[0]})"
+    return f"The guards refused {len(objections)} of {checked} settings: {objections[0]}."

@@ -14,12 +14,15 @@ from calibrate.tune.search.axis import Axis, Floats
 from calibrate.tune.search.subject import Reading
 
 # The widths of the smooth shapes, as shares of the axis: a bend, a lobe and a ripple.
-WIDTHS = np.array([0.3, 0.1, 0.04])
+WIDTHS = np.array([0.3, 0.12, 0.06])
+# The rough shape is a random walk, which forgets where it was over this share of the axis.
+JUMP_WIDTH = 0.5
 # Beyond this the rate is as good as 0 or 1, and a Newton step from there would overshoot.
 LOG_ODDS_LIMIT = 6.0
+# Newton's method starts from the observed rates, so it needs few steps.
 FIT_ROUNDS = 3
 # A level departs from its verb's variances as if those came from this many observations.
-VERB_EVIDENCE = 3.0
+VERB_EVIDENCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -36,29 +39,33 @@ class Prior:
 
 def shapes(left: Floats, right: Floats) -> Floats:
     """Covariances between positions: offset, slope, bend, lobe, ripple, and jumps of any size."""
-    distance = np.abs(left[:, None] - right)
+    distance = np.abs(left - right)
     stack = np.empty((len(WIDTHS) + 3, *distance.shape))
     stack[0] = 1
-    stack[1] = left[:, None] * right
-    # The cap keeps `exp` off its slow path for results that underflow.
-    stack[2:-1] = np.exp(-0.5 * np.minimum(distance / WIDTHS[:, None, None], 8) ** 2)
-    stack[-1] = np.exp(-distance * 2)
+    stack[1] = left * right
+    for shape, width in zip(stack[2:-1], WIDTHS, strict=True):
+        # The cap keeps `exp` off its slow path for results that underflow.
+        np.exp(-0.5 * np.minimum(distance / width, 8) ** 2, out=shape)
+    stack[-1] = np.exp(-distance / JUMP_WIDTH)
     return stack
 
 
 def powers(positions: Floats) -> Floats:
-    """The terms of the trend, a row for each position."""
-    return np.vander(positions, 3, increasing=True)
+    """The terms of the trend, along a new last axis."""
+    return positions[..., None] ** np.arange(3)
 
 
 class Fit:
-    """The posterior given one level's readings, by Laplace's approximation to the binomial."""
+    """The posterior given one level's readings, by Laplace's approximation to the binomial.
+
+    It holds nothing to read until `step` has been called.
+    """
 
     def __init__(self, axis: Axis, readings: Sequence[Reading]) -> None:
         values, self.salts, self.clears, self.trials = np.array(readings, float).reshape(-1, 4).T
         self.positions = axis.positions(values)
         self.powers = powers(self.positions)
-        shared = shapes(self.positions, self.positions)
+        shared = shapes(self.positions[:, None], self.positions)
         own = shared * (self.salts[:, None] == self.salts)
         self.parts = np.concatenate([shared, own]).reshape(2 * len(shared), -1)
         self.log_odds = np.log((self.clears + 0.5) / (self.trials - self.clears + 0.5))
@@ -82,16 +89,22 @@ class Fit:
         squares = self.variances**2 * (self.parts @ np.outer(self.pull, self.pull).ravel())
         return squares, self.variances * (self.parts @ self.precision.ravel())
 
-    def predict(self, positions: Floats, salts: Sequence[int]) -> tuple[Floats, Floats]:
-        """The mean and standard deviation of the log-odds, a row for each salt."""
+    def predict(self, positions: Floats, salts: Sequence[int]) -> tuple[Floats, Floats, Floats]:
+        """The log-odds' mean, variance, and covariance with the first row of `positions`.
+
+        Each is indexed by that row, then the salt, then the column.
+        """
         by_part = self.variances.reshape(2, -1)
-        stack = shapes(positions, self.positions)
-        shared, own = (by_part @ stack.reshape(len(stack), -1)).reshape(2, *stack.shape[1:])
+        stack = shapes(positions[:, None, :, None], self.positions)
+        shared, own = np.tensordot(by_part, stack, 1)
         cross = shared + own * (np.array(salts)[:, None, None] == self.salts)
+        weighted = cross @ self.precision
+        mean = (powers(positions) @ self.trend)[:, None] + cross @ self.pull
         total = by_part.sum(axis=0)
-        unseen = total.sum() + total[1] * (positions**2 - 1)  # Only the slope's variance varies.
-        seen = np.einsum("spr,spr->sp", cross @ self.precision, cross)
-        return powers(positions) @ self.trend + cross @ self.pull, np.sqrt(unseen - seen)
+        alone = np.tensordot(total, shapes(positions, positions), 1)[:, None]
+        paired = np.tensordot(total, shapes(positions, positions[0]), 1)[:, None]
+        variance = alone - np.einsum("...r,...r", weighted, cross)
+        return mean, variance, paired - np.einsum("...r,...r", weighted, cross[0])
 
 
 def fit_level(axis: Axis, readings: Sequence[Reading], prior: Prior) -> Fit:

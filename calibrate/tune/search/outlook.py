@@ -13,6 +13,8 @@ from calibrate.tune.search.subject import Setting
 # Nested rings about the middle of the band, as shares of its width. A rate in an inner ring is
 # quick to confirm, and one beyond the last ring is too near an edge to be worth trying.
 RINGS = np.array([0.3, 0.5, 0.7, 0.85])
+# The rings that count as well aimed, and as worth starting to confirm.
+AIM_RING, CONFIRM_RING = 1, 2
 # No chance is taken to be smaller, so that dividing by one is safe.
 LEAST_CHANCE = 1e-9
 
@@ -29,26 +31,26 @@ class Outlook:
         self.values, self.salts = tuple(values), tuple(salts)
         nudged = np.outer((1, *axis.nudges()), values)
         positions = axis.positions(nudged)
-        mean, deviation = (
-            array.reshape(len(salts), *nudged.shape).swapaxes(0, 1)
-            for array in fit.predict(positions.ravel(), salts)
-        )
-        below = ndtr((logit(band.low) - mean) / deviation)
-        above = ndtr((mean - logit(band.high)) / deviation)
-        ring_lows, ring_highs = ndtr((_ring_edges(band) - mean[0]) / deviation[0])
+        mean, variance, covariance = fit.predict(positions, salts)
+        deviation = np.sqrt(variance[0])
+        ring_edges = _ring_edges(band)
+        ring_lows, ring_highs = ndtr((ring_edges - mean[0]) / deviation)
+        # A nudge matters only if the value itself is on aim, so suppose that it was seen there.
+        # A ring's deviation in log-odds is about the band's width in rate.
+        surprise = mean[0].clip(*ring_edges[:, AIM_RING]) - mean[0]
+        gain = covariance[1:] / (variance[0] + (band.high - band.low) ** 2)
+        nudge_means = mean[1:] + gain * surprise
 
         self.positions: Floats = positions[0]
         self.rate: Floats = expit(mean[0])
-        self.deviation: Floats = deviation[0]
-        self.in_band: Floats = np.maximum(1 - below[0] - above[0], LEAST_CHANCE)
+        self.deviation: Floats = deviation
+        self.in_band: Floats = 1 - _chance_outside(band, mean[0], deviation)
         self.in_rings: Floats = ring_highs - ring_lows
-        # A nudge mostly leaves the band along with the value itself. Only the excess is its own.
-        excess = np.maximum(below[1:] - below[0], 0) + np.maximum(above[1:] - above[0], 0)
-        self.nudge_risks: Floats = excess / self.in_band
-        self.nudge_deviations: Floats = deviation[1:]
+        self.nudge_deviations: Floats = np.sqrt(variance[1:] - gain * covariance[1:])
+        self.nudge_risks: Floats = _chance_outside(band, nudge_means, self.nudge_deviations)
         self.nudge_playable = ((axis.low <= nudged) & (nudged <= axis.high))[1:, None]
-        # The chance of a plateau, given that the value itself is in band.
-        self.holds: Floats = np.maximum(1 - self.nudge_risks.sum(axis=0), LEAST_CHANCE)
+        # The chance of a plateau, given that the value itself is on aim.
+        self.holds: Floats = np.maximum((1 - self.nudge_risks).prod(axis=0), LEAST_CHANCE)
 
     def index(self, setting: Setting) -> tuple[int, int]:
         return self.salts.index(setting.salt), self.values.index(setting.value)
@@ -57,6 +59,10 @@ class Outlook:
         """How far each value is from this one, as a share of the axis."""
         distances: Floats = np.abs(self.positions - self.positions[self.values.index(value)])
         return distances
+
+
+def _chance_outside(band: Band, mean: Floats, deviation: Floats) -> Floats:
+    return ndtr((logit(band.low) - mean) / deviation) + ndtr((mean - logit(band.high)) / deviation)
 
 
 def _ring_edges(band: Band) -> Floats:

@@ -6,6 +6,7 @@ a well-measured near miss, which is slow to settle, for a long shot that twenty 
 """
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -13,19 +14,21 @@ from calibrate.measure.estimator import MAX_TRIALS, estimate
 from calibrate.project.bands import Band
 from calibrate.tune.search.axis import Floats
 from calibrate.tune.search.notebook import Notebook
-from calibrate.tune.search.outlook import LEAST_CHANCE, RINGS, Outlook
+from calibrate.tune.search.outlook import CONFIRM_RING, LEAST_CHANCE, RINGS, Outlook
 
-EXPLORE_TRIALS = 20
+# The smallest batches: at a new setting, and at a nudge, where the rate is known to be close.
+EXPLORE_TRIALS = 24
 NUDGE_TRIALS = 40
-# Settling which side of an edge a rate is on takes about this many trials, over the band's width
-# and over the deviation of the log-odds: the less is known, the further off it probably is.
-SETTLE_VALUE = 10.0
+# Ruling a setting out takes about this many trials, over the band's width and the deviation of
+# its log-odds: the less that is known of a miss, the further off it probably is.
+SETTLE_VALUE = 8.0
+# Settling a nudge takes about this many trials over its variance, which more than halves that.
 SETTLE_NUDGE = 6.0
 # A confirmation that has outlasted its expected length still has this share of it to go.
 OVERRUN = 0.2
-LUCK = 1.0
+# Budgets are set for a band that takes this long to confirm, and stretch only so far for others.
 TYPICAL_CONFIRMATION_TRIALS = 160
-MAX_EFFORT = 3.0
+MAX_EFFORT = 2.0
 
 
 @dataclass(frozen=True)
@@ -46,16 +49,13 @@ class Tariff:
 
     def __init__(self, band: Band) -> None:
         self._width = max(band.high - band.low, 0.01)
+        # The length of a confirmation for a rate halfway across each ring.
         offsets = (RINGS - np.diff(RINGS, prepend=0) / 2) * (band.high - band.low) / 2
         lengths = [
             [_length(band.middle + side * offset, band) for side in (-1, 1)] for offset in offsets
         ]
-        self._confirmations = np.mean(lengths, axis=1)[:, None, None] * LUCK
-        self.can_confirm = _length(band.middle, band) <= MAX_TRIALS
-        # A narrow band makes everything dearer, so it earns a larger budget.
-        self.effort = float(
-            np.clip(np.mean(lengths[0]) / TYPICAL_CONFIRMATION_TRIALS, 1, MAX_EFFORT)
-        )
+        self._confirmations = np.mean(lengths, axis=1)[:, None, None]
+        self.effort = min(max(fmean(lengths[0]) / TYPICAL_CONFIRMATION_TRIALS, 1), MAX_EFFORT)
 
     def prices(self, outlook: Outlook, notebook: Notebook, plateau_worth: float) -> Prices:
         """`plateau_worth` is the most trials that a plateau is worth, against being in band."""
@@ -77,7 +77,7 @@ class Tariff:
 
         # The plateau is either taken on trust, at the risk of its worth, or checked.
         risks, holds = outlook.nudge_risks, outlook.holds
-        checks = NUDGE_TRIALS + SETTLE_NUDGE / (self._width * outlook.nudge_deviations)
+        checks = NUDGE_TRIALS + SETTLE_NUDGE / outlook.nudge_deviations**2
         worth_checking = outlook.nudge_playable & (checks < risks * plateau_worth)
         nudge_costs = np.where(worth_checking, checks, risks * plateau_worth).sum(axis=0)
         trusted = ((waste + work) / chance).min(axis=0) + (1 - holds) * plateau_worth
@@ -85,13 +85,18 @@ class Tariff:
         return Prices(
             trials=np.minimum(trusted, checked),
             open=still_open,
-            value_yield=(1 - chance[-2]) / settle,
+            value_yield=(1 - chance[CONFIRM_RING]) / settle,
             nudge_yields=risks / checks * (worth_checking & (checked < trusted)),
         )
 
 
+def can_confirm(band: Band) -> bool:
+    """Whether the band is wide enough for the estimator's last interval to fit inside."""
+    return _length(band.middle, band) <= MAX_TRIALS
+
+
 def _length(rate: float, band: Band) -> int:
-    """The trials that confirm this rate with average luck, or twice the cap if it is too few."""
+    """The trials that confirm this rate with average luck, or twice the cap if none would."""
     result = estimate(lambda trials: round(rate * trials), band)
     return result.trials if result.verdict == "in_band" else 2 * MAX_TRIALS
 

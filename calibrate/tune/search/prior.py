@@ -8,12 +8,15 @@ from calibrate.tune.search.axis import Axis
 from calibrate.tune.search.model import Fit, Prior
 from calibrate.tune.search.subject import Reading
 
-PILOT_LEVELS = 10
+# Enough to tell a verb's shapes apart. A larger pilot saved under 2% of the trials.
+PILOT_LEVELS = 12
 LEARNING_ROUNDS = 30
 # The generic variances count as this many observations, against those of the pilot.
-GENERIC_EVIDENCE = 0.5
+GENERIC_EVIDENCE = 0.2
 # How far a verb's trend may be from flat, in log-odds: its offset, slope and curvature.
 TREND_DEVIATIONS = np.array([1.0, 6.0, 4.0])
+# Deviations in log-odds for offset, slope, bend, lobe, ripple and jumps: first in what a level's
+# deals share, then in what is each deal's own. All are wide, so no shape comes as a surprise.
 SHARED = (1.5, 4.0, 0.7, 0.4, 0.2, 0.5)
 OWN = (0.6, 0.7, 0.3, 0.4, 0.2, 0.3)
 

@@ -10,27 +10,42 @@ from calibrate.tune.search.axis import Axis, Floats
 from calibrate.tune.search.conclusion import conclude
 from calibrate.tune.search.model import Prior, fit_level
 from calibrate.tune.search.notebook import Notebook
-from calibrate.tune.search.outlook import Outlook
-from calibrate.tune.search.pricing import EXPLORE_TRIALS, NUDGE_TRIALS, Prices, Tariff
+from calibrate.tune.search.outlook import CONFIRM_RING, Outlook
+from calibrate.tune.search.pricing import EXPLORE_TRIALS, NUDGE_TRIALS, Prices, Tariff, can_confirm
 from calibrate.tune.search.subject import Finding, Setting, Subject
 
+# Only the hardest levels reach the later salts, so a long list costs little.
 DEFAULT_SALTS = 32
-MAX_STEPS = 130
-BUDGET_TRIALS = 6000
-PLATEAU_WORTH = 4000
-PLATEAU_PATIENCE = 0.7
-HOPELESS_PRICE = 15000
-REDEAL_PRICE = 350
-DISTANCE_PRICE = 50
-INCUMBENT_FACTOR = 7
-LOYALTY = 0.8
-CONFIRM_CHANCE = 0.4
+# The model follows this many deals at once: the first, the newest and the best of the rest.
 LIVE_SALTS = 5
+
+# A level's budget. Every figure in trials below is stretched for a narrow band.
+MAX_STEPS = 130
+BUDGET_TRIALS = 8000
+# What a plateau is worth at first. It falls to nothing by this share of the budget, which leaves
+# the rest for getting into band at all.
+PLATEAU_TRIALS = 14000
+PLATEAU_PATIENCE = 0.7
+# Above this price a level is given up, once no gap this wide is left between the values tried.
+HOPELESS_TRIALS = 20000
 SWEEP_GAP = 0.04
+
+# Preferences, as prices: for leaving the first salt, and for moving across the whole axis.
+REDEAL_TRIALS = 260
+DISTANCE_TRIALS = 50
+# Both are this much stronger for a shipped level, whose layout players know.
+INCUMBENT_FACTOR = 20
+# The discount on the confirmation under way. Without it, noise makes equal neighbours take turns.
+LOYALTY = 0.65
+
+# Confirmation teaches the model as much as exploration does, so it starts at a modest chance, or
+# when exploring has not settled the matter.
+CONFIRM_CHANCE = 0.4
+CONFIRM_AFTER_TRIALS = 3 * EXPLORE_TRIALS
+# A trial at the value counts towards confirming it too, so a nudge must yield this much more.
+NUDGE_HANDICAP = 2.0
+# In a band too narrow to confirm, the search ends at this chance of being inside.
 SURE = 0.95
-SPLIT = 0.5
-NUDGE_RATIO = 1.0
-REACH = 1.0
 
 
 def search(
@@ -51,6 +66,8 @@ def search(
 
 
 class _Search:
+    """The state of one level's search."""
+
     def __init__(
         self,
         notebook: Notebook,
@@ -61,7 +78,7 @@ class _Search:
         incumbent: Setting | None,
     ) -> None:
         self.notebook, self.axis, self.band, self.prior = notebook, axis, band, prior
-        self.tariff = Tariff(band)
+        self.tariff, self.can_confirm = Tariff(band), can_confirm(band)
         self.home = axis.nearest(incumbent.value) if incumbent else axis.default
         self.reluctance = self.tariff.effort * (INCUMBENT_FACTOR if incumbent else 1)
         self.values = sorted({self.home, *axis.grid()})
@@ -70,14 +87,12 @@ class _Search:
         self.confirming: Setting | None = None
 
     def advance(self, spent: float) -> bool:
-        """Take one step, with this share of the budget gone. False means that the search is over."""
+        """Take one step, with this share of the budget gone. False ends the search."""
         fit = fit_level(self.axis, list(self.notebook.readings.values()), self.prior)
         outlook = Outlook(fit, self.axis, self.band, self.values, self.live_salts)
-        if not self.tariff.can_confirm and outlook.in_band.max() > SURE:
-            return False
-        worth = PLATEAU_WORTH * self.tariff.effort * max(0, 1 - spent / PLATEAU_PATIENCE)
+        worth = PLATEAU_TRIALS * self.tariff.effort * max(0, 1 - spent / PLATEAU_PATIENCE)
         prices = self.tariff.prices(outlook, self.notebook, worth)
-        if prices.trials.min() > HOPELESS_PRICE * self.tariff.effort:
+        if prices.trials.min() > worth + HOPELESS_TRIALS * self.tariff.effort:
             going_on = self._sweep(outlook)
         else:
             setting = self._cheapest(outlook, prices)
@@ -87,10 +102,10 @@ class _Search:
         return going_on
 
     def _cheapest(self, outlook: Outlook, prices: Prices) -> Setting:
-        totals = prices.trials + self.reluctance * DISTANCE_PRICE * outlook.distances(self.home)
+        totals = prices.trials + self.reluctance * DISTANCE_TRIALS * outlook.distances(self.home)
         if self.confirming and self.confirming.salt in outlook.salts:
             totals[outlook.index(self.confirming)] *= LOYALTY
-        totals[1:] += self.reluctance * REDEAL_PRICE
+        totals[1:] += self.reluctance * REDEAL_TRIALS
         row, column = divmod(_highest(-totals), len(outlook.values))
         return Setting(outlook.values[column], outlook.salts[row])
 
@@ -98,18 +113,20 @@ class _Search:
         """Play whichever of the setting and its nudges would rule it out the soonest."""
         notebook, index = self.notebook, outlook.index(setting)
         promising = (
-            outlook.in_rings[-2][index] >= CONFIRM_CHANCE
+            outlook.in_rings[CONFIRM_RING][index] >= CONFIRM_CHANCE
             or setting in notebook.confirmations
-            or notebook.explored_trials(setting) >= 3 * EXPLORE_TRIALS
+            or notebook.explored_trials(setting) >= CONFIRM_AFTER_TRIALS
         )
         doubtful = prices.open[index] < 1 or not notebook.has_tried(setting.salt)
         if (promising or doubtful) and not notebook.allows(setting):
             return True
+        if not self.can_confirm and outlook.in_band[index] > SURE:
+            return False
         nudge_yields = prices.nudge_yields[:, *index]
         if not promising:
             notebook.explore(setting, EXPLORE_TRIALS)
-        elif nudge_yields.max(initial=0) > NUDGE_RATIO * prices.value_yield[index]:
-            value = setting.value * (1 + REACH * (self.axis.nudges()[_highest(nudge_yields)] - 1))
+        elif nudge_yields.max(initial=0) > NUDGE_HANDICAP * prices.value_yield[index]:
+            value = setting.value * self.axis.nudges()[_highest(nudge_yields)]
             nudged = Setting(self.axis.nearest(value), setting.salt)
             notebook.explore(nudged, max(NUDGE_TRIALS, notebook.explored_trials(nudged) // 2))
         elif setting in notebook.confirmed():
@@ -132,15 +149,13 @@ class _Search:
         return True
 
     def _split_gaps(self, setting: Setting, outlook: Outlook) -> None:
-        """Where the rate strides over the band's middle beside this setting, add a value between."""
+        """Add a value on either side of this one, if the rate strides over the middle there."""
         row, column = outlook.index(setting)
         offsets = outlook.rate[row] - self.band.middle
         for left in range(max(column - 1, 0), min(column + 1, len(offsets) - 1)):
             before, after = offsets[left : left + 2]
             between = self.axis.nearest(sum(outlook.values[left : left + 2]) / 2)
-            strides = before * after < 0 and abs(before - after) > SPLIT * (
-                self.band.high - self.band.low
-            )
+            strides = before * after < 0 and abs(before - after) > self.band.high - self.band.middle
             if strides and between not in self.values:
                 insort(self.values, between)
 

@@ -1,0 +1,187 @@
+"""The search, on synthetic levels whose true rates are known."""
+
+import math
+import pickle
+from statistics import fmean
+
+import pytest
+
+from benchmarks.synthetic import GAMES, INTENSITY, SyntheticLevel, score, tune
+from calibrate.measure.estimator import estimate
+from calibrate.project.bands import Band
+from calibrate.tune.search import Axis, Setting, generic_prior, learn, search
+from calibrate.tune.search.strategy import BUDGET_TRIALS
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+BAND = Band(0.40, 0.62)
+
+
+def level_of(curve, band=BAND, name="level", objection=lambda setting: None):
+    level = SyntheticLevel(lambda *_: curve, band, name)
+    level.objection = objection
+    return level
+
+
+def run(level, axis=INTENSITY, salts=range(16), incumbent=None):
+    return search(level, axis, level.band, salts, generic_prior(), incumbent)
+
+
+def falling(value):
+    return -5 * math.log(value / 0.8)
+
+
+@pytest.fixture(scope="module")
+def scores():
+    result = {}
+    for name, game in GAMES.items():
+        levels = game.levels(16, key="test")
+        result[name] = score(game, levels, tune(game, levels))
+    return result
+
+
+def test_levels_of_every_shape_are_brought_in(scores):
+    assert min(result.in_band for result in scores.values()) >= 0.75
+    assert fmean(result.in_band for result in scores.values()) >= 0.97
+    assert fmean(result.on_plateau for result in scores.values()) >= 0.92
+    assert fmean(result.claimed for result in scores.values()) >= 0.95
+    assert fmean(result.false_claims for result in scores.values()) <= 0.005
+
+
+def test_a_plain_slope_is_cheap_and_keeps_its_deal(scores):
+    for name in ("falling", "rising", "move_limit"):
+        assert scores[name].trials < 800
+        assert scores[name].resalted < 0.3
+
+
+def test_a_claim_is_the_estimators_verdict_on_the_confirmation_seeds():
+    level = level_of(falling)
+    finding = run(level)
+    assert (finding.status, finding.reason) == ("in_band", None)
+    assert finding.confirmation == estimate(lambda n: level.confirm(finding.setting, n), BAND)
+    assert finding.confirmation.verdict == "in_band"
+    assert finding == run(level_of(falling))
+
+
+def test_exploration_alone_never_earns_a_claim():
+    level = level_of(falling)
+    level.confirm = lambda setting, trials: 0
+    assert run(level, salts=[0]).status != "in_band"
+
+
+@pytest.mark.parametrize(("log_odds", "words"), [(-3.5, "too hard"), (3.5, "too easy")])
+def test_a_hopeless_level_is_given_up_cheaply_with_its_reason(log_odds, words):
+    level = level_of(lambda _: log_odds)
+    finding = run(level)
+    assert finding.status == "out_of_reach"
+    assert f"{words} at every value" in finding.reason
+    assert finding.rate == pytest.approx(level.true_rate(finding.setting), abs=0.04)
+    assert level.trials < 1000
+
+
+def test_a_level_that_falls_short_gets_its_best_value():
+    finding = run(level_of(lambda value: -4 - 4 * math.log(value)), salts=[0])
+    assert finding.status == "out_of_reach"
+    assert finding.setting.value < 0.55
+
+
+def test_a_step_over_the_band_is_named():
+    finding = run(level_of(lambda moves: 4 * (moves - 20.5)), Axis.stepped(10, 40, 1, 25), [0])
+    assert finding.status == "out_of_reach"
+    assert "nothing between" in finding.reason
+
+
+def test_in_band_without_a_plateau_beats_out_of_band():
+    level = level_of(lambda value: -60 * math.log(value / 0.9))
+    finding = run(level, salts=[0])
+    assert finding.status == "in_band"
+    assert level.holds(finding.setting)
+
+
+def test_a_band_too_narrow_to_confirm_is_met_but_not_claimed():
+    levels = [level_of(falling, Band(0.47, 0.53), f"level {number}") for number in range(8)]
+    findings = [run(level) for level in levels]
+    assert all("band is too narrow" in finding.reason for finding in findings)
+    assert {finding.status for finding in findings} == {"unconfirmed"}
+    assert sum(level.holds(f.setting) for level, f in zip(levels, findings, strict=True)) >= 7
+    assert fmean(level.trials for level in levels) < BUDGET_TRIALS
+
+
+@pytest.mark.parametrize(("band", "log_odds"), [((0.9, 1), 30), ((0, 0.1), -30), ((0, 1), 0)])
+def test_a_band_may_touch_certainty(band, log_odds):
+    assert run(level_of(lambda _: log_odds, Band(*band))).status == "in_band"
+
+
+@pytest.mark.parametrize(
+    "axis",
+    [Axis.continuous(1, 1, 1), Axis.continuous(-2, 2, 0), Axis.stepped(0, 5000, 1, 7)],
+    ids=["one value", "through zero", "thousands of steps"],
+)
+def test_any_axis_can_be_searched(axis):
+    level = level_of(lambda value: 0 if axis.low == axis.high else 9 * (value / axis.high - 0.6))
+    finding = run(level, axis)
+    assert finding.status == "in_band"
+    assert level.holds(finding.setting)
+    assert all(reading.value == axis.nearest(reading.value) for reading in finding.readings)
+
+
+def test_a_deal_that_the_guards_refuse_is_passed_over():
+    finding = run(level_of(falling, objection=lambda s: "it plays itself" if s.salt < 2 else None))
+    assert finding.status == "in_band"
+    assert min(reading.salt for reading in finding.readings) == 2
+
+
+def test_an_objection_to_some_values_leaves_the_rest_of_the_deal():
+    level = level_of(lambda _: 0, objection=lambda s: "it plays itself" if s.value < 1.3 else None)
+    finding = run(level, salts=[0])
+    assert finding.status == "in_band"
+    assert finding.setting.value >= 1.3
+
+
+def test_a_miss_is_never_shipped_against_the_guards():
+    level = level_of(falling, objection=lambda s: "it plays itself" if s.value < 1 else None)
+    finding = run(level, salts=[0, 1])
+    assert finding.setting.value >= 1
+    assert "it plays itself" in finding.reason
+
+
+def test_nothing_is_shipped_if_the_guards_refuse_everything():
+    finding = run(level_of(falling, objection=lambda _: "it plays itself"))
+    assert finding.setting is None
+    assert "it plays itself" in finding.reason
+
+
+def test_an_incumbent_keeps_its_salt_and_stays_near_its_value():
+    def valley(value):
+        return 8 * abs(math.log(value / 0.9)) - 2
+
+    for value in (0.75, 1.1):
+        levels = [level_of(valley, name=f"level {number}") for number in range(6)]
+        found = [run(level, salts=[5, 0, 1], incumbent=Setting(value, 5)) for level in levels]
+        assert {finding.setting.salt for finding in found} == {5}
+        assert sum(abs(finding.setting.value - value) < 0.15 for finding in found) >= 5
+
+
+def test_a_failure_of_the_game_passes_through():
+    level = level_of(falling)
+    level.confirm = lambda setting, trials: 1 // 0
+    with pytest.raises(ZeroDivisionError):
+        run(level)
+
+
+@pytest.mark.parametrize(("name", "sign"), [("falling", -1), ("rising", 1)])
+def test_a_pilot_teaches_the_direction(name, sign):
+    prior = learn([(INTENSITY, run(level).readings) for level in GAMES[name].levels(6)])
+    assert sign * prior.trend[1] > 3
+    assert pickle.loads(pickle.dumps(prior)) == prior
+
+
+def test_a_pilot_that_misleads_does_no_lasting_harm():
+    prior = learn([(INTENSITY, run(level).readings) for level in GAMES["falling"].levels(12)])
+    levels = GAMES["rising"].levels(12)
+    findings = [search(level, INTENSITY, level.band, range(16), prior) for level in levels]
+    assert score(GAMES["rising"], levels, findings).claimed >= 0.9
+
+
+def test_an_empty_pilot_teaches_nothing():
+    assert learn([]) == learn([(INTENSITY, [])]) == generic_prior()
