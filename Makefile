@@ -2,10 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: tables test lint bench
+.PHONY: tables test lint bench catalogue
 
 tables: $(INSTALLED)
 	$(BIN)/calibrate tune
+	$(BIN)/calibrate check
 	$(BIN)/calibrate verify
 
 test: $(INSTALLED)
@@ -19,6 +20,15 @@ lint: $(INSTALLED)
 	for project in templates/* examples/match3 examples/flappy; do \
 		$(BIN)/mypy $$project/*.py || exit 1; done
 	$(BIN)/lint-imports
+
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.pipeline
+	$(BIN)/python -m benchmarks.rivals
+	$(BIN)/python -m benchmarks.telemetry
+
+catalogue: $(INSTALLED)
+	$(BIN)/python -m recipes.catalogue > recipes/catalogue.txt
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
