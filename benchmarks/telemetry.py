@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from calibrate.project.folder import Project
-from calibrate.telemetry import KnownLevel, ReadOptions, join_deals, read_telemetry
+from calibrate.telemetry import KnownLevel, LevelName, ReadOptions, join_deals, read_telemetry
 
 Result = TypeVar("Result")
 
@@ -90,9 +90,11 @@ def write(case: str, folder: Path, attempts: int) -> None:
 
 
 def read(folder: Path) -> Cost:
-    known = {level: KnownLevel("main", None) for level in range(1, LEVELS + 1)}
+    known: dict[LevelName, KnownLevel] = dict.fromkeys(
+        range(1, LEVELS + 1), KnownLevel("main", None)
+    )
     project, started = Project.find(folder), time.process_time()
-    telemetry = read_telemetry([folder / "telemetry"], ReadOptions.of(project), {**known})
+    telemetry = read_telemetry([folder / "telemetry"], ReadOptions.of(project), known)
     tallies = join_deals(telemetry, project, None).tallies
     cpu_seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -48,7 +48,8 @@ def join_deals(telemetry: Telemetry, project: Project, table: Path | None) -> Te
     except InputError as error:
         report.warnings.append(f"{error} Until it is, pass --table after the next `tune`.")
 
-    joined = Rows(rows.names, rows.values | {name: rows.numbers(name).copy() for name in DEAL})
+    parts = DEAL if origin.levers else DEAL[:2]
+    joined = Rows(rows.names, rows.values | {name: rows.numbers(name).copy() for name in parts})
     for choice in np.unique(choices[lacking]):
         deals, theirs = memory.tables[choice], lacking & (choices == choice)
         report.warnings += _fill(joined, theirs, deals, origin.levers)
@@ -140,6 +141,8 @@ def _fill(rows: Rows, theirs: Flags, deals: Deals, levers: dict[str, str]) -> It
     codes = levels.codes[theirs]
     differs = np.zeros(len(codes), bool)
     for name, column in zip(DEAL, settings.T, strict=True):
+        if name not in rows.values:
+            continue
         own, tabled = rows.values[name][theirs], column[codes]
         is_named = ~np.isnan(own)
         differs |= is_named & (own != tabled) & ~np.isnan(tabled)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibrate.telemetry.filters import Passing
+from calibrate.telemetry.filters import Condition, Passing
 from calibrate.telemetry.formats import Source, open_source
 from calibrate.telemetry.layout import Layout, wanted_keys
 from calibrate.telemetry.marks import Identity, Marks, hash_names, hash_numbers, mix
@@ -78,7 +78,8 @@ def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop
         "reason": sheet.reasons,
         "kind": outcomes.kinds,
         "mark": subjects + outcomes.marks,
-        "passing": _passing(layout, numbers, options, times),
+        "passing": _test_conditions(layout, numbers, conditions),
+        "in_period": _test_period(times, options.period(), len(sheet)),
         **outcomes.counts,
         **measures,
     }
@@ -169,13 +170,20 @@ def _identity(
     return Identity.NONE
 
 
-def _passing(
-    layout: Layout, numbers: Numbers, options: ReadOptions, times: Times | None
+def _test_conditions(
+    layout: Layout, numbers: Numbers, conditions: list[Condition]
 ) -> NDArray[np.int8]:
     passing = np.full(len(layout.sheet), Passing.YES, np.int8)
-    for condition in options.conditions():
+    for condition in conditions:
         np.minimum(passing, condition.test(layout, numbers), out=passing)
-    if times and (period := options.period()):
-        passing[np.isnan(times.seconds) & (passing == Passing.YES)] = Passing.BLANK
+    return passing
+
+
+def _test_period(
+    times: Times | None, period: tuple[float, float] | None, rows: int
+) -> NDArray[np.int8]:
+    passing = np.full(rows, Passing.YES, np.int8)
+    if times and period:
+        passing[np.isnan(times.seconds)] = Passing.BLANK
         passing[(times.seconds < period[0]) | (times.seconds > period[1])] = Passing.NO
     return passing

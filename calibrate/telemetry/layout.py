@@ -1,16 +1,14 @@
 """Which of a file's columns is which."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.telemetry.formats.nested import ENVELOPES
 from calibrate.telemetry.names import level_name
-from calibrate.telemetry.sheet import Column, Sheet, key
+from calibrate.telemetry.sheet import Column, Sheet, key, matches
 from calibrate.telemetry.vocabulary import CLEARS_OR_OUTCOME, COLUMNS, PROGRESSION_PARTS, WEIGHTS
 
 NO_COLUMN = "none"
@@ -118,7 +116,7 @@ class Layout:
         names = pd.DataFrame({place: part.names(str) for place, part in enumerate(parts)})
         codes = names.groupby(list(names), dropna=False, sort=False).ngroup().to_numpy()
         paths = [":".join(filter(pd.notna, row)) for row in names.drop_duplicates().to_numpy()]
-        return Column("progression", pd.Series(paths, dtype="str"), codes.astype(np.int32))
+        return Column("progression", pd.Series(paths, dtype="str"), codes)
 
 
 def _split_progression(sheet: Sheet) -> None:
@@ -126,7 +124,7 @@ def _split_progression(sheet: Sheet) -> None:
     event = sheet.columns.get("eventid")
     if event is None or "progressionstatus" in sheet.columns:
         return
-    texts = event.texts.where(event.texts.str.fullmatch(_PROGRESSION, flags=re.IGNORECASE))
+    texts = event.texts.where(matches(event.texts, _PROGRESSION))
     if texts.notna().any():
         parts = texts.str.split(":", n=3, expand=True).reindex(columns=range(4))
         names = ("progression_status", "progression_1", "progression_2", "progression_3")

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibrate.telemetry.sheet import Floats, Indices, Texts, per_row
+from calibrate.telemetry.sheet import BLOCK_ROWS, Floats, Indices, Texts, per_row
 
 Marks = NDArray[np.uint64]
 
@@ -39,8 +39,11 @@ def hash_names(names: pd.Categorical) -> Marks:
 
 def hash_numbers(numbers: Floats) -> Marks:
     """To a thousandth, which survives a change of format."""
-    thousandths = np.rint(numbers * 1000.0) + 0.5
-    hashes = pd.util.hash_array(thousandths)
+    hashes = np.empty(len(numbers), np.uint64)
+    for start in range(0, len(numbers), BLOCK_ROWS):
+        # The added half gives zero a hash other than a blank's.
+        thousandths = np.rint(numbers[start : start + BLOCK_ROWS] * 1000) + 0.5
+        hashes[start : start + BLOCK_ROWS] = pd.util.hash_array(thousandths)
     hashes[np.isnan(numbers)] = 0
     return hashes
 

@@ -31,7 +31,7 @@ def plain_name(text: str) -> str:
 def level_name(text: str) -> str:
     """`9` for 9, 09, 9.0 and level_9."""
     name = plain_name(text)
-    if number := _NUMBERED.fullmatch(name):
+    if number := _NUMBERED.fullmatch(unicodedata.normalize("NFKC", name)):
         return str(int(re.sub(r"\D", "", number[1] or number[2])))
     return name
 

@@ -17,7 +17,7 @@ _SHAPE = r"[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d*)?|{mark}\d+)(e[
 WITH_POINT = _SHAPE.format(group=",", mark=r"\.")
 WITH_COMMA = _SHAPE.format(group=r"\.", mark=",")
 AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
-_PADDING = "[\\s\u00a0\u202f'\u2019]|(%|s|secs?|seconds|px)$"
+_PADDING = "[ '\u2019]|(%|s|secs?|seconds|px)$"
 _CLOCK = r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)"
 
 
@@ -85,6 +85,10 @@ def parse_clock(texts: Texts) -> Floats:
 
 
 def _bare(texts: Texts) -> Texts:
+    if matches(texts, r"[0-9.,e+-]*").all():
+        return texts
+    # Also turns full-width digits, and every kind of space, into the plain ones.
+    texts = texts.str.normalize("NFKC")
     return texts.str.replace(_PADDING, "", regex=True).str.replace("−", "-")
 
 

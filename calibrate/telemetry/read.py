@@ -5,6 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
@@ -34,7 +35,7 @@ from calibrate.telemetry.tally import tally
 from calibrate.telemetry.vocabulary import COLUMNS, Kind
 
 LONGEST_EXAMPLE = 300
-_SPENT = ("line", "passing", "time", "from_end", "subject", "abandoned")
+_SPENT = ("line", "time", "from_end", "subject", "abandoned")
 
 
 def read_telemetry(
@@ -62,8 +63,9 @@ def read_telemetry(
 
     _spell_levels(rows, game, report)
     pair_events(rows)
-    skip(rows.reasons, rows.values["passing"] == Passing.NO, Reason.FILTERED_OUT)
-    skip(rows.reasons, rows.values["passing"] == Passing.BLANK, Reason.NO_VALUE_TO_FILTER_ON)
+    passing = np.minimum(rows.values.pop("passing"), rows.values.pop("in_period"))
+    skip(rows.reasons, passing == Passing.NO, Reason.FILTERED_OUT)
+    skip(rows.reasons, passing == Passing.BLANK, Reason.NO_VALUE_TO_FILTER_ON)
     levels = rows.names["level"]
     if game:
         report.unknown += names.check_levels(levels, rows.reasons, game, keep=keep_unknown_levels)
@@ -97,7 +99,10 @@ def _read_drops(
     files = [one for path in paths for one in (find_drops(path) if path.is_dir() else [path])]
     drops = []
     for path in files:
-        if drop := read_drop(path, options, levers):
+        drop = read_drop(path, options, levers)
+        # Arrow would keep the memory of the file's text, which numpy cannot use.
+        pa.default_memory_pool().release_unused()
+        if drop:
             drops.append(drop)
             report.files.append(str(path))
             report.warnings += drop.warnings

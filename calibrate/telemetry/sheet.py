@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from calibrate.errors import InputError
@@ -19,11 +20,13 @@ from calibrate.telemetry.reasons import Reasons
 Texts: TypeAlias = "pd.Series[str]"
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
+Codes = NDArray[np.integer[Any]]
 Indices = NDArray[np.intp]
 Scalar = TypeVar("Scalar", bound=np.generic)
 Wanted = Callable[[str], bool]
 
-BLOCK_TEXTS = 200_000
+# Work on this many rows at a time, so that its temporary arrays stay small.
+BLOCK_ROWS = 200_000
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n", "(not set)", "-", "–", "—")
 
 
@@ -47,11 +50,11 @@ class Column:
 
     name: str
     texts: Texts
-    codes: NDArray[np.int32]
+    codes: Codes
 
     def blocks(self) -> Iterator[Texts]:
-        for start in range(0, len(self.texts), BLOCK_TEXTS):
-            yield self.texts.iloc[start : start + BLOCK_TEXTS]
+        for start in range(0, len(self.texts), BLOCK_ROWS):
+            yield self.texts.iloc[start : start + BLOCK_ROWS]
 
     def map(self, read: Callable[[Texts], NDArray[Scalar]]) -> NDArray[Scalar]:
         return np.concatenate([read(block) for block in self.blocks()])[self.codes]
@@ -66,13 +69,13 @@ class Column:
         """Each cell as `read` spells it. A blank is null."""
         codes, distinct = pd.factorize(self.texts)
         spelled = pd.Categorical(pd.array([read(text) or None for text in distinct], dtype="str"))
-        return spelled.take(codes).take(self.codes)
+        return spelled[codes][self.codes]
 
     def text(self, row: int) -> str:
         return self.texts.iloc[int(self.codes[row])]
 
     def filled_from(self, other: Self) -> "Column":
-        codes = np.where(self.filled(), self.codes, other.codes + len(self.texts))
+        codes = np.where(self.filled(), self.codes, other.codes.astype(np.intp) + len(self.texts))
         return Column(self.name, pd.concat([self.texts, other.texts], ignore_index=True), codes)
 
 
@@ -118,14 +121,16 @@ def from_arrow(texts: "pa.Array[Any]") -> Texts:
 
 
 def matches(texts: Texts, pattern: str) -> Flags:
-    return texts.str.fullmatch(f"(?:{pattern})", case=False).to_numpy(dtype=bool)
+    """With Arrow's expressions, which take linear time, and where a digit is 0 to 9."""
+    found = pc.match_substring_regex(pa.array(texts), f"(?is)^(?:{pattern})$")
+    return np.array(found.fill_null(False), dtype=bool)
 
 
 def gather(path: Path, batches: Iterable[Batch]) -> Sheet:
     """Join batches, which need not have the same columns."""
     names: dict[str, str] = {}
     doubled: set[str] = set()
-    parts: dict[str, list[tuple[int, NDArray[np.int32], Texts]]] = {}
+    parts: dict[str, list[tuple[int, Codes, Texts]]] = {}
     lines, reasons, rows = [np.empty(0, np.int32)], [np.empty(0, np.int8)], 0
     for batch in batches:
         for name, texts in batch.cells:
@@ -137,7 +142,8 @@ def gather(path: Path, batches: Iterable[Batch]) -> Sheet:
                 doubled.add(key(name))
             elif len(texts):
                 codes, distinct = pd.factorize(texts.fillna(""))
-                earlier.append((rows, codes.astype(np.int32), _tidy(pd.Series(distinct))))
+                codes = codes.astype(np.min_scalar_type(len(distinct)))
+                earlier.append((rows, codes, _tidy(pd.Series(distinct))))
         lines.append(batch.lines.astype(np.int32))
         reasons.append(batch.reasons)
         rows += len(batch.lines)
@@ -148,15 +154,23 @@ def gather(path: Path, batches: Iterable[Batch]) -> Sheet:
 
 
 def _tidy(texts: Texts) -> Texts:
-    # `'007` and `="007"` are how a spreadsheet is told to leave a cell alone.
-    texts = texts.str.replace('^\'|^="(.*)"$|[\u200b\ufeff]', r"\1", regex=True).str.strip()
+    # `'007` and `="007"` are how a spreadsheet is told to leave a cell alone. A byte-order mark
+    # within a file is what joining two files leaves.
+    if (wrapped := texts.str.startswith(("'", '="', "\ufeff"))).any():
+        texts = texts.mask(wrapped, texts.str.strip("'=\"\ufeff"))
+    texts = texts.str.strip()
     return texts.mask(texts.str.lower().isin(BLANKS), "")
 
 
-def _join(name: str, parts: list[tuple[int, NDArray[np.int32], Texts]], rows: int) -> Column:
-    codes, texts, count = np.zeros(rows, np.int32), [pd.Series([""], dtype="str")], 1
+def _join(name: str, parts: list[tuple[int, Codes, Texts]], rows: int) -> Column:
+    texts = pd.concat([pd.Series([""]), *(part[2] for part in parts)], ignore_index=True)
+    places = np.arange(len(texts), dtype=np.uint32)
+    # Where texts hardly repeat, as times do not, looking for equal ones costs more than it saves.
+    if len(texts) < rows / 4:
+        found, distinct = pd.factorize(texts)
+        places, texts = found.astype(np.uint32), pd.Series(distinct)
+    codes, count = np.zeros(rows, np.min_scalar_type(len(texts))), 1
     for start, part_codes, part_texts in parts:
-        codes[start : start + len(part_codes)] = part_codes + count
-        texts.append(part_texts)
+        codes[start : start + len(part_codes)] = places[count:][part_codes]
         count += len(part_texts)
-    return Column(name, pd.concat(texts, ignore_index=True), codes)
+    return Column(name, texts, codes)

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from calibrate.telemetry.names import as_level
 from calibrate.telemetry.rows import NAMES, Rows
-from calibrate.telemetry.sheet import Floats
+from calibrate.telemetry.sheet import BLOCK_ROWS, Floats
 from calibrate.telemetry.vocabulary import Kind
 
 DEAL = ("intensity", "salt", "lever")
-BLOCK_ROWS = 1_000_000
 _COUNTS = ("attempts", "clears", "seconds_count", "clear_seconds_count", "progress_count")
 _SUMS = (
     *("attempts", "clears", "seconds_sum", "seconds_count"),

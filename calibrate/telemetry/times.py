@@ -121,7 +121,7 @@ def _parse_local(texts: Texts, order: DateOrder) -> Floats:
     dates = texts.where(matches(texts, _LOCAL)).str.replace(f"^{_LOCAL}", year_first, regex=True)
     dates = dates.str.replace(r"^(\d\d-)", r"20\1", regex=True)
     # Pandas would read a thirteenth month as a day.
-    return _to_seconds(dates.where(matches(dates.fillna(""), r"\d+-(0?\d|1[0-2])-.*")))
+    return _to_seconds(dates.where(matches(dates, r"\d+-(0?\d|1[0-2])-.*")))
 
 
 def _date_order(sheet: Sheet, column: Column, *, needed: bool) -> DateOrder | None:

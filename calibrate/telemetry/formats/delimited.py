@@ -1,7 +1,7 @@
 """CSV and its kin, with any usual separator."""
 
 import csv
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -46,11 +46,12 @@ class Delimited:
             # The added line comes back as an empty row, unless a quote was left open.
             lines = chain(islice(read_lines(self.path, text), self.above, None), ["\n"])
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-            rows: list[Row] = []
+            rows: Sequence[Row] = []
             try:
                 header = next(reader)
                 line = self.above + reader.line_num + 1
-                for rows in iter(lambda: list(islice(reader, BATCH_ROWS)), []):
+                # Unlike lists, tuples of text soon cost the garbage collector nothing.
+                for rows in iter(lambda: list(map(tuple, islice(reader, BATCH_ROWS))), []):
                     heights = np.ones(len(rows), np.int64)
                     if self.above + reader.line_num + 1 - line > len(rows):
                         heights += ["".join(row).count("\n") for row in rows]

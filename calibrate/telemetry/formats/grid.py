@@ -12,7 +12,7 @@ from calibrate.telemetry.formats.nested import ENVELOPES, flatten
 from calibrate.telemetry.reasons import Reason, skip
 from calibrate.telemetry.sheet import Batch, Texts, Wanted, from_arrow, key
 
-Row = list[str]
+Row = Sequence[str]
 
 BATCH_ROWS = 50_000
 MOST_ROWS_ABOVE_HEADER = 50
@@ -40,7 +40,7 @@ def grid_batch(header: Row, rows: Sequence[Row], lines: NDArray[np.int64], wante
     """Empty rows are no rows at all, and a short row ends in blanks."""
     header = [name.strip() for name in header]
     listed = cast(
-        "pa.ListArray[pa.ListScalar[pa.LargeStringType]]",
+        "pa.ListArray[pa.ListScalar[pa.DataType]]",
         pa.array(rows, pa.list_(pa.large_string())),
     )
     flat = from_arrow(listed.flatten()).str.strip()

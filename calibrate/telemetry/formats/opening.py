@@ -5,7 +5,7 @@ import io
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TextIO, cast
 
@@ -40,12 +40,17 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 
 def read_lines(path: Path, text: TextIO) -> Iterator[str]:
-    for line in iter(lambda: text.readline(LONGEST_LINE), ""):
-        if len(line) == LONGEST_LINE:
+    """As iterating over `text`, but a file that is all one line is refused before it is read."""
+
+    def block() -> list[str]:
+        start, end = text.read(LONGEST_LINE // 16), text.readline(LONGEST_LINE)
+        if len(end) == LONGEST_LINE:
             raise InputError(
                 f"{path}: has a line of over {LONGEST_LINE:,} characters. Write one row a line."
             )
-        yield line
+        return io.StringIO(start + end).readlines()
+
+    return chain.from_iterable(iter(block, []))
 
 
 def quote_lines(path: Path, lines: Collection[int]) -> dict[int, str]:

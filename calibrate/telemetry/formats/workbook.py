@@ -10,7 +10,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
-from calibrate.telemetry.formats.grid import BATCH_ROWS, Row, find_header, grid_batch
+from calibrate.telemetry.formats.grid import BATCH_ROWS, find_header, grid_batch
 from calibrate.telemetry.formats.nested import (
     cell_text,
 )
@@ -25,7 +25,7 @@ class Workbook:
         self.path, self.wanted, self.sheet = path, wanted, sheet
         self.title = ""
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[list[str]]:
         with open_bytes(self.path) as file:
             book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
             if self.sheet is not None and self.sheet not in book.sheet_names:
@@ -44,7 +44,7 @@ class Workbook:
         return sheets[max(names, key=scores.__getitem__)] if names else []
 
     @staticmethod
-    def _cells(sheet: CalamineSheet) -> list[Row]:
+    def _cells(sheet: CalamineSheet) -> list[list[str]]:
         rows = [list(map(cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
             for row in rows[top + 1 : bottom + 1]:

@@ -1,0 +1,47 @@
+"""Public data sets, which state no licence and so are not in the repository."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support.tallies import counts
+
+DATA = Path(os.environ.get("CALIBRATE_REAL_DATA", Path(__file__).parents[3] / "shared" / "data"))
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="set CALIBRATE_REAL_DATA to the data")
+
+
+def total(telemetry):
+    return tuple(telemetry.tallies[["clears", "attempts"]].sum())
+
+
+def test_virtual_tools(read):
+    columns = ["level=Trial", "outcome=SuccessPlace", "player=ID"]
+    people = read(DATA / "virtual_tools/FullGameSuccessData.csv", column=columns)
+    assert (total(people), len(counts(people))) == ((1270, 6547), 21)
+    assert len(counts(people).keys() & counts(read(DATA / "virtual_tools/bot.csv"))) == 20
+
+
+def test_candy_crush(read):
+    telemetry = read(DATA / "candy_crush/candy_crush.csv")
+    levels = counts(telemetry)
+    assert (len(levels), levels[1], levels[15]) == (15, (788, 1307), (1143, 30371))
+    assert telemetry.report.read == 16865
+    assert telemetry.report.skipped["more clears than attempts"] == 124
+
+
+def test_flood_it_totals(read):
+    telemetry = read(DATA / "floodit/50_level_stats.csv")
+    assert telemetry.report.skipped == {
+        "no level": 1,
+        "more outcomes than starts": 1,
+        "no attempts": 1,
+    }
+    abandoned = telemetry.report.abandoned
+    assert round(abandoned / (abandoned + total(telemetry)[1]), 2) == 0.33
+
+
+def test_flood_it_events(read):
+    telemetry = read(DATA / "floodit/ga4_level_events_sample.ndjson")
+    assert (telemetry.report.read, total(telemetry)) == (245, (9, 20))
+    assert telemetry.report.skipped["no outcome"] == 11
