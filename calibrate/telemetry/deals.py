@@ -164,7 +164,7 @@ def _assumption(count: int, deals: Deals, current: Deals) -> str:
     else:
         table = "the table that was current when they were first read"
     return (
-        f"No deal is named in {count:,} of the rows, so they are joined to {table}. That is "
+        f"The deal is missing from {count:,} of the rows, so they are joined to {table}. That is "
         f"remembered in {TELEMETRY_FOLDER}/{MEMORY_FOLDER}/, which you should commit. If these "
         "players played another table, pass it with --table."
     )

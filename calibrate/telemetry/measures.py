@@ -10,6 +10,7 @@ from calibrate.telemetry.layout import Layout
 from calibrate.telemetry.numbers import Numbers, Size
 from calibrate.telemetry.reasons import Reason, skip
 from calibrate.telemetry.sheet import Column, Flags, Floats, key
+from calibrate.telemetry.times import DAY_SECONDS
 
 SIZES: dict[str, Size] = {
     "attempts": "whole",
@@ -22,7 +23,7 @@ SIZES: dict[str, Size] = {
     "seconds": "any",
     "width": "any",
 }
-_SECONDS_IN = {r"(?<!ite)(ms|msecs?|millis|milliseconds)$": 0.001, r"(mins?|minutes)$": 60}
+_SECONDS_IN = {r"(ms|msecs?|millis|milliseconds)$": 0.001, r"(mins?|minutes)$": 60}
 
 
 def lever_column(name: str) -> str:
@@ -57,7 +58,8 @@ def read_measures(layout: Layout, numbers: Numbers, levers: Iterable[str]) -> di
             unit for ending, unit in _SECONDS_IN.items() if re.search(ending, key(column.name))
         )
         values = numbers.read_seconds(column) * next(units, 1)
-        measures["seconds"] = _keep(layout, column, values, values >= 0, "a duration")
+        is_valid = (values >= 0) & (values <= DAY_SECONDS)
+        measures["seconds"] = _keep(layout, column, values, is_valid, "a duration of up to a day")
     if column := layout.optional("progress"):
         values = _shares(column, numbers.read(column, "small"))
         is_valid = (values >= 0) & (values <= 1)

@@ -68,11 +68,10 @@ def numbers_in_paths(levels: pd.Categorical, known: Mapping[str, KnownLevel]) ->
 
 
 def check_levels(
-    levels: pd.Categorical, reasons: Reasons, known: Mapping[str, KnownLevel], *, keep: bool
+    levels: pd.Categorical, reasons: Reasons, known: Mapping[str, KnownLevel]
 ) -> list[UnknownName]:
     strange = pd.notna(levels) & ~is_among(levels, known) & (reasons == Reason.USED)
-    if not keep:
-        skip(reasons, strange, Reason.UNKNOWN_LEVEL)
+    skip(reasons, strange, Reason.UNKNOWN_LEVEL)
     return unknown_names("level", levels[strange], known)
 
 

@@ -13,6 +13,9 @@ from calibrate.telemetry.sheet import Column, Floats, Sheet, Texts, matches
 # What a column holds, which can settle whether 1.234 is over a thousand.
 Size = Literal["whole", "small", "any"]
 
+# Above any time in nanoseconds, and far from overflowing a sum.
+LARGEST_NUMBER = 1e19
+
 _SHAPE = r"[+-]?((\d+|[1-9]\d{{0,2}}({group}\d{{3}})+)({mark}\d*)?|{mark}\d+)(e[+-]?\d{{1,3}})?"
 WITH_POINT = _SHAPE.format(group=",", mark=r"\.")
 WITH_COMMA = _SHAPE.format(group=r"\.", mark=",")
@@ -76,7 +79,7 @@ def parse_numbers(texts: Texts, mark: DecimalMark) -> Floats:
     as_comma = texts.str.replace(".", "").str.replace(",", ".")
     plain = texts.str.replace(",", "").mask(is_comma, as_comma).where(point | comma)
     numbers = plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return np.where(np.abs(numbers) < LARGEST_NUMBER, numbers, np.nan)
 
 
 def parse_clock(texts: Texts) -> Floats:

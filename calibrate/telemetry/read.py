@@ -42,8 +42,6 @@ def read_telemetry(
     paths: Sequence[Path],
     options: ReadOptions,
     known: Mapping[LevelName, KnownLevel] | None,
-    *,
-    keep_unknown_levels: bool = False,
 ) -> Telemetry:
     """Read files, or folders of them. A level that is not `known` is reported, and skipped.
 
@@ -68,7 +66,7 @@ def read_telemetry(
     skip(rows.reasons, passing == Passing.BLANK, Reason.NO_VALUE_TO_FILTER_ON)
     levels = rows.names["level"]
     if game:
-        report.unknown += names.check_levels(levels, rows.reasons, game, keep=keep_unknown_levels)
+        report.unknown += names.check_levels(levels, rows.reasons, game)
     rows.names["verb"], strange = names.check_verbs(levels, rows.names["verb"], rows.reasons, game)
     report.unknown += strange
     _choose_levers(rows, levers)

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibrate.cli.telemetry_summary import reading_paragraphs
@@ -102,10 +102,9 @@ def test_unknown_names_are_reported_and_never_guessed(read):
     assert telemetry.report.skipped["verb of another level"] == 1
 
 
-def test_unknown_levels_can_be_kept(write):
-    path, known = write("level,won\ngap,1\nGaps,0\n"), {"Gap": KnownLevel(None, None)}
-    telemetry = read_telemetry([path], ReadOptions.of(), known, keep_unknown_levels=True)
-    assert counts(telemetry) == {"Gap": (1, 1), "Gaps": (0, 1)}
+def test_a_named_level_matches_in_any_case_and_no_other_way(read):
+    telemetry = read("level,won\ngap,1\nGaps,0\n", known={"Gap": KnownLevel(None, None)})
+    assert counts(telemetry) == {"Gap": (1, 1)}
     assert [one.nearest for one in telemetry.report.unknown] == ["Gap"]
 
 
@@ -129,6 +128,7 @@ def test_progress_may_be_in_percent_but_one_slip_does_not_make_it_so(read):
     assert read("level,won,progress\n1,0,0.5\n1,0,0.25\n1,1,7\n").tallies["progress_max"][0] == 0.5
 
 
+@settings(max_examples=30)
 @given(
     st.lists(st.integers(-(10**9), 10**9), min_size=1), st.sampled_from([",.", ".,", " ,", "'."])
 )

@@ -106,6 +106,14 @@ def test_every_format_gives_the_same_tallies_and_quotes_a_bad_row(read, write, s
     assert "banana" in telemetry.report.examples["unknown outcome"].text
 
 
+def test_parquet_may_hold_binary_ids_durations_and_zoned_times(read):
+    times = pd.to_datetime(["2025-03-01 00:30", "2025-03-01 01:30"]).tz_localize("+01:00")
+    plain = pd.DataFrame({"level": pd.Categorical(["a", "b"]), "won": True, "time": times})
+    rich = plain.assign(user_id=[b"\xff\x01", b"\xff\x02"], duration=pd.Timedelta(seconds=1.5))
+    assert counts(read(plain.to_parquet(), since="2025-03-01")) == {"b": (1, 1)}
+    assert counts(read(rich.to_parquet(), since="2025-03-01"), "seconds_sum") == {1.5: (1, 1)}
+
+
 def test_two_likely_sheets_need_a_choice(read):
     book = workbook(May=[["level", "won"], [1, True]], June=[["level", "won"], [2, False]])
     with pytest.raises(InputError, match=r"May, June.*--sheet"):

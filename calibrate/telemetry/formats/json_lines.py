@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from pydantic_core import from_json
 
 from calibrate.errors import InputError
 from calibrate.telemetry.formats.nested import (
@@ -42,9 +43,9 @@ class Json:
         if len(whole) > LARGEST_JSON_DOCUMENT:
             raise InputError(f"{self.path}: is too large for one JSON document. Use JSON lines.")
         try:
-            document = json.loads(whole)
-        except (ValueError, RecursionError) as error:
-            if getattr(error, "msg", "") == "Extra data" and parse_record(whole.partition("\n")[0]):
+            document = from_json(whole)
+        except ValueError as error:
+            if parse_record(whole.partition("\n")[0]):
                 return None
             raise InputError(
                 f"{self.path}: is not valid JSON: {error}. Write one object a line."

@@ -18,6 +18,12 @@ from calibrate.telemetry.formats.nested import (
 from calibrate.telemetry.formats.opening import open_bytes
 from calibrate.telemetry.sheet import Batch, Texts, Wanted, from_arrow, key
 
+_CASTS_TO_TEXT = (
+    *(pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_null),
+    *(pa.types.is_string, pa.types.is_large_string, pa.types.is_dictionary),
+    *(pa.types.is_timestamp, pa.types.is_date, pa.types.is_decimal),
+)
+
 
 @dataclass
 class Parquet:
@@ -50,7 +56,7 @@ class Parquet:
 
     @staticmethod
     def _needs_python(field: "pa.Field[pa.DataType]") -> bool:
-        is_plain = not (pa.types.is_nested(field.type) or pa.types.is_duration(field.type))
+        is_plain = any(test(field.type) for test in _CASTS_TO_TEXT)
         return not is_plain or key(field.name) in ENVELOPES - {"event"}
 
     def quote(self, lines: Collection[int]) -> dict[int, str]:
