@@ -10,7 +10,6 @@ from calibrate.audit.drop import Drop
 from calibrate.audit.evidence import Evidence, Mask
 from calibrate.audit.model import Model, fit_model, fit_verb_offsets
 from calibrate.audit.walls import find_unplayable, find_walls
-from calibrate.project.audit_settings import AuditSettings
 
 UPPER_BOUND_CONFIDENCE = 0.95
 FINDINGS = ["expected_rate", "chance", "predicted_rate", "effect", "player_rate"]
@@ -20,7 +19,7 @@ FINDINGS = ["expected_rate", "chance", "predicted_rate", "effect", "player_rate"
 class Analysis:
     """`evidence` holds the walls too, and `model` is fitted without them, if there is any to fit.
 
-    The drop's deals gain `set_apart`, `wall` and `FINDINGS`, which are NaN outside the evidence.
+    The drop's deals gain `wall` and `FINDINGS`, which are NaN outside the evidence.
     """
 
     drop: Drop
@@ -33,12 +32,10 @@ class Analysis:
         return self.drop.deals.iloc[self.evidence.row]
 
 
-def analyse(drop: Drop, settings: AuditSettings) -> Analysis:
-    excluded = _excluded(drop.deals, settings)
-    unplayable = _unplayable(drop, ~excluded)
-    evidence = drop.evidence(~excluded & ~unplayable)
-    found = pd.DataFrame(np.nan, drop.deals.index, FINDINGS).assign(wall=False, set_apart=None)
-    found.loc[excluded, "set_apart"], found.loc[unplayable, "set_apart"] = "excluded", "unplayable"
+def analyse(drop: Drop) -> Analysis:
+    drop = drop.setting_apart(_unplayable(drop), "unplayable")
+    evidence = drop.evidence()
+    found = pd.DataFrame(np.nan, drop.deals.index, FINDINGS).assign(wall=False)
     if not len(evidence):
         return Analysis(drop.having(found), evidence, None)
 
@@ -63,18 +60,13 @@ def analyse(drop: Drop, settings: AuditSettings) -> Analysis:
     return Analysis(drop.having(found), evidence, model)
 
 
-def _excluded(deals: pd.DataFrame, settings: AuditSettings) -> Mask:
-    by_level = [isinstance(one, int) and one in settings.exclude_levels for one in deals["level"]]
-    return np.logical_or(by_level, deals["verb"].isin(settings.exclude_verbs).to_numpy(bool))
-
-
-def _unplayable(drop: Drop, kept: Mask) -> Mask:
+def _unplayable(drop: Drop) -> Mask:
     deals = drop.deals
     no_progress = ((deals["progress_max"] == 0) & (deals["clears"] == 0)).to_numpy()
     found = np.zeros(len(deals), dtype=bool)
     if no_progress.any():
         # With no bot, the players' rate over all levels says what chance would allow.
         overall = {"bot_trials": deals["attempts"].sum(), "bot_clears": deals["clears"].sum()}
-        evidence = drop.having(deals[list(overall)].fillna(overall)).evidence(kept)
+        evidence = drop.having(deals[list(overall)].fillna(overall)).evidence()
         found[evidence.row] = find_unplayable(evidence, no_progress[evidence.row])
     return found

@@ -38,8 +38,10 @@ def played_series(
     drop: Drop, listings: Mapping[int, Listing], game: Description
 ) -> dict[int, Series]:
     """What the bot must play for each row of `drop.deals` that names a deal the game can build."""
-    deals = drop.deals.dropna(subset="level").sort_values(
-        "attempts", ascending=False, kind="stable"
+    deals = (
+        drop.deals[~drop.excluded]
+        .dropna(subset="level")
+        .sort_values("attempts", ascending=False, kind="stable")
     )
     series = {}
     for row, played in deals.groupby("code").head(MOST_DEALS_A_LEVEL).to_dict("index").items():

@@ -1,6 +1,7 @@
 """What a reader must know before believing an audit's figures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from calibrate.audit.analysis import Analysis
 from calibrate.audit.bot import MOST_DEALS_A_LEVEL
 from calibrate.audit.result import Prediction
 from calibrate.games import Description
+from calibrate.measure.catalogue import Listing
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.project.files import suggest
 from calibrate.project.level_set import name_levels
@@ -29,7 +31,21 @@ def name_any_levels(levels: Iterable[LevelName]) -> str:
     return f"level{'s' * (len(distinct) != 1)} {shown}{rest}"
 
 
-def about_the_game(deals: pd.DataFrame, game: Description) -> Iterator[str]:
+def was_replaced(played: Mapping[Hashable, Any], listings: Mapping[int, Listing]) -> bool:
+    """Whether the table has moved on from a row of a drop's deals."""
+    if played["level"] not in listings:
+        return False
+    shipped = listings[played["level"]].deal
+    levers = {*shipped.knobs.values(), *([] if pd.isna(played["lever"]) else [played["lever"]])}
+    return len(levers) > 1 or (played["intensity"], played["salt"]) != (
+        shipped.intensity,
+        shipped.salt,
+    )
+
+
+def about_the_game(
+    deals: pd.DataFrame, listings: Mapping[int, Listing], game: Description
+) -> Iterator[str]:
     unmeasured = deals[deals["bot_trials"].isna()]
     if unmeasured["level"].isna().any():
         yield "A verb's total names no level for the bot to play. Give its totals with --bot FILE."
@@ -45,6 +61,14 @@ def about_the_game(deals: pd.DataFrame, game: Description) -> Iterator[str]:
             "The game cannot build at another width, so players on other widths are held against "
             "a bot that played a different game. Leave them out with --where width=N."
         )
+    targets = (listing.row.tuned_for for listing in listings.values())
+    if any(target and target.authored for target in targets) and deals["code"].is_unique:
+        played = deals.dropna(subset="level").to_dict("records")
+        if not any(was_replaced(deal, listings) for deal in played):
+            yield (
+                "These levels were already corrected for players, which hides part of the gain. "
+                "Keep the earlier drops beside this one, and the fit will use both."
+            )
 
 
 def about_the_file(deals: pd.DataFrame, bot: pd.DataFrame) -> Iterator[str]:

@@ -67,7 +67,7 @@ def _true_correlations(levels: Evidence, random: np.random.Generator) -> Floats:
     """Draws from the posterior of every level's two true rates, and the r of each draw."""
     levels = replace(levels, verb=np.zeros_like(levels.verb))
     ones = np.ones((len(levels), 1))
-    bot, kept = denoised(levels, ones, 1 / (1 + levels.bot_variance))
+    bot, kept = denoised(levels, ones)
     # Even a bot that reads alike everywhere has some true spread, of which nothing is known.
     bot_noise = max(kept, 1 / len(levels)) * levels.bot_variance
     design = np.column_stack([ones, bot - bot.mean()])

@@ -9,6 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from calibrate.audit.evidence import Evidence, Indices, Mask, Players
+from calibrate.audit.result import SetApart
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
 from calibrate.telemetry import LevelName
 
@@ -50,13 +52,29 @@ class Drop:
             **dict.fromkeys(BOT, np.nan),
             tags=pd.Series([()] * len(deals)),
             verdict=None,
+            set_apart=None,
             code=deals.groupby(["level", "verb"], dropna=False, sort=False).ngroup(),
         )
-        deal = as_tidied.ngroup().sort_index().to_numpy(np.intp)[as_read.ngroup().to_numpy()]
-        return cls(deals, _players(tallies, deal, len(deals)))
+        deal = as_tidied.ngroup().sort_index().to_numpy()[as_read.ngroup().to_numpy()]
+        return cls(deals, _players(tallies, deal.astype(np.intp), len(deals)))
 
     def having(self, columns: pd.DataFrame) -> Self:
         return replace(self, deals=self.deals.assign(**{str(n): columns[n] for n in columns}))
+
+    def excluding(self, settings: AuditSettings) -> Self:
+        levels, verbs = self.deals["level"], self.deals["verb"]
+        named = [isinstance(level, int) and level in settings.exclude_levels for level in levels]
+        return self.setting_apart(
+            np.logical_or(named, verbs.isin(settings.exclude_verbs)), "excluded"
+        )
+
+    def setting_apart(self, rows: Mask, reason: SetApart) -> Self:
+        return self.having(self.deals[["set_apart"]].mask(pd.Series(rows), reason, axis=0))
+
+    @property
+    def excluded(self) -> Mask:
+        """The deals that have been set apart, for any reason."""
+        return self.deals["set_apart"].notna().to_numpy()
 
     @property
     def verbs(self) -> list[str]:
@@ -66,9 +84,9 @@ class Drop:
     def tags(self) -> list[str]:
         return sorted({tag for tags in self.deals["tags"] for tag in tags})
 
-    def evidence(self, kept: Mask) -> Evidence:
-        """The `kept` deals that have a bot. Verbs and tags are coded by their place in order."""
-        deals, tags = self.deals, self.tags
+    def evidence(self) -> Evidence:
+        """The deals with a bot that are not set apart. Verbs and tags are coded in their order."""
+        deals, tags, kept = self.deals, self.tags, ~self.excluded
         tagged = [[tag in own for tag in tags] for own in deals["tags"]]
         everything = Evidence(
             row=np.arange(len(deals)),

@@ -73,7 +73,8 @@ class Model:
         """Players' log-odds without the level effect. For a verb not seen it is the bot's."""
         in_verb = _membership(evidence, self.offsets.verbs)
         beyond = _predictors(evidence, self.tags, others) @ self.slopes
-        return evidence.bot_log_odds + in_verb @ self.intercepts + in_verb.sum(axis=1) * beyond
+        seen = np.isin(evidence.verb, self.offsets.verbs)
+        return evidence.bot_log_odds + np.where(seen, in_verb @ self.intercepts + beyond, 0)
 
     def level_effects(self) -> Floats:
         """What is left for each fitted deal once the other terms are gated and shrunk."""
@@ -101,7 +102,7 @@ def fit_model(offsets: VerbOffsets, others: Floats | None = None) -> Model:
     evidence, in_verb, weight = offsets.fit.evidence, offsets.fit.design, offsets.fit.weight
     tags = np.flatnonzero(evidence.by_level().tags.sum(axis=0) >= LEAST_TAGGED_LEVELS)
     predictors = _predictors(evidence, tags, others)
-    predictors[:, 0] = bot = denoised(evidence, np.hstack([in_verb, predictors[:, 1:]]), weight)[0]
+    predictors[:, 0] = bot = denoised(evidence, np.hstack([in_verb, predictors[:, 1:]]))[0]
     centres = (in_verb.T * weight) @ predictors / (weight @ in_verb)[:, None]
     deviations = [VERB_DEVIATION] * len(offsets.verbs) + [GAIN_DEVIATION]
     deviations += [TAG_DEVIATION] * (predictors.shape[1] - 1)
@@ -110,7 +111,7 @@ def fit_model(offsets: VerbOffsets, others: Floats | None = None) -> Model:
     return Model(offsets, tags, centres, fit)
 
 
-def denoised(evidence: Evidence, explained_by: Floats, weight: Floats) -> tuple[Floats, float]:
+def denoised(evidence: Evidence, explained_by: Floats) -> tuple[Floats, float]:
     """The bot's log-odds, drawn in by the share of their spread that is noise, and what is kept.
 
     A slope fitted to noisy readings comes out too flat. One fitted to these does not.
@@ -119,6 +120,8 @@ def denoised(evidence: Evidence, explained_by: Floats, weight: Floats) -> tuple[
 
     if len(evidence) <= np.linalg.matrix_rank(explained_by):
         return evidence.bot_log_odds, 1.0
+    # A rate of 0 or 1 counts for less. Sharper weights would favour readings that erred inwards.
+    weight = 1 / (1 + evidence.bot_variance**2)
     solved = WLS(evidence.bot_log_odds, explained_by, weight, hasconst=True).fit()
     noise = weight @ evidence.bot_variance * solved.df_resid / len(evidence)
     kept = float(1 - noise / max(solved.ssr, noise))

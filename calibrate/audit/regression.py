@@ -15,6 +15,8 @@ from calibrate.audit.evidence import Evidence, Floats, column_sums, log_odds, lo
 
 # The part of a deal's own effect that other deals of its level share. Few drops could measure it.
 LEVEL_SHARE = 0.75
+# Levels that are all cleared or never cleared would drive the variance up without end.
+MOST_SPREAD = 9.0
 MOST_ROUNDS = 60
 UNDAMPED_ROUNDS = 8
 TOLERANCE = 1e-4
@@ -69,7 +71,7 @@ class Fit:
         pulls = np.zeros((len(variance), len(rate)))
         pulls[:, evidence.row] = self.covariance @ self.design.T * per_clear
         for term, pull in enumerate(pulls):
-            by_player: Floats = surprises @ pull
+            by_player = np.asarray(surprises @ pull)
             # The covariance already holds each cell's own square. Only the products are new.
             variance[term] += max(0, by_player @ by_player - squares @ pull**2)
         return np.sqrt(variance)
@@ -86,7 +88,7 @@ def regress(
     for round_ in range(MOST_ROUNDS):
         fit, step = _solve(evidence, design, prior_deviation, offset, noise, readings, spread)
         damping = 1 if round_ < UNDAMPED_ROUNDS else 0.5
-        step = max(damping * step, -spread)
+        step = min(max(damping * step, -spread), MOST_SPREAD - spread)
         if max(abs(step), np.abs(fit.coefficients - before).max()) < TOLERANCE:
             break
         # The readings are taken under the spread that the fit used, or the two chase each other.

@@ -1,23 +1,20 @@
 """`audit`: read what players did, set the bot beside it, and say how far the two agree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
 from calibrate.audit import cautions, findings
 from calibrate.audit.analysis import Analysis, analyse
-from calibrate.audit.bot import with_bot_from_file, with_measured_bot
+from calibrate.audit.comparison import Comparison, Source, compare_with_file, compare_with_game
 from calibrate.audit.correct import correct
-from calibrate.audit.drop import Drop
 from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, Prediction, Wall
 from calibrate.audit.slices import pooled_slices
 from calibrate.audit.trust import trust
 from calibrate.errors import InputError
-from calibrate.measure.catalogue import Listing, catalogue
-from calibrate.measure.runner import Failure, Runner, Workers
+from calibrate.measure.runner import Runner, Workers
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.corrections import (
     Corrections,
@@ -25,42 +22,21 @@ from calibrate.project.corrections import (
     read_corrections,
     write_corrections,
 )
-from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.telemetry import (
-    KnownLevel,
-    LevelName,
-    ReadingReport,
-    ReadOptions,
-    Telemetry,
-    find_drops,
-    join_deals,
-    read_telemetry,
-)
+from calibrate.project.level_set import LevelSet
+from calibrate.telemetry import ReadOptions, find_drops
 
 TELEMETRY_FOLDER = "telemetry"
 
 
-@dataclass(frozen=True)
-class _Comparison:
-    """Players and the bot, side by side. Only a running game gives `listings`."""
-
-    drop: Drop
-    rows: ReadingReport
-    bot: str | None
-    warnings: list[str]
-    listings: Mapping[int, Listing] = field(default_factory=dict)
-    failures: list[Failure] = field(default_factory=list)
-    trials_played: int = 0
-
-
 def audit(
     project: Project | None,
-    files: Sequence[Path] = (),
+    files: Sequence[Path | str] = (),
     *,
-    bot: Path | None = None,
+    bot: Path | str | None = None,
     players_only: bool = False,
     table: Path | None = None,
+    levels: LevelSet | str | None = None,
     reading: ReadOptions | None = None,
     settings: AuditSettings | None = None,
     write: bool = False,
@@ -70,45 +46,40 @@ def audit(
 
     The bot is read from `bot`, or else played on the project's game, unless `players_only`.
     """
-    if project is None and (write or table or not files):
-        needing = "--write" if write else "--table" if table else "An audit of telemetry/"
-        raise InputError(f"{needing} needs a project. Go to the folder with your calibrate.toml.")
+    if project is None and (write or table):
+        flag = "--write" if write else "--table"
+        raise InputError(f"{flag} needs a project. Go to the folder that has calibrate.toml.")
     if players_only and (bot or write):
+        raise InputError("--players-only has no bot, so it cannot go with --bot or --write.")
+    if write and levels is not None:
         raise InputError(
-            "--players-only leaves no bot for --bot or --write. Leave one of them out."
+            "--write replaces the corrections of every level, so it cannot go with --levels. "
+            "To keep levels out of them, use --exclude-levels."
         )
     settings = settings or (project.config.audit if project else AuditSettings())
     reading = reading or ReadOptions.of(project)
-    files = files or (_drops(project) if project else ())
+    source = Source([*map(Path, files)] or _drops(project), reading, table, _chosen(levels))
     with project.writing_tables() if project and write else nullcontext():
         if project and not (bot or players_only):
-            compared = _with_the_game(project, files, reading, table, settings.trials, workers)
+            with Runner(project, workers) as runner:
+                compared = compare_with_game(project, runner, source, settings)
         else:
-            telemetry = _read(files, reading, None)
-            if project and (write or table):
-                telemetry = join_deals(telemetry, project, table)
-            compared = _with_a_file(project, telemetry, bot, reading)
-        _check_excluded_verbs(settings, compared)
-        analysis = analyse(compared.drop, settings)
+            telemetry = source.read(None, deals_from=project if write or table else None)
+            bot_source = Source([Path(bot)], reading.for_bot()) if bot else None
+            compared = compare_with_file(project, telemetry, bot_source, settings)
+        analysis = analyse(compared.drop)
         result = _result(compared, analysis)
-        if project and analysis.model and (write or compared.listings):
-            old = read_corrections(project).model_copy(update={"settings": settings})
-            corrections = correct(analysis, analysis.model, old, simulated=result.simulated)
-            result.levels = [_aimed(one, project, corrections) for one in result.levels]
+        if project and (write or compared.listings):
             # Corrections from the levels that happened to work would pass for the whole game's.
-            if write and not compared.failures:
-                write_corrections(project, corrections)
-                result.written = corrections_path(project).relative_to(project.root).as_posix()
-        elif write and not compared.failures:
-            raise InputError(
-                " ".join(["There is nothing to write.", result.trust, *result.warnings])
-            )
+            _correct(project, analysis, settings, result, write=write and not compared.failures)
     if project:
         project.save_result("audit", result)
     return result
 
 
-def _drops(project: Project) -> list[Path]:
+def _drops(project: Project | None) -> list[Path]:
+    if project is None:
+        raise InputError("Name a file of telemetry, or a project whose telemetry/ holds some.")
     if drops := find_drops(project.root / TELEMETRY_FOLDER):
         return drops
     raise InputError(
@@ -117,86 +88,30 @@ def _drops(project: Project) -> list[Path]:
     )
 
 
-def _read(
-    files: Sequence[Path], reading: ReadOptions, known: Mapping[LevelName, KnownLevel] | None
-) -> Telemetry:
-    telemetry = read_telemetry(files, reading, known)
-    if not telemetry.tallies["attempts"].any():
-        skipped = "".join(f" {why}: {n:,}." for why, n in telemetry.report.skipped.items())
-        raise InputError(
-            f"{', '.join(map(str, files))}: no attempt is left to audit, of "
-            f"{telemetry.report.read:,} rows.{skipped} Check the columns and the filters."
-        )
-    return telemetry
+def _chosen(levels: LevelSet | str | None) -> LevelSet | None:
+    try:
+        return None if levels is None else LevelSet.parse(levels)
+    except ValueError as error:
+        raise InputError(f"--levels: {error}.") from error
 
 
-def _with_the_game(
-    project: Project,
-    files: Sequence[Path],
-    reading: ReadOptions,
-    table: Path | None,
-    trials: int,
-    workers: Workers | None,
-) -> _Comparison:
-    with Runner(project, workers) as runner:
-        game = runner.description
-        listings = {one.number: one for one in catalogue(project, game, project.table())}
-        known: dict[LevelName, KnownLevel] = {
-            level.level: KnownLevel(level.verb, level.lever.name if level.lever else None)
-            for level in game.levels
-        }
-        telemetry = join_deals(_read(files, reading, known), project, table)
-        verbs = {name: level.verb for name, level in known.items()}
-        drop = Drop.of(
-            telemetry.tallies, verbs, game.design_width or project.config.game.ship_width
-        )
-        drop = with_measured_bot(drop, runner, listings, trials)
-    failed = drop.deals["level"].isin([failure.level for failure in runner.failures])
-    warnings = list(cautions.about_the_game(drop.deals[~failed], game))
-    rows = telemetry.report
-    return _Comparison(drop, rows, game.name, warnings, listings, runner.failures, runner.played)
+def _correct(
+    project: Project, analysis: Analysis, settings: AuditSettings, result: Audit, *, write: bool
+) -> None:
+    """Give each level of `result` its corrected target, and save the corrections if asked."""
+    if analysis.model is None:
+        if write:
+            raise InputError(" ".join(["Nothing was written.", result.trust, *result.warnings]))
+        return
+    old = read_corrections(project).model_copy(update={"settings": settings})
+    corrections = correct(analysis, analysis.model, old, simulated=result.simulated)
+    result.levels = [_aimed(level, project, corrections) for level in result.levels]
+    if write:
+        write_corrections(project, corrections)
+        result.written = corrections_path(project).relative_to(project.root).as_posix()
 
 
-def _with_a_file(
-    project: Project | None, telemetry: Telemetry, bot: Path | None, reading: ReadOptions
-) -> _Comparison:
-    table = project.table() if project else None
-    width = project.config.game.ship_width if project else None
-    verbs: dict[LevelName, str | None] = (
-        {row.level: row.verb for row in table.levels} if table else {}
-    )
-    if bot is None:
-        return _Comparison(Drop.of(telemetry.tallies, verbs, width), telemetry.report, None, [])
-    read = _read([bot], reading.for_bot(), None)
-    named = read.tallies.dropna(subset=["level", "verb"])
-    verbs |= dict(zip(named["level"], named["verb"], strict=True))
-    drop = Drop.of(telemetry.tallies, verbs, width)
-    if read.tallies["level"].isna().all():
-        # The bot has only a total for each verb, so the players are summed the same way.
-        by_level = drop.deals.dropna(subset="level").set_index("level")["verb"].to_dict()
-        own = telemetry.tallies["verb"].fillna(telemetry.tallies["level"].map(by_level))
-        unknown = dict.fromkeys(("intensity", "salt", "lever"), float("nan"))
-        drop = Drop.of(telemetry.tallies.assign(level=None, verb=own, **unknown), verbs, width)
-    played = dict(zip(drop.deals["level"], drop.deals["verb"], strict=True))
-    bot_deals = Drop.of(read.tallies, played, width).deals
-    drop = with_bot_from_file(drop, bot_deals)
-    warnings = [f"{bot}: {n:,} rows were skipped: {why}." for why, n in read.report.skipped.items()]
-    warnings += [*read.report.warnings, *cautions.about_the_file(drop.deals, bot_deals)]
-    return _Comparison(drop, telemetry.report, bot.name, warnings)
-
-
-def _check_excluded_verbs(settings: AuditSettings, compared: _Comparison) -> None:
-    """A misspelt verb would stay in the fit, and nobody would know."""
-    verbs = sorted({*compared.drop.verbs, *(one.level.verb for one in compared.listings.values())})
-    for verb in settings.exclude_verbs:
-        if verb not in verbs:
-            problem = f"There is no verb `{verb}` to exclude. {suggest(verb, verbs)}"
-            if compared.listings:
-                raise InputError(problem)
-            compared.warnings.append(problem)
-
-
-def _result(compared: _Comparison, analysis: Analysis) -> Audit:
+def _result(compared: Comparison, analysis: Analysis) -> Audit:
     model, players = analysis.model, analysis.drop.players
     deals = analysis.drop.deals.dropna(subset="level")
     correlation, verbs = findings.correlations(analysis), findings.verbs(analysis)
@@ -221,7 +136,9 @@ def _result(compared: _Comparison, analysis: Analysis) -> Audit:
         slices=pooled_slices(analysis),
         other_widths=_played(deals[deals["width"].notna() & knows_the_width]),
         no_longer_shipped=[
-            deal for deal in _played(deals) if _was_replaced(deal, compared.listings)
+            PlayedDeal.model_validate(row)
+            for row in findings.records(deals)
+            if cautions.was_replaced(row, compared.listings)
         ],
         warnings=[*compared.warnings, *cautions.about_the_fit(analysis, prediction)],
         written=None,
@@ -232,14 +149,6 @@ def _result(compared: _Comparison, analysis: Analysis) -> Audit:
 
 def _played(deals: pd.DataFrame) -> list[PlayedDeal]:
     return [PlayedDeal.model_validate(row) for row in findings.records(deals)]
-
-
-def _was_replaced(played: PlayedDeal, listings: Mapping[int, Listing]) -> bool:
-    if not isinstance(played.level, int) or played.level not in listings:
-        return False
-    shipped = listings[played.level].deal
-    same_lever = played.lever is None or all(played.lever == one for one in shipped.knobs.values())
-    return not (same_lever and (played.intensity, played.salt) == (shipped.intensity, shipped.salt))
 
 
 def _aimed(level: LevelAudit, project: Project, corrections: Corrections) -> LevelAudit:

@@ -29,6 +29,6 @@ def weigh_tags(model: Model) -> TagTests:
     effect, error = model.estimates[terms], model.standard_errors()[terms]
     # The spread of the levels is itself an estimate, and a rough one on few levels.
     chance = 2 * stats.t.sf(np.abs(effect / error), max(model.fit.freedom, 1))
-    adjusted = multipletests(chance, method="holm")[1] if len(chance) else chance
+    adjusted = multipletests(chance, method="bonferroni")[1] if len(chance) else chance
     blind = (adjusted < FALSE_ALARM_CHANCE) & (np.abs(effect) >= LEAST_EFFECT)
     return TagTests(effect, error, adjusted, blind)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from calibrate.cli import telemetry_options as telemetry
-from calibrate.cli.options import Jobs, Json, Scheduler
+from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import raise_failures
 
 
@@ -25,6 +25,7 @@ def audit(
     write: Annotated[
         bool, typer.Option("--write", help="Write the corrections for `tune` and `verify`.")
     ] = False,
+    levels: Levels = None,
     exclude_levels: Annotated[
         str | None, typer.Option(metavar="1-5,72", help="Keep these levels out of every fit.")
     ] = None,
@@ -63,6 +64,7 @@ def audit(
         bot=bot,
         players_only=players_only,
         table=table,
+        levels=levels,
         reading=ReadOptions.of(
             project,
             column=column,

@@ -1,0 +1,141 @@
+"""Set players and the bot side by side, from a running game or from a file."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pandas as pd
+
+from calibrate.audit import cautions
+from calibrate.audit.bot import with_bot_from_file, with_measured_bot
+from calibrate.audit.drop import Drop
+from calibrate.errors import InputError
+from calibrate.measure.catalogue import Listing, catalogue
+from calibrate.measure.runner import Failure, Runner
+from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.files import suggest
+from calibrate.project.folder import Project
+from calibrate.project.level_set import LevelSet
+from calibrate.telemetry import (
+    KnownLevel,
+    LevelName,
+    ReadingReport,
+    ReadOptions,
+    Telemetry,
+    join_deals,
+    read_telemetry,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Which attempts to read. `table` is the one that was played, for rows that name no deal."""
+
+    files: Sequence[Path]
+    reading: ReadOptions
+    table: Path | None = None
+    levels: LevelSet | None = None
+
+    def read(
+        self, known: Mapping[LevelName, KnownLevel] | None, deals_from: Project | None
+    ) -> Telemetry:
+        telemetry = read_telemetry(self.files, self.reading, known)
+        if deals_from:
+            telemetry = join_deals(telemetry, deals_from, self.table)
+        tallies, report = telemetry.tallies, telemetry.report
+        if self.levels is not None:
+            played = tallies["level"].dropna().unique()
+            chosen = [one for one in played if not isinstance(one, str) and one in self.levels]
+            tallies = tallies[tallies["level"].isin(chosen)]
+        if not tallies["attempts"].any():
+            skipped = "".join(f" Skipped for {why}: {n:,}." for why, n in report.skipped.items())
+            raise InputError(
+                f"{', '.join(map(str, self.files))}: no attempt is left to audit, of "
+                f"{report.read:,} rows.{skipped} Check the columns, the filters and --levels."
+            )
+        return Telemetry(tallies, report)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`bot` names the game or the file. Only a running game gives `listings`."""
+
+    drop: Drop
+    rows: ReadingReport
+    bot: str | None
+    warnings: list[str]
+    listings: Mapping[int, Listing] = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+    trials_played: int = 0
+
+
+def compare_with_game(
+    project: Project, runner: Runner, source: Source, settings: AuditSettings
+) -> Comparison:
+    game = runner.description
+    listings = {one.number: one for one in catalogue(project, game, project.table())}
+    for problem in _unknown_exclusions(settings, {level.verb for level in game.levels}):
+        raise InputError(problem)
+    known: dict[LevelName, KnownLevel] = {
+        level.level: KnownLevel(level.verb, level.lever.name if level.lever else None)
+        for level in game.levels
+    }
+    telemetry = source.read(known, project)
+    verbs = {name: level.verb for name, level in known.items()}
+    drop = Drop.of(telemetry.tallies, verbs, game.design_width or project.config.game.ship_width)
+    drop = with_measured_bot(drop.excluding(settings), runner, listings, settings.trials)
+    failed = drop.deals["level"].isin([failure.level for failure in runner.failures])
+    warnings = list(cautions.about_the_game(drop.deals[~failed & ~drop.excluded], listings, game))
+    rows = telemetry.report
+    return Comparison(drop, rows, game.name, warnings, listings, runner.failures, runner.played)
+
+
+def compare_with_file(
+    project: Project | None,
+    telemetry: Telemetry,
+    bot: Source | None,
+    settings: AuditSettings,
+) -> Comparison:
+    """With no `bot`, only the players' side is filled in."""
+    table = project.table() if project else None
+    width = project.config.game.ship_width if project else None
+    verbs: dict[LevelName, str] = {row.level: row.verb for row in table.levels} if table else {}
+    if bot is None:
+        compared = Comparison(Drop.of(telemetry.tallies, verbs, width), telemetry.report, None, [])
+    else:
+        compared = _with_the_bots_file(telemetry, bot, verbs, width)
+    # Without the game, a verb that nobody played cannot be told from a slip.
+    warnings = compared.warnings + _unknown_exclusions(settings, {*compared.drop.verbs})
+    return replace(compared, drop=compared.drop.excluding(settings), warnings=warnings)
+
+
+def _with_the_bots_file(
+    telemetry: Telemetry, source: Source, verbs: Mapping[LevelName, str], width: float | None
+) -> Comparison:
+    bot, name, tallies = source.read(None, None), source.files[0].name, telemetry.tallies
+    drop = Drop.of(tallies, {**verbs, **_verbs_of(bot.tallies)}, width)
+    if bot.tallies["level"].isna().all():
+        # The bot has only a total for each verb, so the players are summed the same way.
+        verb = tallies["verb"].fillna(tallies["level"].map(_verbs_of(drop.deals)))
+        no_deal = dict.fromkeys(("intensity", "salt", "lever"), math.nan)
+        drop = Drop.of(tallies.assign(level=None, verb=verb, **no_deal), {}, width)
+    bot_deals = Drop.of(bot.tallies, {**verbs, **_verbs_of(drop.deals)}, width).deals
+    drop = with_bot_from_file(drop, bot_deals)
+    warnings = [f"{name}: {n:,} rows were skipped: {why}." for why, n in bot.report.skipped.items()]
+    warnings += [*bot.report.warnings, *cautions.about_the_file(drop.deals, bot_deals)]
+    return Comparison(drop, telemetry.report, name, warnings)
+
+
+def _verbs_of(rows: pd.DataFrame) -> dict[LevelName, str]:
+    named = rows[["level", "verb"]].dropna()
+    return dict(zip(named["level"], named["verb"], strict=True))
+
+
+def _unknown_exclusions(settings: AuditSettings, verbs: set[str]) -> list[str]:
+    """A misspelt verb would stay in the fit, and nobody would know."""
+    return [
+        f"There is no verb `{verb}` to exclude. {suggest(verb, sorted(verbs))}"
+        for verb in settings.exclude_verbs
+        if verb not in verbs
+    ]

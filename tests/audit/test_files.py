@@ -1,0 +1,176 @@
+"""Audits that run no game: players and the bot both come from files."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from calibrate.api import Audit, InputError, audit
+from calibrate.cli.audit_summary import paragraphs
+from calibrate.telemetry import ReadOptions
+from tests.support.toy_project import run_calibrate
+
+SIX_VERBS = {
+    "ascent": (8, 6, 26),
+    "orbit": (125, 34, 40),
+    "corridor": (4, 3, 49),
+    "lattice": (7, 4, 50),
+    "lane": (8, 2, 46),
+    "radial": (23, 7, 71),
+}
+TOTALS = "level,attempts,clears"
+STUDY = Path(os.environ.get("CALIBRATE_REAL_DATA", "no data")) / "virtual_tools"
+
+
+def write(path, header, rows):
+    path.write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n")
+    return path
+
+
+def audit_of(folder, players, bot, header=TOTALS, bot_header=None):
+    files = [write(folder / "players.csv", header, players)]
+    return audit(None, files, bot=write(folder / "bot.csv", bot_header or header, bot))
+
+
+def text_of(result):
+    return " ".join("\n".join(paragraphs(result, every_level=True)).split())
+
+
+@pytest.mark.parametrize("with_levels", [False, True])
+def test_one_total_a_verb_is_gated_and_shrunk(tmp_path, with_levels):
+    rows = [[(index,) * with_levels, verb] for index, verb in enumerate(SIX_VERBS)]
+    players = [(*level, verb, *SIX_VERBS[verb][:2]) for level, verb in rows]
+    bot = [(*level, verb, 10_000, 100 * SIX_VERBS[verb][2]) for level, verb in rows]
+    result = audit_of(tmp_path, players, bot, "level," * with_levels + "verb,attempts,clears")
+    expected = dict.fromkeys(SIX_VERBS, 0) | {"ascent": 1.33, "orbit": -0.39, "radial": -1.26}
+    assert {one.verb: one.correction for one in result.verbs} == pytest.approx(expected, abs=0.05)
+    assert result.prediction.gain is None
+    assert not result.walls
+
+
+@pytest.mark.skipif(not STUDY.exists(), reason="CALIBRATE_REAL_DATA names no folder of real data")
+def test_on_real_people_the_model_beats_the_bot_and_the_offset():
+    reading = ReadOptions.of(column=["level=Trial", "outcome=SuccessPlace", "player=ID"])
+    result = audit(
+        None, [STUDY / "FullGameSuccessData.csv"], bot=STUDY / "bot.csv", reading=reading
+    )
+    assert (result.rows.used, sum(one.clears for one in result.levels)) == (6547, 1270)
+    assert (len(result.levels), result.correlation.clear_rate.levels) == (21, 20)
+    assert result.correlation.clear_rate.r == pytest.approx(0.629, abs=0.001)
+    error = result.prediction.held_out_mae
+    assert (error.constant, error.bot) == pytest.approx((0.160, 0.146), abs=0.002)
+    assert error.model < min(error.bot, error.verb_offset)
+
+
+def test_the_command_needs_no_project_and_prints_the_documented_json(tmp_path):
+    write(tmp_path / "players.csv", TOTALS, [(n, 100, 8 * n) for n in range(1, 10)])
+    write(tmp_path / "bot.csv", TOTALS, [(n, 400, 32 * n) for n in range(1, 9)])
+    done = run_calibrate(tmp_path, "audit", "players.csv", "--bot", "bot.csv", "--json")
+    found = json.loads(done.stdout, parse_constant=pytest.fail)
+    assert (found["rows"]["read"], found["rows"]["used"], found["rows"]["skipped"]) == (9, 9, {})
+    assert found["levels"][0].items() >= {"level": 1, "attempts": 100, "bot_rate": 0.08}.items()
+    assert found["levels"][8]["bot_rate"] is None
+    assert found["correlation"]["clear_rate"]["r"] == 1
+    assert found["correlation"]["seconds"]["r"] is None
+    assert found["verbs"][0]["correction"] == 0
+    assert found["walls"] == found["blind_spots"] == []
+    assert found["trust"].startswith("Trust the bot for which levels are harder")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bot.csv", "players.csv"]
+
+
+def test_with_no_bot_the_players_are_summarised(tmp_path):
+    result = audit(None, [write(tmp_path / "players.csv", TOTALS, [(1, 10, 4), (2, 20, 5)])])
+    assert [(one.rate, one.bot_rate) for one in result.levels] == [(0.4, None), (0.25, None)]
+    assert "says nothing about any bot" in text_of(result)
+
+
+def test_a_level_that_the_bot_lacks_is_named_with_its_nearest_match(tmp_path):
+    result = audit_of(
+        tmp_path, [("cave", 9, 4), ("brige", 9, 4)], [("cave", 9, 4), ("bridge", 9, 4)]
+    )
+    assert "level brige. Did you mean `bridge`?" in result.warnings[0]
+
+
+def test_a_bots_file_is_joined_on_the_deal_where_both_name_it(tmp_path):
+    header = "level,salt,attempts,clears"
+    result = audit_of(tmp_path, [(1, 7, 9, 4)], [(1, 0, 100, 90), (1, 7, 100, 30)], header)
+    assert result.levels[0].bot_rate == 0.3
+
+
+def test_levels_are_summed_to_meet_a_bot_that_has_only_verb_totals(tmp_path):
+    players = [(1, "hop", 50, 10), (2, "hop", 50, 10)]
+    header = "verb,attempts,clears"
+    (verb,) = audit_of(tmp_path, players, [("hop", 900, 450)], f"level,{header}", header).verbs
+    assert (verb.attempts, verb.bot_rate) == (100, 0.5)
+    assert verb.correction < -1
+
+
+def test_a_gap_that_comes_from_a_few_levels_names_them(tmp_path):
+    players = [(n, 300 if n in (3, 11) else 40, 20) for n in range(1, 21)]
+    result = audit_of(tmp_path, players, [(n, 400, 200) for n in range(1, 21)])
+    assert result.slices[0].driven_by == [wall.level for wall in result.walls] == [3, 11]
+    assert "the gap comes from levels 3,11" in text_of(result)
+    everywhere = audit_of(
+        tmp_path, [(n, 80, 20) for n in range(20)], [(n, 400, 200) for n in range(20)]
+    )
+    assert not any(one.driven_by for one in everywhere.slices)
+
+
+def test_a_level_that_nobody_could_play_is_kept_out_of_every_fit(tmp_path):
+    header = "level,outcome,progress"
+    fine = [(n, *end) for n in range(1, 7) for end in [("cleared", 1)] * n + [("died", 0.5)] * 4]
+    bot = [(n, 100, 10 * n) for n in range(1, 8)]
+    without = audit_of(tmp_path, fine, bot, header, TOTALS)
+    result = audit_of(tmp_path, [*fine, *[(7, "died", 0)] * 30], bot, header, TOTALS)
+    assert [deal.level for deal in result.unplayable] == [7]
+    for part in ("correlation", "verbs", "prediction", "walls", "slices"):
+        assert getattr(result, part) == getattr(without, part)
+    assert "likely a bug in the game" in text_of(result)
+
+
+def test_the_order_of_the_rows_changes_nothing(tmp_path):
+    players = [(level, 40, 3 * index) for index, level in enumerate([10, "boss", 2, 1, "attic"])]
+    bot = [(level, 100, 20 + clears) for level, _, clears in players]
+    result = audit_of(tmp_path, players, bot)
+    assert [one.level for one in result.levels] == [1, 2, 10, "attic", "boss"]
+    assert audit_of(tmp_path, players[::-1], bot[::-1]) == result
+
+
+def test_names_reach_the_terminal_as_plain_text(tmp_path):
+    rows = [("a\x1b[2Jb", "v\x1b[31m", 9, 4), ("c\x07", "v\x1b[31m", 9, 4)]
+    text = text_of(audit_of(tmp_path, rows, rows[:1], "level,verb,attempts,clears"))
+    assert text.isprintable()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"write": True}, "--write needs a project"),
+        ({"levels": "7"}, "no attempt is left"),
+        ({"levels": "x"}, "--levels"),
+        ({"bot": "b.csv", "players_only": True}, "cannot go with"),
+    ],
+)
+def test_bad_usage_is_refused(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        audit(None, [write(tmp_path / "players.csv", TOTALS, [(1, 10, 4)])], **options)
+
+
+counts = st.tuples(st.sampled_from([1, 2, 30, 10**6]), st.sampled_from([0, 0.03, 0.5, 1]))
+rows = st.tuples(st.sampled_from([*range(6), "boss"]), st.sampled_from("ab"), counts)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=12)
+@given(st.lists(st.tuples(rows, counts), min_size=1, max_size=12))
+def test_any_drop_gives_finite_figures(tmp_path_factory, drop):
+    players = [(level, verb, n, round(n * rate)) for (level, verb, (n, rate)), _ in drop]
+    bot = [(level, verb, n, round(n * rate)) for (level, verb, _), (n, rate) in drop]
+    folder, header = tmp_path_factory.mktemp("drop"), "level,verb,attempts,clears"
+    result = audit_of(folder, players, bot, header)
+    assert Audit.model_validate_json(result.model_dump_json()) == result
+    assert all(abs(verb.correction) < 40 for verb in result.verbs)
+    assert "nan" not in text_of(result).split()
