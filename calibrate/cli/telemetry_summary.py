@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from calibrate.cli.output import columns, count, printable
 
 if TYPE_CHECKING:
-    from calibrate.telemetry.result import ReadingReport, UnknownName
+    from calibrate.telemetry.names import UnknownName
+    from calibrate.telemetry.result import ReadingReport
 
 LONGEST_QUOTE = 80
 

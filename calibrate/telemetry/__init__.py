@@ -11,9 +11,10 @@
 
 from calibrate.telemetry.deals import join_deals
 from calibrate.telemetry.folder import find_drops
+from calibrate.telemetry.names import KnownLevel, LevelName
 from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.read import read_telemetry
-from calibrate.telemetry.result import KnownLevel, LevelName, ReadingReport, Telemetry
+from calibrate.telemetry.result import ReadingReport, Telemetry
 
 __all__ = [
     "KnownLevel",

@@ -28,11 +28,11 @@ def join_deals(telemetry: Telemetry, project: Project, table: Path | None) -> Te
     The choice is remembered. A level that the table lacks is untuned, with a null lever.
     """
     named = table and Deals.of(read_table(table), table.name, assumed=False)
-    origin, report = telemetry.origin, telemetry.report.model_copy(deep=True)
-    if origin is None:
+    origin, report = telemetry.source, telemetry.report.model_copy(deep=True)
+    if not isinstance(origin, Origin):
         if table:
             report.warnings.append(f"--table {table} is not used, since every row names its deal.")
-        return Telemetry(telemetry.tallies, report)
+        return Telemetry(origin, report)
     rows, lacking = origin.rows, origin.lacks_deal() & origin.rows.used()
     memory = Memory(project.root / TELEMETRY_FOLDER / MEMORY_FOLDER)
     shipped = project.table()

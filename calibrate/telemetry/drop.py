@@ -15,12 +15,11 @@ from calibrate.telemetry.formats import Source, open_source
 from calibrate.telemetry.layout import Layout, wanted_keys
 from calibrate.telemetry.marks import Identity, Marks, hash_names, hash_numbers, mix
 from calibrate.telemetry.measures import SIZES, read_measures
-from calibrate.telemetry.names import level_name, plain_name, player_name, respell
+from calibrate.telemetry.names import UnknownName, level_name, plain_name, player_name, respell
 from calibrate.telemetry.numbers import Numbers
 from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.outcomes import read_outcomes
 from calibrate.telemetry.reasons import Reason, Reasons, skip
-from calibrate.telemetry.result import UnknownName
 from calibrate.telemetry.sheet import Floats, gather, is_among, key
 from calibrate.telemetry.times import Times, holds_dates, read_times
 from calibrate.telemetry.vocabulary import Kind, usual_kind

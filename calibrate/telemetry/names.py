@@ -4,14 +4,16 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pydantic import BaseModel
 
 from calibrate.telemetry.reasons import Reason, Reasons, skip
-from calibrate.telemetry.result import KnownLevel, LevelName, UnknownName
 from calibrate.telemetry.sheet import is_among
+
+LevelName = int | str
 
 MOST_UNKNOWN_NAMES = 20
 # The verb of a game that names none, which says nothing against a file that does.
@@ -22,6 +24,20 @@ _NUMBERED = re.compile(
     r"(?:([1-9]\d{0,2}(?:[,\s]\d{3}){1,2})|(\d{1,15})(?:[.,](?:00?|0{4,}))?)",
     re.IGNORECASE | re.ASCII,
 )
+
+
+class KnownLevel(NamedTuple):
+    """A level that the game or the bot has. `lever` names the knob tuned in place of intensity."""
+
+    verb: str | None
+    lever: str | None
+
+
+class UnknownName(BaseModel):
+    kind: Literal["level", "verb", "outcome", "event"]
+    name: str
+    rows: int
+    nearest: str | None
 
 
 def plain_name(text: str) -> str:

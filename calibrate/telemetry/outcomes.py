@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from calibrate.project.telemetry_settings import Meaning, TelemetrySettings
 from calibrate.telemetry.layout import Layout
 from calibrate.telemetry.marks import Marks, hash_names, hash_numbers, mix
-from calibrate.telemetry.names import respell, unknown_names
+from calibrate.telemetry.names import UnknownName, respell, unknown_names
 from calibrate.telemetry.numbers import Numbers
 from calibrate.telemetry.reasons import Reason, skip
-from calibrate.telemetry.result import UnknownName
 from calibrate.telemetry.sheet import Column, Flags, Floats, per_row
 from calibrate.telemetry.vocabulary import WEIGHTS, Kind, kind_of, usual_kind, usual_words
 

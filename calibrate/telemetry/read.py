@@ -16,18 +16,16 @@ from calibrate.telemetry.filters import Passing
 from calibrate.telemetry.folder import find_drops
 from calibrate.telemetry.layout import NO_COLUMN
 from calibrate.telemetry.measures import lever_column
+from calibrate.telemetry.names import KnownLevel, LevelName, UnknownName
 from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.overlap import skip_overlaps
 from calibrate.telemetry.reasons import Reason, skip
 from calibrate.telemetry.result import (
     Example,
-    KnownLevel,
-    LevelName,
     Origin,
     ReadingReport,
     Span,
     Telemetry,
-    UnknownName,
 )
 from calibrate.telemetry.rows import Rows, stack
 from calibrate.telemetry.sheet import is_among
@@ -76,13 +74,7 @@ def read_telemetry(
     for name in _SPENT:
         rows.values.pop(name, None)
     origin = Origin(rows, spans, levers)
-    tallies = tally(rows)
-    if report.abandoned and len(tallies) and tallies["attempts"].equals(tallies["clears"]):
-        report.warnings.append(
-            "Every attempt with an outcome is a clear. If the game logs no failures, "
-            "pass --abandoned fail."
-        )
-    return Telemetry(tallies, report, origin if (origin.lacks_deal() & rows.used()).any() else None)
+    return Telemetry(origin if (origin.lacks_deal() & rows.used()).any() else tally(rows), report)
 
 
 def _read_drops(
@@ -158,6 +150,13 @@ def _settle_abandoned(rows: Rows, options: ReadOptions, report: ReadingReport) -
     report.abandoned_are_failures = options.settings.abandoned == "fail"
     if not report.abandoned_are_failures:
         skip(rows.reasons, gave_up | (rows.numbers("attempts") == 0), Reason.ABANDONED)
+        failed = (rows.values["kind"] == Kind.FAILED) | (
+            rows.numbers("attempts") > rows.numbers("clears")
+        )
+        if report.abandoned and not (used & failed).any():
+            report.warnings.append(
+                "No attempt failed. If the game logs no failures, pass --abandoned fail."
+            )
 
 
 def _account(rows: Rows, drops: list[Drop], spans: list[Span], report: ReadingReport) -> None:

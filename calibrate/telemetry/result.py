@@ -1,38 +1,25 @@
 """What reading gives: tallies for the statistics, and an account of every row."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
 from calibrate.telemetry.marks import Identity
+from calibrate.telemetry.names import UnknownName
 from calibrate.telemetry.rows import Rows
 from calibrate.telemetry.sheet import Flags, is_among
-
-LevelName = int | str
-
-
-class KnownLevel(NamedTuple):
-    """A level that the game or the bot has. `lever` names the knob tuned in place of intensity."""
-
-    verb: str | None
-    lever: str | None
+from calibrate.telemetry.tally import tally
 
 
 class Example(BaseModel):
     file: str
     line: int
     text: str
-
-
-class UnknownName(BaseModel):
-    kind: Literal["level", "verb", "outcome", "event"]
-    name: str
-    rows: int
-    nearest: str | None
 
 
 class ReadingReport(BaseModel):
@@ -59,7 +46,7 @@ class Span(NamedTuple):
 
 
 class Origin(NamedTuple):
-    """The rows behind the tallies, kept while some name no deal. `levers` is by level."""
+    """Every row that was read, and from where. `levers` names each level's lever."""
 
     rows: Rows
     spans: list[Span]
@@ -76,8 +63,12 @@ class Origin(NamedTuple):
 
 @dataclass(frozen=True)
 class Telemetry:
-    """The package's docstring describes `tallies`."""
+    """`source` is the tallies, or the rows themselves while some of them name no deal."""
 
-    tallies: pd.DataFrame
+    source: pd.DataFrame | Origin
     report: ReadingReport
-    origin: Origin | None = field(default=None, repr=False)
+
+    @cached_property
+    def tallies(self) -> pd.DataFrame:
+        """As the package describes them. Summed late, since `join_deals` would sum them again."""
+        return tally(self.source.rows) if isinstance(self.source, Origin) else self.source
