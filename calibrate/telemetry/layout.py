@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.telemetry.formats.nested import ENVELOPES
 from calibrate.telemetry.names import level_name
-from calibrate.telemetry.sheet import Column, Sheet, key, matches
+from calibrate.telemetry.sheet import BLANK_CODE, Column, Sheet, key, matches
 from calibrate.telemetry.vocabulary import CLEARS_OR_OUTCOME, COLUMNS, PROGRESSION_PARTS, WEIGHTS
 
 NO_COLUMN = "none"
@@ -26,7 +27,7 @@ def wanted_keys(named: Iterable[str]) -> frozenset[str]:
     """Every column that is worth keeping in memory."""
     usual = (name for names in COLUMNS.values() for name in names)
     theirs = (spelling for name in named for spelling in spellings(name))
-    return frozenset((*usual, *theirs, *WEIGHTS, *PROGRESSION_PARTS, "eventid")) - {""}
+    return frozenset((*usual, *theirs, *WEIGHTS, *PROGRESSION_PARTS, "eventid", "category")) - {""}
 
 
 @dataclass
@@ -126,8 +127,12 @@ def _split_progression(sheet: Sheet) -> None:
         return
     texts = event.texts.where(matches(event.texts, _PROGRESSION))
     if texts.notna().any():
+        codes = event.codes
+        if category := sheet.columns.get("category"):
+            # A design event may be named `Start:Tutorial` too.
+            codes = np.where(category.matches("progression|"), codes, BLANK_CODE)
         parts = texts.str.split(":", n=3, expand=True).reindex(columns=range(4))
         names = ("progression_status", "progression_1", "progression_2", "progression_3")
         for place, name in enumerate(names):
             part = parts[place].astype("str").fillna("")
-            sheet.columns[key(name)], sheet.names[key(name)] = Column(name, part, event.codes), name
+            sheet.columns[key(name)], sheet.names[key(name)] = Column(name, part, codes), name

@@ -67,21 +67,24 @@ def numbered(marks: Marks) -> Marks:
 def find_repeats(earlier: Marks, later: Marks, identity: Identity) -> tuple[Indices, Indices]:
     """The places, in each, of the rows that `later` repeats from `earlier`.
 
-    Equal rows that say little, such as `3,died`, are as likely two attempts as one. They match
-    only as a whole file, or as a run in the same order.
+    This is for rows that say little, such as `3,died`. Two equal ones are as likely two attempts
+    as one, so they match only as a whole file, or as a run in the same order.
     """
-    if identity < Identity.ATTEMPT:
-        if run := _shared_run(earlier, later):
-            return run
-        if run := _shared_run(later, earlier):
-            return run[1], run[0]
-    shared = shared_rows(earlier, later)
-    sizes = len(earlier), len(later)
-    needed = {Identity.ATTEMPT: 0, Identity.PLAYER: min(sizes), Identity.NONE: max(sizes)}
-    return shared if len(shared[0]) >= needed[identity] else (shared[0][:0], shared[1][:0])
+    if run := _shared_run(earlier, later):
+        return run
+    if run := _shared_run(later, earlier):
+        return run[1], run[0]
+    smaller, larger = sorted((earlier, later), key=len)
+    may_be_whole = identity == Identity.PLAYER or len(smaller) == len(larger)
+    if may_be_whole and all(mark in larger for mark in smaller[:SHORTEST_RUN]):
+        shared = shared_rows(earlier, later)
+        if len(shared[0]) == len(smaller):
+            return shared
+    return np.arange(0), np.arange(0)
 
 
 def shared_rows(earlier: Marks, later: Marks) -> tuple[Indices, Indices]:
+    """The places, in each, of the rows that both have."""
     if np.array_equal(earlier, later):
         return np.arange(len(earlier)), np.arange(len(later))
     places = pd.Index(numbered(earlier)).get_indexer_for(pd.Index(numbered(later)))

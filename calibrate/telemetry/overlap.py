@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.telemetry.drop import Drop
-from calibrate.telemetry.marks import Identity, find_repeats, numbered
+from calibrate.telemetry.marks import SHORTEST_RUN, Identity, find_repeats, numbered
 from calibrate.telemetry.reasons import Reason
 from calibrate.telemetry.sheet import Indices
 
@@ -24,7 +24,7 @@ def skip_overlaps(drops: Sequence[Drop]) -> list[str]:
         first, second = earlier.marks[_own_rows(earlier)], later.marks[own := _own_rows(later)]
         _, repeats = find_repeats(first, second, min(earlier.identity, later.identity))
         later.reasons[own[repeats]] = Reason.REPEATED_IN_ANOTHER_FILE
-        if not (alike or len(repeats)) and np.isin(first, second).any():
+        if not (alike or len(repeats)) and any(mark in second for mark in first[-SHORTEST_RUN:]):
             alike = dict.fromkeys((earlier.path.name, later.path.name))
     if alike:
         warnings.append(
@@ -35,7 +35,7 @@ def skip_overlaps(drops: Sequence[Drop]) -> list[str]:
 
 
 def _own_rows(drop: Drop) -> Indices:
-    return np.flatnonzero(~np.isin(drop.reasons, ELSEWHERE))
+    return np.flatnonzero((drop.reasons != ELSEWHERE[0]) & (drop.reasons != ELSEWHERE[1]))
 
 
 def _skip_same_attempts(drops: Sequence[Drop]) -> None:

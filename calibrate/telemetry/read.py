@@ -102,6 +102,12 @@ def _read_drops(
     if not drops:
         where = ", ".join(map(str, paths)) or "The list of files"
         raise InputError(f"{where}: has no rows. Give a file with a header and one row an attempt.")
+    if report.simulated and not all(one.simulated for one in drops):
+        name = next(one.path.name for one in drops if one.simulated)
+        report.warnings.append(
+            f"{name} is simulated, and is counted together with files that are not. "
+            "Remove it, or name the files to read."
+        )
     for ours in sorted(options.typed_columns - {ours for one in drops for ours in one.mapped}):
         if (theirs := options.settings.columns[ours]) != NO_COLUMN:
             raise InputError(

@@ -27,6 +27,8 @@ Wanted = Callable[[str], bool]
 
 # Work on this many rows at a time, so that its temporary arrays stay small.
 BLOCK_ROWS = 200_000
+# Every column that `gather` makes has the empty text first.
+BLANK_CODE = 0
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n", "(not set)", "-", "–", "—")
 
 

@@ -62,7 +62,7 @@ EXPORTS = {
     "firebase": lambda: lines(firebase_story()),
     "firebase parquet": lambda: pd.DataFrame(firebase_story()).to_parquet(),
     "gameanalytics": lambda: lines(
-        [game_analytics(1, "Shop:Open", "design")]
+        [game_analytics(1, "Fail:Level3", "design")]
         + [game_analytics(second, f"{status}:World1:Level3") for second, status in STORY]
     ),
     "gameanalytics warehouse": lambda: (

@@ -143,7 +143,7 @@ def test_examples_give_the_line_in_the_file(read, monkeypatch):
 
 
 def test_a_cut_off_json_line_costs_only_itself(read, write):
-    telemetry = read(write('{"level": 1, "won": true}\n\n{"level": 1, "wo', "log.jsonl"))
+    telemetry = read(write('{"level": 1, "won": true},\n\n{"level": 1, "wo', "log.jsonl"))
     assert counts(telemetry) == {1: (1, 1)}
     assert telemetry.report.examples["not a JSON object"].line == 3
 
@@ -188,6 +188,8 @@ def test_only_data_files_are_drops(write, tmp_path, caplog):
 def test_simulated_telemetry_is_known_by_name_title_or_column(read, write):
     assert not read(CLEAN).report.simulated
     assert read(write(CLEAN, "simulated_players.csv")).report.simulated
+    mixed = read(CLEAN, write("level,won\n9,1\n", "synthetic.csv")).report
+    assert "synthetic.csv is simulated, and is counted together" in mixed.warnings[0]
     assert read("# Simulated players\n" + CLEAN).report.simulated
     assert read("level,won,simulated\n1,1,true\n").report.simulated
     assert not read("level,won,simulated\n1,1,false\n").report.simulated

@@ -63,7 +63,7 @@ class Json:
         with open_text(self.path) as text:
             for number, line in enumerate(read_lines(self.path, text), 1):
                 if not line.isspace():
-                    yield number, parse_record(line.lstrip("\ufeff"))
+                    yield number, parse_record(line.strip("\ufeff, \t\n"))
 
     def batches(self) -> Iterator[Batch]:
         numbered = self._records()
