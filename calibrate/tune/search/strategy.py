@@ -27,7 +27,7 @@ BUDGET_TRIALS = 8000
 PLATEAU_TRIALS = 14000
 PLATEAU_PATIENCE = 0.7
 # Above this price a level is given up, once no gap this wide is left between the values tried.
-HOPELESS_TRIALS = 20000
+HOPELESS_TRIALS = 80000
 SWEEP_GAP = 0.04
 
 # Preferences, as prices: for leaving the first salt, and for moving across the whole axis.
