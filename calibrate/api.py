@@ -7,9 +7,16 @@ from calibrate.check.run import check
 from calibrate.errors import CalibrateError, GameError, InputError
 from calibrate.measure.runner import Budget, Workers
 from calibrate.measure.shipping import Export, export
+from calibrate.measure.survey import Survey, survey
 from calibrate.measure.verify import Verification, verify
 from calibrate.project.folder import Project
 from calibrate.project.scaffold import Scaffold, init
+from calibrate.replay.compare.result import Comparison
+from calibrate.replay.compare.run import Sampling, compare
+from calibrate.replay.live.run import Played, play
+from calibrate.replay.run import Outputs, Replay, replay, replay_file
+from calibrate.replay.trial import Trial
+from calibrate.report.run import Report, report
 from calibrate.tune.adopt import Adoption, import_levels
 from calibrate.tune.result import Tuning
 from calibrate.tune.run import tune
@@ -20,21 +27,35 @@ __all__ = [
     "Audit",
     "Budget",
     "CalibrateError",
+    "Comparison",
     "Conformance",
     "Export",
     "GameError",
     "InputError",
+    "Outputs",
+    "Played",
     "Project",
+    "Replay",
+    "Report",
+    "Sampling",
     "Scaffold",
+    "Survey",
     "Sweep",
+    "Trial",
     "Tuning",
     "Verification",
     "Workers",
     "audit",
     "check",
+    "compare",
     "export",
     "import_levels",
     "init",
+    "play",
+    "replay",
+    "replay_file",
+    "report",
+    "survey",
     "sweep",
     "tune",
     "verify",

@@ -10,7 +10,21 @@ from typing import Annotated
 import typer
 
 from calibrate import __version__
-from calibrate.cli import adopt, audit, check, export, init, send, sweep, tune, verify
+from calibrate.cli import (
+    adopt,
+    audit,
+    check,
+    compare,
+    export,
+    init,
+    play,
+    replay,
+    report,
+    send,
+    sweep,
+    tune,
+    verify,
+)
 from calibrate.cli.output import log_to_stderr
 from calibrate.errors import CalibrateError
 
@@ -29,6 +43,10 @@ for command in (
     sweep.sweep,
     audit.audit,
     export.export,
+    report.report,
+    replay.replay,
+    play.play,
+    compare.compare,
     send.send,
 ):
     app.command()(command)

@@ -1,17 +1,20 @@
 """`calibrate check`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, count, printable, raise_failures, staleness
+from calibrate.cli.replay import command_for
 
 if TYPE_CHECKING:
     from calibrate.check.result import Check, Conformance, Finding
+    from calibrate.project.table import Row
 
 MOST_FINDINGS_SHOWN = 10
+Shipped = Mapping[int, "Row"]
 
 
 def check(
@@ -22,14 +25,32 @@ def check(
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
 
-    workers = Workers(jobs, scheduler, show_progress=True)
-    result = check(Project.find(), levels=levels, workers=workers)
-    print(result.model_dump_json() if json else "\n\n".join(_paragraphs(result)))
+    project, workers = Project.find(), Workers(jobs, scheduler, show_progress=True)
+    shipped = table.by_level() if (table := project.table()) else {}
+    result = check(project, levels=levels, workers=workers)
+    print(_document(result, shipped) if json else "\n\n".join(_paragraphs(result, shipped)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)
 
 
-def _paragraphs(result: "Conformance") -> Iterator[str]:
+def _document(result: "Conformance", shipped: Shipped) -> str:
+    from pydantic_core import to_json
+
+    document = result.model_dump(mode="json")
+    for written, check in zip(document["checks"], result.checks, strict=True):
+        for row, found in zip(written["findings"], check.findings, strict=True):
+            row["replay"] = _replay(found, shipped)
+    return to_json(document).decode()
+
+
+def _replay(found: "Finding", shipped: Shipped) -> str | None:
+    if found.level is None or found.seed is None or found.profile is None:
+        return None
+    setting = shipped[found.level].setting if found.level in shipped else (1.0, 0, {})
+    return command_for(found.level, found.seed, found.profile, *setting)
+
+
+def _paragraphs(result: "Conformance", shipped: Shipped) -> Iterator[str]:
     if not result.levels:
         yield "Failed: nothing was checked, since the game lists no levels."
         return
@@ -44,7 +65,7 @@ def _paragraphs(result: "Conformance") -> Iterator[str]:
         yield "\n".join(remarks)
     if result.stale:
         yield "\n".join(("The table that was checked is stale:", *staleness(result.stale)))
-    yield from (_findings(check) for check in ran if check.findings)
+    yield from (_findings(check, shipped) for check in ran if check.findings)
     findings = sum(len(check.findings) for check in ran)
     yield (
         f"{'Passed' if result.passed else 'Failed'}: {count(len(ran), 'check')} on "
@@ -59,21 +80,24 @@ def _cell(check: "Check", verb: str) -> str:
     return f"{checked - len(failed)}/{checked}" if checked else "-"
 
 
-def _findings(check: "Check") -> str:
+def _findings(check: "Check", shipped: Shipped) -> str:
     from calibrate.project.level_set import name_levels
 
     shown, rest = check.findings[:MOST_FINDINGS_SHOWN], check.findings[MOST_FINDINGS_SHOWN:]
-    lines = [f"Failed {check.name}:", *(line for found in shown for line in _finding(found))]
+    lines = [f"Failed {check.name}:"]
+    lines += [line for found in shown for line in _finding(found, shipped)]
     if rest:
         levels = [found.level for found in rest if found.level is not None]
         lines.append(f"  And {len(rest)} more, on {name_levels(levels)}. --json has them all.")
     return "\n".join(map(printable, lines))
 
 
-def _finding(found: "Finding") -> Iterator[str]:
+def _finding(found: "Finding", shipped: Shipped) -> Iterator[str]:
     where = ""
     if found.level is not None:
         trial = f", {found.profile} bot, seed {found.seed}" if found.seed else ""
         where = f"Level {found.level} ({found.verb}), salt {found.salt}{trial}: "
     yield f"  {where}{found.problem}."
     yield f"    Likely cause: {found.likely_cause.removesuffix('?')}."
+    if command := _replay(found, shipped):
+        yield f"    Replay it: {command}"

@@ -7,6 +7,7 @@ import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, count, printable, raise_failures, span, staleness
+from calibrate.cli.replay import command_for
 
 if TYPE_CHECKING:
     from calibrate.measure.verify import LevelVerdict, Verification
@@ -34,9 +35,24 @@ def verify(
 
     workers = Workers(jobs, scheduler, show_progress=True)
     result = verify(Project.find(), levels=levels, trials=trials, workers=workers)
-    print(result.model_dump_json() if json else "\n\n".join(_paragraphs(result, every_level)))
+    print(_document(result) if json else "\n\n".join(_paragraphs(result, every_level)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)
+
+
+def _document(result: "Verification") -> str:
+    from pydantic_core import to_json
+
+    document = result.model_dump(mode="json")
+    for row, one in zip(document["levels"], result.levels, strict=True):
+        row["replay"] = _replay(one)
+    return to_json(document).decode()
+
+
+def _replay(one: "LevelVerdict") -> str | None:
+    if one.lost_seed is None:
+        return None
+    return command_for(one.level, one.lost_seed, one.profile, one.intensity, one.salt, one.knobs)
 
 
 def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
@@ -56,6 +72,8 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     if listed := [one for one in result.levels if every_level or one.verdict != "in_band"]:
         header = "level", "verb", "verdict", "rate", "95% interval", "band", "trials", ""
         yield columns(header, map(_row, listed))
+    if commands := [f"  {printable(command)}" for one in listed if (command := _replay(one))]:
+        yield "\n".join(("To see a trial that the bot lost:", *commands))
     if result.far_out:
         yield f"More than ten points out: {name_levels(result.far_out, most_spans=total)}."
     if mistimed := [one for one in result.levels if one.duration]:

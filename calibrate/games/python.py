@@ -52,7 +52,7 @@ class PythonGame:
             return {"error": traceback.format_exc(limit=-4).strip()}
 
     def _dispatch(self, request: Json) -> Json:
-        game = self._game = self._game or self._load()
+        game = self._game = self._game or load_game(self._target, self._root)
         match request.get("op"):
             case "describe":
                 description = Description.model_validate(game.describe())
@@ -66,25 +66,33 @@ class PythonGame:
                 return {}
         raise GameError(f"unknown op {request.get('op')!r}")
 
-    def _load(self) -> Game:
-        module_name, _, name = self._target.partition(":")
-        key = f"{self._root / 'calibrate.toml'}: game.python"
-        try:
-            module = importlib.import_module(module_name)
-        except ModuleNotFoundError as error:
-            if not f"{module_name}.".startswith(f"{error.name}."):
-                raise
-            raise InputError(
-                f"{key}: there is no module `{module_name}`. Name one in the project's folder."
-            ) from error
-        if not hasattr(module, name):
-            public = (name for name in vars(module) if not name.startswith("_"))
-            raise InputError(f"{key}: `{module_name}` has no `{name}`. {suggest(name, public)}")
-        found = getattr(module, name)
-        game = found() if isinstance(found, type) else found
-        if not (hasattr(game, "describe") and hasattr(game, "play")):
-            raise InputError(f"{key}: `{name}` is not a game. Give it `describe` and `play`.")
-        return cast(Game, game)
+
+def load_game(target: str, root: Path) -> Game:
+    """The game that `[game] python` names. Call `import_from(root)` first."""
+    key = f"{root / 'calibrate.toml'}: game.python"
+    found = load_object(target, key)
+    game = found() if isinstance(found, type) else found
+    if not (hasattr(game, "describe") and hasattr(game, "play")):
+        name = target.partition(":")[2]
+        raise InputError(f"{key}: `{name}` is not a game. Give it `describe` and `play`.")
+    return cast(Game, game)
+
+
+def load_object(target: str, key: str) -> object:
+    """Import `module:object`. `key` says where the user wrote it."""
+    module_name, _, name = target.partition(":")
+    try:
+        module = importlib.import_module(module_name)
+    except ModuleNotFoundError as error:
+        if not f"{module_name}.".startswith(f"{error.name}."):
+            raise
+        raise InputError(
+            f"{key}: there is no module `{module_name}`. Name one in the project's folder."
+        ) from error
+    if not hasattr(module, name):
+        public = (name for name in vars(module) if not name.startswith("_"))
+        raise InputError(f"{key}: `{module_name}` has no `{name}`. {suggest(name, public)}")
+    return getattr(module, name)
 
 
 def _as_reply(reply: Any) -> Json:

@@ -1,0 +1,45 @@
+"""`calibrate play`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from calibrate.cli.options import Json
+from calibrate.cli.output import count
+
+if TYPE_CHECKING:
+    from calibrate.replay.live.run import Played
+
+
+def play(
+    level: Annotated[int, typer.Argument(metavar="LEVEL", help="The level to start at.")],
+    player: Annotated[
+        str, typer.Option(metavar="NAME", help="Who plays, so that `audit` can tell people apart.")
+    ] = "player",
+    json: Json = False,
+) -> None:
+    """Play the shipped levels yourself, and keep each attempt for `audit` and `compare`."""
+    from calibrate.project.folder import Project
+    from calibrate.replay.live.run import play
+
+    result = play(Project.find(), level, player=player)
+    print(result.model_dump_json() if json else "\n".join(_lines(result)))
+
+
+def _lines(result: "Played") -> Iterator[str]:
+    if not (attempts := result.attempts):
+        yield "No attempt was made, so nothing was saved."
+        return
+    outcomes = Counter(attempt.outcome for attempt in attempts).most_common()
+    yield f"{count(len(attempts), 'attempt')}: {', '.join(f'{n} {word}' for word, n in outcomes)}."
+    if slowed := [attempt.dropped_seconds for attempt in attempts if attempt.dropped_seconds]:
+        yield (
+            f"The game fell behind by {sum(slowed):.2f} s in {count(len(slowed), 'attempt')}, "
+            "and ran slow for that long. A smaller window draws faster."
+        )
+    if attempts[0].simulated:
+        yield "There was no screen to see, so the attempts are labelled as simulated."
+    yield f"Saved {result.telemetry}, which `calibrate audit` reads."
+    yield f"To see the last attempt: calibrate replay {attempts[-1].recording} --gif run.gif"

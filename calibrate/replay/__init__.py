@@ -1,0 +1,1 @@
+"""Recordings, drawing, live play, and recorded runs against bots."""

@@ -1,0 +1,1 @@
+"""A person plays the very simulation that the bots play."""

@@ -1,0 +1,116 @@
+"""One person's sitting: get ready, play, see how it ended, and go again. It knows no window."""
+
+import inspect
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from calibrate.games import Deal
+from calibrate.kit.realtime import Stepper
+from calibrate.kit.stage import Attempt
+from calibrate.replay.drawing import Moment
+from calibrate.replay.live.logbook import Logbook
+from calibrate.replay.live.thumb import Thumb
+from calibrate.replay.playback import ending_so_far
+from calibrate.replay.recording import Player
+from calibrate.replay.trajectory import Checksums, checksums
+from calibrate.replay.workshop import Workshop
+
+# The taps that were meant for the run must not dismiss its ending.
+DEAF_SECONDS = 0.6
+
+
+class Phase(Enum):
+    READY = auto()
+    PLAYING = auto()
+    OVER = auto()
+
+
+class Sitting:
+    """`deals` are the levels on offer, in order."""
+
+    def __init__(
+        self, workshop: Workshop, deals: Sequence[Deal], player: Player, logbook: Logbook
+    ) -> None:
+        self._workshop, self._deals, self._player, self._logbook = workshop, deals, player, logbook
+        self._deal(0)
+
+    def _deal(self, index: int) -> None:
+        self._index, self.phase = index, Phase.READY
+        self.stage = self._workshop.game.stage(self._deals[index])
+        self.attempt, self.thumb, self._stepper = Attempt(self.stage), Thumb(self.stage), Stepper()
+        self._hint = self.thumb.hint()
+        self._frames: list[Checksums] = []
+        self._over_seconds = 0.0
+        self._is_confirming = False
+        self._observe()
+
+    def press(self) -> None:
+        """A click, a touch or Space, outside a run."""
+        self._is_confirming = self.phase == Phase.READY or self._over_seconds > DEAF_SECONDS
+
+    def release(self) -> None:
+        """A run starts as the finger lifts, so that the press which starts it is no input."""
+        if not self._is_confirming:
+            return
+        self._is_confirming = False
+        if self.phase == Phase.READY:
+            self.phase = Phase.PLAYING
+        else:
+            self.go(1 if ending_so_far(self.attempt).outcome == "cleared" else 0)
+
+    def go(self, levels_on: int) -> None:
+        """Get ready for this level again, or for one that many on."""
+        self.finish()
+        self._deal(min(self._index + levels_on, len(self._deals) - 1))
+
+    def advance(self, elapsed_seconds: float) -> None:
+        if self.phase == Phase.OVER:
+            self._over_seconds += elapsed_seconds
+        if self.phase != Phase.PLAYING:
+            return
+        for _ in range(self._stepper.ticks_due(elapsed_seconds)):
+            self.attempt.step(self.thumb.next_input(self._place))
+            self._observe()
+            if self.attempt.result:
+                self.finish()
+                break
+
+    def finish(self) -> None:
+        """Keep the attempt, if one is under way. Unless the rules ended it, it was abandoned."""
+        was_playing, self.phase = self.phase == Phase.PLAYING, Phase.OVER
+        # An interruption may fall between a tick and its checksums.
+        if was_playing and len(self._frames) == len(self.attempt.inputs):
+            self._observe()
+        if was_playing and self.attempt.inputs:
+            deal, ending = self._deals[self._index], ending_so_far(self.attempt)
+            recording = self._workshop.record(
+                deal, self.stage, self._player, self.attempt.inputs, self._frames, ending
+            )
+            self._logbook.add(recording, self._stepper.dropped_seconds)
+
+    def view(self) -> tuple[Moment, str, list[str]]:
+        """What to draw: the moment, its caption and a notice."""
+        caption = f"{self._deals[self._index].level}  {self.stage.verb.name}"
+        return Moment.of(self.attempt), caption, self._notice()
+
+    def _notice(self) -> list[str]:
+        if self.phase == Phase.PLAYING:
+            return []
+        if self.phase == Phase.READY:
+            about = inspect.getdoc(inspect.getmodule(self.stage.verb.build)) or ""
+            legend = "You are white. Orange ends the run."
+            return ["Click or Space to start", about.partition("\n\n")[0], self._hint, legend]
+        ending = ending_so_far(self.attempt)
+        has_next = ending.outcome == "cleared" and self._index + 1 < len(self._deals)
+        dropped_seconds = self._stepper.dropped_seconds
+        return [
+            ending.headline.capitalize(),
+            f"Click or Space {'for the next level' if has_next else 'to try again'}.",
+            "R retries, N skips on and Esc quits.",
+            *([f"The game fell behind by {dropped_seconds:.2f} s."] if dropped_seconds else []),
+        ]
+
+    def _observe(self) -> None:
+        bodies = self.attempt.bodies()
+        self._place = bodies[0].x, bodies[0].y
+        self._frames.append(checksums(bodies, self.stage.verb.kind_names))

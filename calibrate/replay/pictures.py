@@ -1,0 +1,131 @@
+"""A recorded run as a GIF or a contact sheet."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from calibrate.errors import InputError
+from calibrate.kit.bodies import PLAYER, SCENERY
+from calibrate.kit.run import TICKS_A_SECOND
+from calibrate.kit.stage import Attempt, Frames, Stage
+from calibrate.replay.drawing import COLOURS, NIGHT, WHITE, Moment, Painter, font_of
+from calibrate.replay.playback import Playback
+from calibrate.replay.recording import Recording
+
+GIF_WIDTH_PIXELS = 280
+# A GIF counts time in hundredths of a second, which three ticks fill exactly.
+GIF_TICKS_A_FRAME = 3
+GIF_REST_MILLISECONDS = 1500
+SHEET_WIDTH_PIXELS = 220
+SHEET_COLUMNS = 6
+# The top row spans the run. The bottom row is its last moments, this many ticks apart.
+SHEET_CLOSING_TICKS = 12
+GUTTER_PIXELS = 8
+TITLE_PIXELS = 36
+
+
+@dataclass(frozen=True)
+class Film:
+    """With `seen`, each picture has a second panel: the bot's last look, over the truth then."""
+
+    stage: Stage
+    recording: Recording
+    playback: Playback
+    seen: Frames | None = None
+
+    def save_gif(self, path: Path) -> None:
+        last, palette = self.playback.ticks, _palette()
+        ticks = {*range(0, last, GIF_TICKS_A_FRAME), last}
+        pictures = self.pictures(ticks, GIF_WIDTH_PIXELS)
+        frames = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in pictures)
+        durations = [1000 * GIF_TICKS_A_FRAME // TICKS_A_SECOND] * (len(ticks) - 1)
+        _save(
+            next(frames),
+            path,
+            "GIF",
+            save_all=True,
+            append_images=frames,
+            duration=[*durations, GIF_REST_MILLISECONDS],
+            loop=0,
+            optimize=False,
+        )
+
+    def save_sheet(self, path: Path) -> None:
+        last, recording = self.playback.ticks, self.recording
+        closing = range(last, -1, -SHEET_CLOSING_TICKS)[:SHEET_COLUMNS]
+        ticks = {*(closing[-1] * step // SHEET_COLUMNS for step in range(SHEET_COLUMNS)), *closing}
+        columns = SHEET_COLUMNS // 2 if self.seen else SHEET_COLUMNS
+        sheet = tile(list(self.pictures(ticks, SHEET_WIDTH_PIXELS)), columns, TITLE_PIXELS)
+        title = (
+            f"Level {recording.level} ({recording.verb}), intensity {recording.intensity:g}, "
+            f"salt {recording.salt}, played by {recording.player}: "
+            f"{self.playback.ending or 'diverged'}"
+        )
+        place = (GUTTER_PIXELS, (TITLE_PIXELS + GUTTER_PIXELS) / 2)
+        ImageDraw.Draw(sheet).text(place, title, WHITE, font_of(17), "lm")
+        _save(sheet, path, None)
+
+    def pictures(self, ticks: Collection[int], width_pixels: int) -> Iterator[Image.Image]:
+        """The run at each of `ticks`, in order."""
+        painter, attempt = Painter(self.stage.setup, width_pixels), Attempt(self.stage)
+        inputs, look = self.recording.each_input(), None
+        for tick in range(max(ticks) + 1):
+            if tick:
+                attempt.step(inputs[tick - 1])
+            if self.seen and tick < len(self.seen) and (percept := self.seen[tick]):
+                truth = Moment.of(attempt)
+                scenery = [body for body in truth.bodies if body.role == SCENERY]
+                others = [body for body in truth.bodies if body.role not in (SCENERY, PLAYER)]
+                look = replace(truth, bodies=[*percept, *scenery], unseen=others, pressed=False)
+            if tick in ticks:
+                picture = painter.paint(Moment.of(attempt), self._caption(tick))
+                yield _beside(picture, painter.paint(look, "as last seen")) if look else picture
+
+    def _caption(self, tick: int) -> str:
+        ending = self.playback.ending
+        if tick < self.playback.ticks:
+            return f"{self.recording.level}  {self.recording.verb}"
+        return ending.headline if ending else "diverged"
+
+
+def tile(pictures: Sequence[Image.Image], columns: int, top_pixels: int = 0) -> Image.Image:
+    width, height = (side + GUTTER_PIXELS for side in pictures[0].size)
+    rows = -(-len(pictures) // columns)
+    size = (columns * width + GUTTER_PIXELS, rows * height + GUTTER_PIXELS + top_pixels)
+    sheet = Image.new("RGB", size, NIGHT)
+    for index, picture in enumerate(pictures):
+        row, column = divmod(index, columns)
+        corner = (GUTTER_PIXELS + column * width, GUTTER_PIXELS + top_pixels + row * height)
+        sheet.paste(picture, corner)
+    return sheet
+
+
+def _beside(left: Image.Image, right: Image.Image) -> Image.Image:
+    pair = Image.new("RGB", (left.width + right.width + 2, left.height), NIGHT)
+    pair.paste(left, (0, 0))
+    pair.paste(right, (left.width + 2, 0))
+    return pair
+
+
+def _palette() -> Image.Image:
+    """The colours and the blends at their edges. With one palette, a frame holds only changes."""
+    blends = [
+        round(ours + (theirs - ours) * step / 4)
+        for one, other in combinations(COLOURS, 2)
+        for step in (1, 2, 3)
+        for ours, theirs in zip(one, other, strict=True)
+    ]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([*(channel for colour in COLOURS for channel in colour), *blends])
+    return palette
+
+
+def _save(picture: Image.Image, path: Path, kind: str | None, **options: object) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        picture.save(path, kind, **options)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: the picture cannot be saved there: {error}.") from error

@@ -1,0 +1,174 @@
+"""`replay`: play one trial or one recording again, and keep it as a file or as pictures."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from calibrate.errors import GameError, InputError
+from calibrate.games import Event, Play
+from calibrate.games.interface import Number
+from calibrate.games.launch import Launcher
+from calibrate.kit.profiles import BOT, PARAMETERS, Profile, with_parameters
+from calibrate.kit.stage import Frames, Stage
+from calibrate.measure.catalogue import catalogue
+from calibrate.measure.supervisor import Supervisor
+from calibrate.project.folder import Project
+from calibrate.replay.pictures import Film
+from calibrate.replay.playback import Divergence, ending_of, play_back
+from calibrate.replay.recording import Ending, Player, Recording, read_recording, write_recording
+from calibrate.replay.trajectory import checksums
+from calibrate.replay.trial import Trial
+from calibrate.replay.workshop import Workshop, running_the_game
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files to write. With `seen`, pictures show what the bot saw beside what was true."""
+
+    recording: Path | None = None
+    gif: Path | None = None
+    sheet: Path | None = None
+    seen: bool = False
+
+    def __post_init__(self) -> None:
+        if self.seen and not (self.gif or self.sheet):
+            raise InputError("--seen changes the pictures. Add --gif FILE or --sheet FILE.")
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.recording, self.gif, self.sheet) if path]
+
+
+class Replay(BaseModel):
+    """`ticks` and `rules` are null unless the game is made with the kit.
+
+    After a `divergence`, `ending` is null: playback stopped there.
+    """
+
+    level: int
+    verb: str
+    intensity: float
+    salt: int
+    knobs: dict[str, Number]
+    width: Number | None
+    player: Player
+    ending: Ending | None
+    events: list[Event] | None
+    ticks: int | None = None
+    rules: str | None = None
+    recorded_rules: str | None = None
+    divergence: Divergence | None = None
+    files: list[Path] = []
+
+
+def replay(project: Project, trial: Trial, outputs: Outputs | None = None) -> Replay:
+    """Play one trial of a bot. Only a kit game can be recorded or drawn."""
+    outputs = outputs or Outputs()
+    with running_the_game():
+        if outputs.paths:
+            workshop: Workshop | None = Workshop.open(project, "A recording or a picture")
+        else:
+            workshop = Workshop.find(project)
+        if workshop:
+            request = trial.request(workshop.description, workshop.listings)
+            return _show(workshop, *_record(workshop, request), outputs)
+    return _through_the_protocol(project, trial)
+
+
+def replay_file(
+    project: Project, path: Path, outputs: Outputs | None = None, *, new_rules: bool = False
+) -> Replay:
+    """Play a recording back. One from other rules is refused, unless `new_rules`."""
+    recording = read_recording(path)
+    with running_the_game():
+        workshop = Workshop.open(project, "Playing a recording back")
+        stage = workshop.restage(recording, path, new_rules=new_rules)
+        return _show(workshop, stage, recording, outputs or Outputs())
+
+
+def _record(workshop: Workshop, request: Play) -> tuple[Stage, Recording]:
+    try:
+        stage = workshop.game.stage(request)
+    except GameError as error:
+        # The kit has refused a number that the user typed.
+        raise InputError(str(error)) from error
+    profile = workshop.game.profile(request.profile)
+    [run] = stage.record(profile, request.seeds)
+    names = PARAMETERS if profile.source == BOT else ()
+    parameters = {name: getattr(profile.human, name) for name in names}
+    player = Player(kind="bot", name=request.profile, seed=request.seeds[0], parameters=parameters)
+    frames = [checksums(bodies, stage.verb.kind_names) for bodies in run.frames]
+    return stage, workshop.record(request, stage, player, run.inputs, frames, ending_of(run.result))
+
+
+def _show(workshop: Workshop, stage: Stage, recording: Recording, outputs: Outputs) -> Replay:
+    playback = play_back(stage, recording)
+    seen = _seen(stage, recording, playback.ticks) if outputs.seen else None
+    if outputs.recording:
+        write_recording(outputs.recording, recording)
+    film = Film(stage, recording, playback, seen)
+    if outputs.gif:
+        film.save_gif(outputs.gif)
+    if outputs.sheet:
+        film.save_sheet(outputs.sheet)
+    return Replay(
+        level=recording.level,
+        verb=recording.verb,
+        intensity=recording.intensity,
+        salt=recording.salt,
+        knobs=recording.setup.knobs,
+        width=recording.setup.width,
+        player=recording.player,
+        ending=playback.ending,
+        events=playback.events,
+        ticks=playback.ticks,
+        rules=workshop.rules(stage.verb),
+        recorded_rules=recording.rules,
+        divergence=playback.divergence,
+        files=outputs.paths,
+    )
+
+
+def _seen(stage: Stage, recording: Recording, ticks: int) -> Frames:
+    """Percepts are not kept. The bot plays again, and must make the very same inputs."""
+    player = recording.player
+    if player.seed is None or player.parameters.keys() != PARAMETERS.keys():
+        raise InputError(
+            f"--seen: the run was played by {str(player)!r}, and not through the human model, "
+            "so nothing says what was seen. Leave it out."
+        )
+    [run] = stage.record(with_parameters(Profile(source=BOT), player.parameters), [player.seed])
+    if run.inputs[:ticks] != recording.each_input()[:ticks]:
+        raise InputError(
+            "--seen: the bot no longer plays as it did in this recording, so what it saw then "
+            "cannot be shown. Leave it out."
+        )
+    return run.seen
+
+
+def _through_the_protocol(project: Project, trial: Trial) -> Replay:
+    with closing(Supervisor(Launcher.of(project))) as game:
+        description = game.describe()
+        request = trial.request(description, catalogue(project, description, project.table()))
+        verb = next(level.verb for level in description.levels if level.level == trial.level)
+        if "prepare" in description.capabilities:
+            game.prepare(verb)
+        told = {name: column[0] for name, column in game.play(request) if column}
+    return Replay(
+        level=request.level,
+        verb=verb,
+        intensity=request.intensity,
+        salt=request.salt,
+        knobs=request.knobs,
+        width=request.width or description.design_width,
+        player=Player(kind="bot", name=request.profile, seed=trial.seed),
+        ending=Ending(
+            outcome=told["outcomes"],
+            seconds=told.get("seconds"),
+            progress=told.get("progress"),
+            cause=told.get("causes"),
+        ),
+        events=told.get("events"),
+    )

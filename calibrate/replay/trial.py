@@ -1,0 +1,78 @@
+"""Name one trial: the shipped deal of a level, with whatever the user changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from calibrate.errors import InputError
+from calibrate.games import Description, Play
+from calibrate.games.interface import LARGEST_SEED, Number
+from calibrate.measure.catalogue import Listing, check_profile, select
+from calibrate.project.files import suggest
+from calibrate.project.table import LARGEST_SALT, check_intensity
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is left as None is as the level ships, with the bot that it is tuned against."""
+
+    level: int
+    seed: int = 1
+    profile: str | None = None
+    intensity: float | None = None
+    salt: int | None = None
+    knobs: Mapping[str, float] = field(default_factory=dict)
+    width: float | None = None
+
+    def request(self, game: Description, listings: Sequence[Listing]) -> Play:
+        [listing] = select(listings, str(self.level))
+        shipped, profile = listing.deal, self.profile or listing.target.profile
+        check_profile(game, profile, "--profile")
+        _check_range("--seed", self.seed, 1, LARGEST_SEED)
+        salt = shipped.salt if self.salt is None else self.salt
+        _check_range("--salt", salt, 0, LARGEST_SALT)
+        try:
+            asked = shipped.intensity if self.intensity is None else self.intensity
+            intensity = check_intensity(asked)
+        except ValueError as error:
+            raise InputError(f"--intensity: {error}.") from error
+        return Play(
+            level=self.level,
+            intensity=intensity,
+            salt=salt,
+            knobs=shipped.knobs | self._knobs(game, listing),
+            width=self._width(game),
+            profile=profile,
+            seeds=(self.seed,),
+            record="record" in game.capabilities,
+        )
+
+    def _knobs(self, game: Description, listing: Listing) -> dict[str, Number]:
+        level = listing.level
+        offered = game.knobs.get(level.verb, ()) if "knobs" in game.capabilities else ()
+        known = {knob.name: knob for knob in (*offered, level.lever) if knob}
+        for name, value in self.knobs.items():
+            if name not in known:
+                raise InputError(
+                    f"--knob {name}: level {level.level} ({level.verb}) has no such knob. "
+                    + suggest(name, known)
+                )
+            _check_range(f"--knob {name}", value, known[name].min, known[name].max)
+        return {name: _plain(value) for name, value in self.knobs.items()}
+
+    def _width(self, game: Description) -> Number | None:
+        if self.width is None:
+            return None
+        if "width" not in game.capabilities:
+            raise InputError("--width: the game does not list the `width` capability. Remove it.")
+        _check_range("--width", self.width, 1, LARGEST_SALT)
+        return _plain(self.width)
+
+
+def _check_range(option: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise InputError(f"{option}: should be from {least} to {most}, not {value}.")
+
+
+def _plain(value: float) -> Number:
+    """A move limit of 28 must not reach the game as 28.0."""
+    return int(value) if value == int(value) else value
