@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from pydantic import BaseModel, computed_field
 
-from calibrate.games import Trials
+from calibrate.games import Deal, Trials
 from calibrate.measure.catalogue import Listing, catalogue, select, stale_levels
 from calibrate.measure.estimator import Verdict, interval
 from calibrate.measure.honesty import doubted_levels
@@ -35,6 +35,7 @@ class LevelVerdict(BaseModel):
     salt: int
     knobs: dict[str, int | float]
     profile: str
+    fingerprint: str | None
     outcomes: dict[str, int]
     lost_seed: int | None
     seconds: float | None
@@ -45,6 +46,10 @@ class LevelVerdict(BaseModel):
     @property
     def is_out(self) -> bool:
         return self.verdict in ("too_easy", "too_hard")
+
+    @property
+    def deal(self) -> Deal:
+        return Deal(level=self.level, intensity=self.intensity, salt=self.salt, knobs=self.knobs)
 
 
 class Verification(BaseModel):
@@ -101,7 +106,7 @@ def verify(
         listings = catalogue(project, runner.description, table)
         chosen = select(listings, levels)
         doubted = doubted_levels(runner, (one.level for one in chosen), Purpose.VERIFY)
-        jobs = {listing.number: _job(project, listing, trials) for listing in chosen}
+        jobs = {listing.number: verify_job(project, listing, trials) for listing in chosen}
         verdicts = runner.run("Verifying", jobs)
     stale = stale_levels(chosen)
     if lying := [listing.number for listing in chosen if listing.number in doubted]:
@@ -121,7 +126,7 @@ def verify(
     return result
 
 
-def _job(project: Project, listing: Listing, trials: int | None) -> Job[LevelVerdict]:
+def verify_job(project: Project, listing: Listing, trials: int | None) -> Job[LevelVerdict]:
     seconds_band = project.bands.seconds_at(listing.number)
     excuse = project.config.ledger.reason_to_miss(listing.number)
     return Job(listing.level, partial(_verify_level, listing, trials, seconds_band, excuse))
@@ -151,6 +156,7 @@ def _verify_level(
         salt=series.salt,
         knobs=series.knobs,
         profile=series.profile,
+        fingerprint=listing.level.fingerprint,
         outcomes=dict(Counter(trials.outcomes)),
         lost_seed=None if lost is None else series.seeds(lost, lost + 1)[0],
         seconds=statistics.median(seconds) if seconds else None,

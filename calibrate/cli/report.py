@@ -1,0 +1,53 @@
+"""`calibrate report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.options import Jobs, Json, Scheduler
+from calibrate.cli.output import count, printable
+
+
+def report(
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where to write it; .calibrate/report.html if unset."),
+    ] = None,
+    figures: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save each figure, as PNG and SVG.")
+    ] = None,
+    levels: Annotated[
+        str | None,
+        typer.Option(metavar="1-50,72", help="Play only these; --figures saves one of each too."),
+    ] = None,
+    minutes: Annotated[
+        float, typer.Option(metavar="N", help="The longest to play. The next run goes on from it.")
+    ] = 1,
+    no_play: Annotated[
+        bool, typer.Option("--no-play", help="Draw what is saved, and play no trial.")
+    ] = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
+) -> None:
+    """Write one HTML page on the levels, which opens on what needs attention."""
+    from calibrate.measure.runner import Workers
+    from calibrate.measure.survey import survey
+    from calibrate.project.folder import Project
+    from calibrate.report.run import page_path, report
+
+    project = Project.find()
+    page = page_path(project, out)
+    workers = Workers(jobs, scheduler, show_progress=True)
+    surveyed = survey(project, levels=levels, minutes=0 if no_play else minutes, workers=workers)
+    result = report(project, surveyed, out=page, figures=figures, levels=levels)
+    if json:
+        print(result.model_dump_json())
+        return
+    print("Needs attention:" if result.attention else "Nothing needs attention.")
+    for title in result.attention:
+        print(f"  {printable(title)}")
+    if result.figures:
+        print(f"Saved {count(len(result.figures), 'file')} in {result.figures[0].parent}")
+    print(f"Wrote {result.page}")

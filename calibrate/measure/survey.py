@@ -1,0 +1,148 @@
+"""Measure what the report shows of each shipped level: its verdict, its losses and each skill."""
+
+import logging
+import random
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import BaseModel
+
+from calibrate.errors import CalibrateError, InputError
+from calibrate.games import Description
+from calibrate.measure.catalogue import Listing, catalogue, select
+from calibrate.measure.endings import Endings, endings
+from calibrate.measure.honesty import doubted_levels, spot_check
+from calibrate.measure.runner import Budget, Failure, Job, Runner, Workers
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series
+from calibrate.measure.verify import LevelVerdict, verify_job
+from calibrate.project.folder import Project
+from calibrate.project.level_set import LevelSet
+
+log = logging.getLogger(__name__)
+
+SKILLS = ("expert", "median", "novice")
+# Enough to rank the skills on one level, and to give a verb's mean to within a few points.
+SKILL_TRIALS = 60
+DEFAULT_MINUTES = 1.0
+
+
+class LevelSurvey(BaseModel):
+    """`skills` has each profile's clears and trials. The rest is of the profile that is tuned."""
+
+    verdict: LevelVerdict
+    endings: Endings
+    skills: dict[str, tuple[int, int]]
+
+
+class Survey(BaseModel):
+    """`game` is the game as it described itself in this run, or else `trouble` says why not.
+
+    `measured` names the levels of this run. The others are carried over, and may be out of date.
+    """
+
+    game: Description | None = None
+    trouble: str | None = None
+    width: int | float | None = None
+    levels: dict[int, LevelSurvey] = {}
+    measured: set[int] = set()
+    doubted: set[int] = set()
+    failures: list[Failure] = []
+
+
+def survey(
+    project: Project,
+    *,
+    levels: LevelSet | str | None = None,
+    minutes: float = DEFAULT_MINUTES,
+    workers: Workers | None = None,
+) -> Survey:
+    """Measure as many levels as `minutes` allow, going on from the last run.
+
+    With 0 minutes the game is only asked to describe itself. A game that fails is no error here,
+    since there is still the table to report on.
+    """
+    if not minutes >= 0:
+        raise InputError(f"--minutes: should be 0 or more, not {minutes:g}.")
+    table = project.table()
+    earlier = saved_survey(project)
+    try:
+        runner = Runner(project, workers, Budget(minutes=minutes))
+    except CalibrateError as error:
+        log.warning("The game cannot be started, so nothing is checked against it. %s", error)
+        return earlier.model_copy(update={"trouble": str(error)})
+    with runner:
+        game = runner.description
+        chosen = select(catalogue(project, game, table), levels)
+        result = Survey(game=game, width=game.design_width)
+        if earlier.width == result.width:
+            result.levels = earlier.levels
+        try:
+            if minutes:
+                _play(project, runner, chosen, result)
+        except CalibrateError as error:
+            log.warning("%s", error)
+            result.trouble = str(error)
+        result.doubted, result.failures = runner.store.doubted(), runner.failures
+    unsound = (result.doubted - result.measured) | {failure.level for failure in result.failures}
+    result.levels = {level: one for level, one in result.levels.items() if level not in unsound}
+    # The rest is true of this run alone.
+    project.save_result("survey", Survey(width=result.width, levels=result.levels))
+    return result
+
+
+def saved_survey(project: Project) -> Survey:
+    return project.saved_result("survey", Survey) or Survey()
+
+
+def still_holds(verdict: LevelVerdict, listing: Listing, project: Project) -> bool:
+    """Whether nothing that a verdict depends on is known to have changed, but for the width."""
+    then = verdict.deal, verdict.fingerprint, verdict.profile, verdict.band, verdict.seconds_band
+    target, seconds_band = listing.target, project.bands.seconds_at(listing.number)
+    return then == (listing.deal, target.fingerprint, target.profile, target.band, seconds_band)
+
+
+def _play(project: Project, runner: Runner, chosen: list[Listing], result: Survey) -> None:
+    sample = spot_check(runner, (listing.level for listing in chosen))
+    doubted = doubted_levels(runner, sample, Purpose.VERIFY)
+
+    def is_known(listing: Listing) -> bool:
+        one = result.levels.get(listing.number)
+        is_provable = listing.level.fingerprint and listing.number not in doubted
+        return bool(is_provable and one and still_holds(one.verdict, listing, project))
+
+    due = [listing for listing in chosen if not is_known(listing)]
+    # If time runs out, the levels that were reached are a fair sample.
+    random.Random(0).shuffle(due)
+    skills = [skill for skill in SKILLS if skill in runner.description.profiles]
+    jobs = {
+        one.number: Job(one.level, partial(_survey, verify_job(project, one, None).work, skills))
+        for one in due
+    }
+    found = runner.run("Measuring for the report", jobs)
+    result.levels |= found
+    result.measured = set(found)
+    if left := len(due) - len(found) - len(runner.failures):
+        log.warning(
+            "Time ran out with %d of %d levels left. Run again to go on, or raise --minutes.",
+            left,
+            len(chosen),
+        )
+
+
+def _survey(
+    verify: Callable[[Sampler], LevelVerdict], skills: list[str], sampler: Sampler
+) -> LevelSurvey:
+    """These are the seeds of `verify`, so each command finds the other's trials in the store."""
+    verdict = verify(sampler)
+    trials = {
+        profile: sampler.trials(Series.of(verdict.deal, Purpose.VERIFY, profile), count)
+        for profile, count in (
+            dict.fromkeys(skills, SKILL_TRIALS) | {verdict.profile: verdict.trials}
+        ).items()
+    }
+    return LevelSurvey(
+        verdict=verdict,
+        endings=endings(trials[verdict.profile]),
+        skills={profile: (one.clears, len(one.outcomes)) for profile, one in trials.items()},
+    )

@@ -1,0 +1,66 @@
+"""Draw one level as a file of its own. The page draws the same from data, to stay small."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from calibrate.measure.endings import BINS, Endings
+from calibrate.measure.estimator import interval
+from calibrate.report import marks
+from calibrate.report.levels import STANDINGS, LevelView
+from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, SKY, canvas, label, rate_axes
+from calibrate.report.wording import share
+
+
+def plot_level(level: LevelView) -> Figure:
+    figure = canvas(4.2)
+    figure.suptitle(
+        f"Level {level.number} ({label(level.verb)}): {STANDINGS[level.standing]}, "
+        f"{share(level.rate)} against a band of {level.band}"
+    )
+    left, right = figure.subfigures(1, 2, squeeze=False)[0]
+    if level.scan:
+        _draw_scan(left.add_subplot(), level)
+    else:
+        left.text(0.5, 0.5, "No scan of this setting is saved.", ha="center")
+    if level.survey and (causes := level.survey.endings.causes):
+        rows = right.subplots(len(causes), sharex=True, sharey=True, squeeze=False)[:, 0]
+        _draw_endings(list(rows), level.survey.endings)
+    else:
+        right.text(0.5, 0.5, "No loss was measured.", ha="center")
+    return figure
+
+
+def _draw_scan(axes: Axes, level: LevelView) -> None:
+    title = "An earlier tune's scan" if level.scan_is_dated else "The tuner's scan"
+    rate_axes(axes).set(title=title, xlabel=label(level.knob), ylabel="clear rate")
+    axes.axhspan(*level.band, color=SKY, alpha=0.25, linewidth=0, label="band")
+    if level.plateau:
+        axes.axvspan(*level.plateau, color=ORANGE, alpha=0.25, linewidth=0, label="plateau")
+    axes.axvline(level.value, color=ORANGE, label=f"shipped, {level.value:g}")
+    salt = level.listing.row.salt
+    own = [one for one in level.scan if one.salt == salt]
+    others = [one for one in level.scan if one.salt != salt]
+    marks.whiskers(axes, [(one.value, *interval(one.clears, one.trials)) for one in own], BLUE)
+    for scan, marker, color, name in (
+        (others, "x", GREY, "other salts"),
+        (own, "o", BLUE, f"salt {salt}"),
+    ):
+        if scan:
+            rates = [one.clears / one.trials for one in scan]
+            axes.plot([one.value for one in scan], rates, marker, color=color, ms=5, label=name)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=5, columnspacing=1)
+
+
+def _draw_endings(rows: list[Axes], endings: Endings) -> None:
+    for axes, cause in zip(rows, endings.causes, strict=True):
+        axes.set_title(f"{label(cause.name or 'other causes')}: {cause.losses} lost", loc="left")
+        axes.spines[["top", "right"]].set_visible(False)
+        if cause.when:
+            axes.stairs(cause.when, np.linspace(0, endings.longest, BINS + 1), fill=True, fc=PURPLE)
+            axes.yaxis.set_major_locator(MaxNLocator(2, integer=True))
+        else:
+            axes.barh(0, cause.losses, color=PURPLE)
+            axes.set_yticks([])
+    rows[-1].set(xlabel=endings.clock or "runs")

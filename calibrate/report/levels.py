@@ -1,0 +1,206 @@
+"""Each level as it ships today, with only those measurements that are still about it."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from calibrate.games import Level
+from calibrate.games.interface import Lever
+from calibrate.measure.catalogue import Listing, catalogue
+from calibrate.measure.estimator import Verdict
+from calibrate.measure.freshness import freshness
+from calibrate.measure.survey import LevelSurvey, Survey, still_holds
+from calibrate.measure.verify import LevelVerdict, Verification
+from calibrate.project.bands import Band
+from calibrate.project.corrections import read_corrections
+from calibrate.project.folder import Project
+from calibrate.project.table import Row, Table, Target
+from calibrate.tune import options
+from calibrate.tune.result import LevelChange, Scans, Tuning
+from calibrate.tune.search import Reading
+
+Standing = Verdict | Literal["unmeasured"]
+STANDINGS: dict[Standing, str] = {
+    "in_band": "in band",
+    "undecided": "undecided",
+    "too_easy": "too easy",
+    "too_hard": "too hard",
+    "unmeasured": "not measured",
+}
+OTHER_GAME = {"the game changed", "the width changed", "the profile changed"}
+LYING = "the game changed and its fingerprints did not"
+
+
+@dataclass(frozen=True)
+class LevelView:
+    """`stale` says why the row needs tuning again. `verdict` is of the game as it is now.
+
+    A scan is dated if an earlier tune made it, since the game may have changed in between.
+    """
+
+    listing: Listing
+    stale: list[str]
+    excuse: str | None
+    verdict: LevelVerdict | None = None
+    survey: LevelSurvey | None = None
+    scan: tuple[Reading, ...] = ()
+    scan_is_dated: bool = False
+
+    @property
+    def number(self) -> int:
+        return self.listing.number
+
+    @property
+    def verb(self) -> str:
+        return self.listing.level.verb
+
+    @property
+    def band(self) -> Band:
+        return self.listing.band
+
+    @property
+    def knob(self) -> str:
+        lever = self.listing.level.lever
+        return lever.name if lever else "intensity"
+
+    @property
+    def value(self) -> float:
+        return options.shipped_setting(self.listing).value
+
+    @property
+    def plateau(self) -> tuple[float, ...]:
+        """The values between which the tuner wanted the rate in band, if it found such a place."""
+        if self.listing.row.status != "in_band":
+            return ()
+        return tuple(self.value * nudge for nudge in options.axis(self.listing).nudges())
+
+    @property
+    def is_of_another_game(self) -> bool:
+        return not {*OTHER_GAME, LYING}.isdisjoint(self.stale)
+
+    @property
+    def rate(self) -> float | None:
+        if self.verdict:
+            return self.verdict.rate
+        return None if self.stale else self.listing.row.rate
+
+    @property
+    def standing(self) -> Standing:
+        """With no verdict, the table's word is taken for a row that is up to date."""
+        if self.verdict:
+            return self.verdict.verdict
+        row = self.listing.row
+        if self.rate is None:
+            return "unmeasured"
+        if row.status == "in_band":
+            return "in_band"
+        if row.status != "unconfirmed" and row.reason and (miss := self.band.miss(self.rate)):
+            return "too_easy" if miss > 0 else "too_hard"
+        return "undecided"
+
+    @property
+    def is_out(self) -> bool:
+        return self.standing in ("too_easy", "too_hard")
+
+    @property
+    def miss(self) -> float:
+        return 0 if self.rate is None else self.band.miss(self.rate)
+
+
+def level_views(
+    project: Project, table: Table | None, survey: Survey, tuning: Tuning | None
+) -> list[LevelView]:
+    views = _of_the_game(project, table, survey) if survey.game else _of_the_table(project, table)
+    verification = project.saved_result("verify", Verification)
+    verified = {one.level: one for one in verification.levels} if verification else {}
+    unsound = survey.doubted | {failure.level for failure in survey.failures}
+    scans = (project.saved_result("scans", Scans) or Scans()).readings
+    changes = {change.level: change for change in tuning.levels} if tuning else {}
+
+    def measured(view: LevelView) -> LevelView:
+        def holds(verdict: LevelVerdict, width: float | None) -> bool:
+            listing = view.listing
+            return width == listing.target.width and still_holds(verdict, listing, project)
+
+        if (found := survey.levels.get(view.number)) and holds(found.verdict, survey.width):
+            return replace(view, verdict=found.verdict, survey=found)
+        verdict = None if view.number in unsound else verified.get(view.number)
+        if verification and verdict and holds(verdict, verification.width):
+            return replace(view, verdict=verdict)
+        return view
+
+    return [
+        _with_scan(measured(view), scans.get(view.number, ()), changes.get(view.number))
+        for view in views
+    ]
+
+
+def by_verb(views: list[LevelView]) -> dict[str, list[LevelView]]:
+    groups = defaultdict(list)
+    for view in views:
+        groups[view.verb].append(view)
+    return dict(groups)
+
+
+def _of_the_game(project: Project, table: Table | None, survey: Survey) -> list[LevelView]:
+    assert survey.game
+    return [
+        LevelView(
+            listing,
+            listing.staleness() + [LYING] * (listing.number in survey.doubted),
+            project.config.ledger.reason_to_miss(listing.number),
+        )
+        for listing in catalogue(project, survey.game, table)
+    ]
+
+
+def _of_the_table(project: Project, table: Table | None) -> list[LevelView]:
+    """Without the game, the rows can still be held against the bands and the corrections."""
+    if table is None:
+        return []
+    stale = defaultdict(list)
+    for cause, levels in freshness(project, table, ask_game=False).stale.items():
+        for level in levels:
+            stale[level].append(cause)
+    corrections, ledger = read_corrections(project), project.config.ledger
+
+    def view(row: Row) -> LevelView:
+        settings, target = project.config.tune.for_verb(row.verb), row.tuned_for
+        if target is None or row.level in stale:
+            authored = project.bands.at(row.level)
+            band = corrections.aim(row.level, row.verb, (), authored).band
+            known = target.model_dump(include={"fingerprint", "width"}) if target else {}
+            target = Target(band=band, authored=authored, profile=settings.profile, **known)
+        listing = Listing(
+            level=Level(level=row.level, verb=row.verb, lever=_lever(row)),
+            row=row,
+            target=target,
+            settings=settings,
+            locked=row.level in ledger.locked,
+            may_self_clear=ledger.lets_self_clear(row.level),
+            banned_salts=ledger.banned_salts(row.level),
+            never_harder=False,
+            residual=0,
+        )
+        causes = stale.get(row.level, []) if row.tuned_for else listing.staleness()
+        return LevelView(listing, causes, ledger.reason_to_miss(row.level))
+
+    return [view(row) for row in table.levels]
+
+
+def _lever(row: Row) -> Lever | None:
+    """Only the game knows a lever's range. Calling it stepped claims no plateau for it."""
+    for name, value in (row.knobs or {}).items():
+        return Lever(name=name, min=value, max=value, default=value, step=1)
+    return None
+
+
+def _with_scan(view: LevelView, scan: tuple[Reading, ...], change: LevelChange | None) -> LevelView:
+    """A scan is shown only if it led to the shipped setting, in what may be the same game."""
+    shipped = options.shipped_setting(view.listing)
+    if view.is_of_another_game or all((one.value, one.salt) != shipped for one in scan):
+        return view
+    is_latest = change is not None and change.action in ("new", "moved", "redealt")
+    if change and not is_latest and OTHER_GAME.intersection(change.causes):
+        return view
+    return replace(view, scan=scan, scan_is_dated=not is_latest)

@@ -1,0 +1,76 @@
+"""What the page's script needs to list the levels and to draw any one of them."""
+
+from calibrate.measure.estimator import interval
+from calibrate.report import marks
+from calibrate.report.dossier import Dossier
+from calibrate.report.levels import STANDINGS, LevelView
+
+DECIMALS = 3
+
+
+def page_data(dossier: Dossier) -> dict[str, object]:
+    return {
+        "standings": STANDINGS,
+        "skills": dossier.skills,
+        "simulated": bool(dossier.audit and dossier.audit.simulated),
+        "curveLimits": marks.level_limits(list(dossier.by_level)),
+        "levels": [_level(level, dossier) for level in dossier.levels],
+    }
+
+
+def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
+    """What is unknown or empty is left out."""
+    listing, verdict, survey = level.listing, level.verdict, level.survey
+    players = dossier.players.get(level.number)
+    facts: dict[str, object] = {
+        "level": level.number,
+        "verb": level.verb,
+        "tags": listing.level.tags,
+        "standing": level.standing,
+        "rate": None if level.rate is None else round(level.rate, DECIMALS),
+        "band": level.band,
+        "authored": listing.target.authored,
+        "knob": level.knob,
+        "value": level.value,
+        "salt": listing.row.salt,
+        "profile": listing.target.profile,
+        "notes": _notes(level),
+        "players": players and (players.clears, players.attempts),
+    }
+    if verdict:
+        facts |= {
+            "interval": _rounded(*verdict.interval),
+            "trials": verdict.trials,
+            "seconds": verdict.seconds and round(verdict.seconds, 1),
+        }
+    if survey:
+        facts |= {"skills": survey.skills, "endings": survey.endings.model_dump()}
+    if level.scan:
+        facts |= {
+            "scan": [(*one, *_rounded(*interval(one.clears, one.trials))) for one in level.scan],
+            "scanIsDated": level.scan_is_dated,
+            "plateau": tuple(round(edge, 2 * DECIMALS) for edge in level.plateau),
+        }
+    return {name: fact for name, fact in facts.items() if fact not in (None, (), [])}
+
+
+def _notes(level: LevelView) -> list[str]:
+    listing, verdict, notes = level.listing, level.verdict, []
+    if level.stale:
+        notes.append(f"Its row is out of date: {', '.join(level.stale)}.")
+    elif listing.row.reason:
+        notes.append(f"From the tuner: {listing.row.reason}")
+    if level.excuse:
+        notes.append(f"The ledger lets it miss its band: {level.excuse}")
+    if verdict and verdict.duration and verdict.seconds_band:
+        low, high = verdict.seconds_band
+        notes.append(f"A clear should take {low:.1f} to {high:.1f} seconds.")
+    if listing.locked:
+        notes.append("It is locked, so tuning leaves it alone.")
+    if listing.row.status == "fixed":
+        notes.append("It is hand-made, so it is measured and never tuned.")
+    return notes
+
+
+def _rounded(*figures: float) -> tuple[float, ...]:
+    return tuple(round(figure, DECIMALS) for figure in figures)

@@ -1,0 +1,23 @@
+// Build the page from nodes and never from markup, so that a name can only ever be text.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat().filter((child) => child || child === 0));
+  return node;
+}
+
+const html = (tag, attributes, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const percent = (rate) => `${Math.round(100 * rate)}%`;
+const span = ([low, high]) => `${Math.round(100 * low)}–${percent(high)}`;
+const rateOf = (counts) => counts && counts[0] / counts[1];
+const capital = (word) => word[0].toUpperCase() + word.slice(1);
+const standing = (level) =>
+  html("span", { class: `standing ${level.standing}` }, data.standings[level.standing]);
+const settingOf = (level) => (level.knob === "intensity" ? level.value.toFixed(3) : level.value);
+const PLAYERS = data.simulated ? "simulated players" : "players";

@@ -1,0 +1,59 @@
+// The panel of the chosen level.
+
+const quiet = (...words) => html("p", { class: "quiet" }, ...words);
+const missing = (words, command) => html("p", { class: "missing" }, `${words} `, html("code", {}, command));
+const number = (name, figure, aside) =>
+  html("div", {}, html("dt", {}, name), html("dd", {}, figure, aside && html("small", {}, ` ${aside}`)));
+
+function levelNumbers(level) {
+  const source = level.trials ? `${level.profile} bot, ${level.trials} trials` : "as the tuner found it";
+  const others = data.skills.filter((skill) => skill !== level.profile && level.skills?.[skill]);
+  return html("dl", { class: "numbers" },
+    "rate" in level && number(source, percent(level.rate), level.interval && span(level.interval)),
+    number("band", span(level.band), level.authored && `players ${span(level.authored)}`),
+    others.map((skill) => number(`${skill}, ${level.skills[skill][1]} trials`, percent(rateOf(level.skills[skill])))),
+    level.players && number(`${PLAYERS}, ${level.players[1]} attempts`, percent(rateOf(level.players))),
+    "seconds" in level && number("a clear takes", `${level.seconds} s`),
+    number(level.knob, settingOf(level), `salt ${level.salt}`));
+}
+
+function scanPanel(level) {
+  const sweep = `calibrate sweep ${level.level}`;
+  if (!level.scan) return [missing("No scan of this setting is saved. To plot one:", sweep)];
+  const hasOthers = level.scan.some(([, salt]) => salt !== level.salt);
+  return [
+    scanChart(level),
+    quiet(
+      "Dots are the shipped layout, with 95% intervals. ",
+      hasOthers && "Rings are other layouts that were tried. ",
+      level.plateau && "The upright strip is the plateau that the tuner picked: it aims to stay in band across it. ",
+      level.scanIsDated && ["An earlier tune made this scan. For today's game: ", html("code", {}, sweep)]),
+  ];
+}
+
+function endingsPanel(level) {
+  if (!level.endings) return [missing("Not measured yet. To measure:", `calibrate report --levels ${level.level}`)];
+  const losses = level.endings.causes.reduce((sum, cause) => sum + cause.losses, 0);
+  if (!losses) return [quiet(`The bot cleared all ${level.trials} runs.`)];
+  return [
+    endingsChart(level.endings),
+    quiet(`It lost ${losses} of ${level.trials} runs. `,
+      !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown."),
+  ];
+}
+
+function showLevel(level) {
+  const panel = document.getElementById("level");
+  panel.replaceChildren();
+  filled(panel, {}, [
+    html("h3", {}, `Level ${level.level}`, html("span", {}, level.verb), standing(level),
+      (level.tags ?? []).map((tag) => html("span", { class: "chip" }, tag))),
+    (level.notes ?? []).map((note) => html("p", {}, note)),
+    levelNumbers(level),
+    html("div", { class: "panels" },
+      html("div", { id: "scan" }, html("h4", {}, "The tuner's scan"), scanPanel(level)),
+      html("div", { id: "endings" }, html("h4", {}, "When the bot loses, and to what"), endingsPanel(level))),
+    quiet("To save this level's figure: ",
+      html("code", {}, `calibrate report --levels ${level.level} --figures figures`)),
+  ]);
+}
