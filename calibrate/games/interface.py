@@ -43,6 +43,8 @@ class Lever(Knob):
     def _default_is_in_range(self) -> Self:
         if not self.min <= self.default <= self.max:
             raise ValueError(f"default ({self.default}) is outside {self.min} to {self.max}")
+        if self.step is None and self.max - self.min < 0.001:
+            raise ValueError("a lever with no `step` moves in thousandths. Give it a step")
         return self
 
 

@@ -61,7 +61,7 @@ class VerbSettings(Settings):
     """How one verb is tuned. `max_salts` is the highest salt to try, so 0 never re-deals."""
 
     intensity: Intensities = (0.5, 1.6)
-    max_salts: Salts = 15
+    max_salts: Salts = 31
     profile: str = "median"
 
 
