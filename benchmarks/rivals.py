@@ -23,8 +23,7 @@ from calibrate.measure.series import Purpose, Series
 from calibrate.project.bands import Band
 from calibrate.tune import options
 from calibrate.tune.level import LevelTuner
-from calibrate.tune.search import Setting, Subject
-from calibrate.tune.sweep import PLATEAU_NUDGES
+from calibrate.tune.search import NUDGES, Setting, Subject
 
 LOW, HIGH = 0.5, 1.6
 SYNTHETIC_LEVELS = 500
@@ -87,7 +86,7 @@ RIVALS: dict[str, Rival] = {"Bisection": bisection, "Optuna": tpe}
 def judge(choice: Choice, band: Band, rate: Callable[[Setting], float], trials: float) -> Judged:
     value, salt = choice.setting
     in_band = not band.miss(rate(choice.setting))
-    nudged = (Setting(round(value * nudge, 3), salt) for nudge in PLATEAU_NUDGES)
+    nudged = (Setting(round(value * nudge, 3), salt) for nudge in NUDGES)
     on_plateau = in_band and not any(band.miss(rate(setting)) for setting in nudged)
     return Judged(in_band, on_plateau, choice.claims_band and not in_band, trials)
 

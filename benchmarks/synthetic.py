@@ -17,8 +17,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from calibrate.project.bands import Band
+from calibrate.project.config import VerbSettings
 from calibrate.tune.search import (
-    DEFAULT_SALTS,
     PILOT_LEVELS,
     Axis,
     Finding,
@@ -34,6 +34,7 @@ Shape = Callable[[random.Random, random.Random], Curve]
 
 INTENSITY = Axis.continuous(0.5, 1.6, 1.0)
 EASY_BAND, HARD_BAND = Band(0.62, 0.90), Band(0.32, 0.54)
+USUAL_SALTS = VerbSettings().max_salts + 1
 GUARD_TRIALS = 2
 SELF_CLEARING_SHARE = 0.03
 
@@ -124,7 +125,7 @@ class SyntheticGame:
     axis: Axis = INTENSITY
     first_band: Band = EASY_BAND
     last_band: Band = HARD_BAND
-    salts: int = DEFAULT_SALTS
+    salts: int = USUAL_SALTS
 
     def levels(self, count: int, key: str = "a") -> list["SyntheticLevel"]:
         bands = np.linspace(self.first_band, self.last_band, count).tolist()

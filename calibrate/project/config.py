@@ -61,6 +61,7 @@ class VerbSettings(Settings):
     """How one verb is tuned. `max_salts` is the highest salt to try, so 0 never re-deals."""
 
     intensity: Intensities = (0.5, 1.6)
+    # Only the hardest levels reach the later salts, so a long list costs little.
     max_salts: Salts = 31
     profile: str = "median"
 

@@ -73,8 +73,8 @@ class LiveTable:
         knobs = None
         if lever := level.lever:
             knobs = {lever.name: self._read(index, lever.name, _plain)}
-        states_intensity = (
-            not lever or ("intensity" in self._columns and self._text(index, "intensity"))
+        states_intensity = not lever or (
+            "intensity" in self._columns and self._text(index, "intensity")
         )
         return Row(
             level=level.level,

@@ -22,10 +22,8 @@ from calibrate.tune import options
 from calibrate.tune.lean import leans
 from calibrate.tune.level import Tuned
 from calibrate.tune.result import Action, InBand, LevelChange, Recheck, Scans, Tuning
+from calibrate.tune.search import can_confirm
 from calibrate.tune.stages import tune_levels
-
-# The estimator's last interval is about this wide, and must fit inside the band.
-NARROWEST_CONFIRMABLE_BAND = 0.09
 
 
 def tune(
@@ -181,11 +179,11 @@ def _warnings(game: Description, chosen: Sequence[Listing]) -> list[str]:
             f"With no fingerprint, {name_levels(unmarked)} must be measured on every run. "
             "Have the game give fingerprints, or name its files in `game.sources`."
         )
-    too_narrow = NARROWEST_CONFIRMABLE_BAND
-    if narrow := [one.number for one in chosen if one.band.high - one.band.low < too_narrow]:
+    narrow_bands = {band for band in {one.band for one in chosen} if not can_confirm(band)}
+    if narrow := [one.number for one in chosen if one.band in narrow_bands]:
         warnings.append(
-            f"The band of {name_levels(narrow)} is under {too_narrow * 100:.0f} points wide, "
-            "which takes many trials and can rarely be confirmed."
+            f"The band of {name_levels(narrow)} is too narrow for any rate to be confirmed in it. "
+            "Widen it to 10 points or more."
         )
     return warnings
 

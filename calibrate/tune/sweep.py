@@ -18,9 +18,9 @@ from calibrate.project.bands import Band
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_INTENSITY, LARGEST_SALT
+from calibrate.tune.search import NUDGES
 
 INTENSITY = "intensity"
-PLATEAU_NUDGES = (0.98, 1.02)
 MOST_POINTS = 1000
 
 
@@ -149,7 +149,7 @@ def _point(
 
     clears = clears_at(value)
     in_band = not band.miss(clears / trials)
-    nudged = () if knob.step else (_snapped(knob, value * nudge) for nudge in PLATEAU_NUDGES)
+    nudged = () if knob.step else (_snapped(knob, value * nudge) for nudge in NUDGES)
     return Point(
         value=value,
         rate=clears / trials,

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-# A setting is on a plateau when it stays in band with its value this much higher or lower.
-NUDGE = 0.02
+# A setting is on a plateau when it stays in band with its value multiplied by either.
+NUDGES = (0.98, 1.02)
 # The search starts from about this many values, a nudge apart on the usual range of intensity.
 GRID_VALUES = 61
 # Decimals that survive arithmetic on a step, so that 3 × 0.1 is shipped as 0.3.
@@ -66,7 +66,7 @@ class Axis:
 
     def nudges(self) -> tuple[float, ...]:
         """The factors by which a value must be able to move, and stay in band."""
-        return (1 - NUDGE, 1 + NUDGE) if self.needs_plateau else ()
+        return NUDGES if self.needs_plateau else ()
 
     def positions(self, values: Floats) -> Floats:
         """Distances from the default, as shares of the range: by ratio, if the axis is positive."""

@@ -14,8 +14,6 @@ from calibrate.tune.search.outlook import CONFIRM_RING, Outlook
 from calibrate.tune.search.pricing import EXPLORE_TRIALS, NUDGE_TRIALS, Prices, Tariff, can_confirm
 from calibrate.tune.search.subject import Finding, Setting, Subject
 
-# Only the hardest levels reach the later salts, so a long list costs little.
-DEFAULT_SALTS = 32
 # The model follows this many deals at once: the first, the newest and the best of the rest.
 LIVE_SALTS = 5
 
