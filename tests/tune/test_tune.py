@@ -108,8 +108,10 @@ def test_the_smallest_game_is_sent_nothing_that_it_did_not_list(toy):
 def test_a_budget_is_kept_goes_to_the_worst_and_is_resumed(toy):
     toy.game(shift={"hop": -3})
     result = tune(toy.project, budget=Budget(trials=1000), workers=ALONE)
-    assert toy.trials() <= 1000
-    assert {change.verb for change in result.levels_that("new")} == {"hop"}
+    plays = toy.plays()
+    assert sum(len(play["seeds"]) for play in plays) <= 1000
+    first_searched = next(play["level"] for play in plays if play["profile"] == "idle")
+    assert toy.rows()[first_searched]["verb"] == "hop"
     assert {change.row.status for change in result.levels_that("unreached")} == {"unmeasured"}
     for _ in range(12):
         result = tune(toy.project, budget=Budget(trials=500), workers=ALONE)
