@@ -2,7 +2,8 @@
 
 import logging
 import random
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from pydantic import BaseModel
@@ -14,8 +15,8 @@ from calibrate.measure.endings import Endings, endings
 from calibrate.measure.honesty import doubted_levels, spot_check
 from calibrate.measure.runner import Budget, Failure, Job, Runner, Workers
 from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import Purpose, Series
-from calibrate.measure.verify import LevelVerdict, verify_job
+from calibrate.measure.series import Purpose, Series, unpack
+from calibrate.measure.verify import LevelVerdict, Verification, verify_job
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 
@@ -39,14 +40,18 @@ class Survey(BaseModel):
     """`game` is the game as it described itself in this run, or else `trouble` says why not.
 
     `measured` names the levels of this run. The others are carried over, and may be out of date.
+    `width` and `fingerprints` are as the game last gave them. `disowned` names the levels whose
+    verdicts from the last `verify` are not to be believed.
     """
 
     game: Description | None = None
     trouble: str | None = None
     width: int | float | None = None
+    fingerprints: dict[int, str | None] = {}
     levels: dict[int, LevelSurvey] = {}
     measured: set[int] = set()
     doubted: set[int] = set()
+    disowned: set[int] = set()
     failures: list[Failure] = []
 
 
@@ -74,7 +79,8 @@ def survey(
     with runner:
         game = runner.description
         chosen = select(catalogue(project, game, table), levels)
-        result = Survey(game=game, width=game.design_width)
+        fingerprints = {level.level: level.fingerprint for level in game.levels}
+        result = Survey(game=game, width=game.design_width, fingerprints=fingerprints)
         if earlier.width == result.width:
             result.levels = earlier.levels
         try:
@@ -84,10 +90,18 @@ def survey(
             log.warning("%s", error)
             result.trouble = str(error)
         result.doubted, result.failures = runner.store.doubted(), runner.failures
-    unsound = (result.doubted - result.measured) | {failure.level for failure in result.failures}
-    result.levels = {level: one for level, one in result.levels.items() if level not in unsound}
-    # The rest is true of this run alone.
-    project.save_result("survey", Survey(width=result.width, levels=result.levels))
+        carried = (one.verdict for n, one in result.levels.items() if n not in result.measured)
+        for level in _unfounded(runner, carried):
+            del result.levels[level]
+        if verification := project.saved_result("verify", Verification):
+            result.disowned = _unfounded(runner, verification.levels)
+    of_this_run_alone: dict[str, object] = {
+        "game": None,
+        "trouble": None,
+        "measured": set(),
+        "failures": [],
+    }
+    project.save_result("survey", result.model_copy(update=of_this_run_alone))
     return result
 
 
@@ -102,13 +116,36 @@ def still_holds(verdict: LevelVerdict, listing: Listing, project: Project) -> bo
     return then == (listing.deal, target.fingerprint, target.profile, target.band, seconds_band)
 
 
+def _unfounded(runner: Runner, verdicts: Iterable[LevelVerdict]) -> set[int]:
+    """The levels that the game now fails on, or whose verdicts the store no longer bears out.
+
+    The store is emptied whenever a game is caught changing behind its fingerprints, and it never
+    keeps the trials of a level that has none.
+    """
+    levels = {level.level: level for level in runner.description.levels}
+    failed = {failure.level for failure in runner.failures}
+
+    def is_founded(verdict: LevelVerdict) -> bool:
+        level = levels.get(verdict.level)
+        if level is None or level.level in failed:
+            return False
+        if level.fingerprint is None:
+            return True
+        series = Series.of(verdict.deal, Purpose.VERIFY, verdict.profile)
+        stored = unpack(runner.store.load(runner.shelf(level)).get(series.key, b""))
+        return Counter(stored.outcomes[: verdict.trials]) == verdict.outcomes
+
+    return {verdict.level for verdict in verdicts if not is_founded(verdict)}
+
+
 def _play(project: Project, runner: Runner, chosen: list[Listing], result: Survey) -> None:
     sample = spot_check(runner, (listing.level for listing in chosen))
-    doubted = doubted_levels(runner, sample, Purpose.VERIFY)
+    doubted_levels(runner, sample, Purpose.VERIFY)
+    unfounded = _unfounded(runner, (one.verdict for one in result.levels.values()))
 
     def is_known(listing: Listing) -> bool:
         one = result.levels.get(listing.number)
-        is_provable = listing.level.fingerprint and listing.number not in doubted
+        is_provable = listing.level.fingerprint and listing.number not in unfounded
         return bool(is_provable and one and still_holds(one.verdict, listing, project))
 
     due = [listing for listing in chosen if not is_known(listing)]

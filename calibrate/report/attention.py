@@ -12,12 +12,13 @@ from calibrate.telemetry import LevelName
 
 @dataclass(frozen=True)
 class Concern:
-    """`output` is what the game or the tool said. `command` is the next step."""
+    """`output` is what the game or the tool said. The next step is a `command` or a `section`."""
 
     title: str
     detail: str
     levels: Sequence[LevelName] = ()
     command: str | None = None
+    section: str | None = None
     output: str | None = None
     simulated: bool = False
 
@@ -72,7 +73,7 @@ def _check(dossier: Dossier) -> Iterator[Concern]:
         return
     failed = [check for check in dossier.check.checks if check.findings]
     findings = [finding for check in failed for finding in check.findings]
-    since = " The table has changed since." if dossier.is_dated("check") else ""
+    since = " The table has changed since." if "check" in dossier.dated else ""
     first = f"{findings[0].problem}. " if findings else ""
     yield Concern(
         "The last check failed" + (f": {', '.join(one.name for one in failed)}" if failed else ""),
@@ -134,14 +135,18 @@ def _players(dossier: Dossier, audit: Audit) -> Iterator[Concern]:
     for deals, noun, detail in kinds:
         levels = list(dict.fromkeys(one.level for one in deals if dossier.still_ships(one)))
         if levels:
-            yield Concern(count(len(levels), noun), detail, levels, simulated=audit.simulated)
+            yield Concern(
+                count(len(levels), noun), detail, levels, section="audit", simulated=audit.simulated
+            )
     for tag in audit.blind_spots:
+        corrected = " The corrections allow for it." * (tag.tag in dossier.corrections.tags)
         yield Concern(
             f"Blind spot: {tag.tag}",
             f"Players found it much {'easier' if tag.effect > 0 else 'harder'} than the bot did: "
             f"they cleared {tag.rate:.0%} of attempts on its {count(tag.levels, 'level')}, "
-            f"and the bot {tag.bot_rate:.0%}.",
+            f"and the bot {tag.bot_rate:.0%}.{corrected}",
             tag.driven_by,
+            section="audit",
             simulated=audit.simulated,
         )
 
@@ -151,6 +156,6 @@ def _curve(dossier: Dossier) -> Iterator[Concern]:
     if verbs := [lean.verb for lean in leans if lean.stretches]:
         yield Concern(
             f"The curve is biased for {count(len(verbs), 'verb')}",
-            f"The tuner moved most levels the same way in {', '.join(verbs)}. "
-            "The last tune, below, says how far to move the curve.",
+            f"The tuner moved most levels the same way in {', '.join(verbs)}.",
+            section="tune",
         )

@@ -19,7 +19,7 @@ STANDING_MARKS: dict[Standing, tuple[str, str]] = {
     "too_easy": ("^", ORANGE),
     "too_hard": ("v", PURPLE),
 }
-SKILL_MARKS = {"expert": ("^", ORANGE), "median": ("o", BLUE), "novice": ("v", PURPLE)}
+SKILL_MARKS = {"expert": ("s", ORANGE), "median": ("o", BLUE), "novice": ("X", PURPLE)}
 PANELS_ACROSS = 4
 MOST_PANELS = 16
 MOST_SKILL_POINTS = 25

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from pathlib import Path
 from statistics import fmean
 
 from calibrate.audit.result import Audit, LevelAudit, PlayedDeal
@@ -13,8 +12,11 @@ from calibrate.measure.survey import SKILLS, Survey
 from calibrate.project.corrections import Corrections, read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
+from calibrate.report.dates import predates_the_table, saved_on
 from calibrate.report.levels import STANDINGS, LevelView, Standing, by_verb, level_views
 from calibrate.tune.result import Tuning
+
+RESULTS = ("tune", "audit", "check")
 
 
 @dataclass(frozen=True)
@@ -51,18 +53,21 @@ class Group:
 
 @dataclass(frozen=True)
 class Dossier:
-    """`tuning` is the tune that wrote today's table. `saved` has the date of each saved result."""
+    """`tuning` is the tune that wrote today's table.
+
+    `saved` has the date of each saved result, and `dated` names those older than the table.
+    """
 
     name: str
     survey: Survey
     table: Table | None
-    table_written: datetime | None
     levels: list[LevelView]
     corrections: Corrections
     tuning: Tuning | None
     audit: Audit | None
     check: Conformance | None
     saved: dict[str, datetime]
+    dated: set[str]
 
     @cached_property
     def whole(self) -> Group:
@@ -85,7 +90,7 @@ class Dossier:
     @cached_property
     def players(self) -> dict[int, LevelAudit]:
         """What players did, on the levels where they played nothing but today's deal."""
-        if self.audit is None or self.is_dated("audit"):
+        if self.audit is None or "audit" in self.dated:
             return {}
         replaced = {one.level for one in (*self.audit.no_longer_shipped, *self.audit.other_widths)}
         audited = {one.level: one for one in self.audit.levels if one.level not in replaced}
@@ -94,10 +99,6 @@ class Dossier:
             for level in self.levels
             if level.number in audited and not level.is_of_another_game
         }
-
-    def is_dated(self, result: str) -> bool:
-        """Whether the table was written after a saved result."""
-        return self.table_written is not None and self.saved[result] < self.table_written
 
     def still_ships(self, deal: PlayedDeal) -> bool:
         """Whether players may still meet this layout, at whatever intensity."""
@@ -114,23 +115,18 @@ def gather(project: Project, survey: Survey) -> Dossier:
     named = survey.game.name if survey.game else None
     if named is None and table and table.measured_on:
         named = table.measured_on.game
-    results = {name: project.scratch(f"results/{name}.json") for name in ("tune", "audit", "check")}
     return Dossier(
         name=named or project.root.name,
         survey=survey,
         table=table,
-        table_written=_written(project.table_path) if table else None,
         levels=level_views(project, table, survey, tuning),
         corrections=read_corrections(project),
         tuning=tuning,
         audit=project.saved_result("audit", Audit),
         check=project.saved_result("check", Conformance),
-        saved={name: _written(path) for name, path in results.items() if path.exists()},
+        saved={name: date for name in RESULTS if (date := saved_on(project, name))},
+        dated={name for name in RESULTS if predates_the_table(project, name)},
     )
-
-
-def _written(path: Path) -> datetime:
-    return datetime.fromtimestamp(path.stat().st_mtime).astimezone()
 
 
 def _mean(figures: list[float | None]) -> float | None:

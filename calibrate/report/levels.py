@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from calibrate.games import Level
+from calibrate.games import Description, Level
 from calibrate.games.interface import Lever
 from calibrate.measure.catalogue import Listing, catalogue
 from calibrate.measure.estimator import Verdict
@@ -15,6 +15,7 @@ from calibrate.project.bands import Band
 from calibrate.project.corrections import read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.table import Row, Table, Target
+from calibrate.report.dates import predates_the_table, saved_on
 from calibrate.tune import options
 from calibrate.tune.result import LevelChange, Scans, Tuning
 from calibrate.tune.search import Reading
@@ -27,6 +28,8 @@ STANDINGS: dict[Standing, str] = {
     "too_hard": "too hard",
     "unmeasured": "not measured",
 }
+# By level, the fields of its target that only the game can give.
+Sightings = dict[int, dict[str, object]]
 OTHER_GAME = {"the game changed", "the width changed", "the profile changed"}
 LYING = "the game changed and its fingerprints did not"
 
@@ -110,10 +113,16 @@ class LevelView:
 def level_views(
     project: Project, table: Table | None, survey: Survey, tuning: Tuning | None
 ) -> list[LevelView]:
-    views = _of_the_game(project, table, survey) if survey.game else _of_the_table(project, table)
     verification = project.saved_result("verify", Verification)
+    if survey.game:
+        views = _of_the_game(project, table, survey.game)
+    else:
+        views = _of_the_table(project, table, _last_seen(project, survey, verification))
+    views = [
+        replace(view, stale=[*view.stale, LYING]) if view.number in survey.doubted else view
+        for view in views
+    ]
     verified = {one.level: one for one in verification.levels} if verification else {}
-    unsound = survey.doubted | {failure.level for failure in survey.failures}
     scans = (project.saved_result("scans", Scans) or Scans()).readings
     changes = {change.level: change for change in tuning.levels} if tuning else {}
 
@@ -124,7 +133,7 @@ def level_views(
 
         if (found := survey.levels.get(view.number)) and holds(found.verdict, survey.width):
             return replace(view, verdict=found.verdict, survey=found)
-        verdict = None if view.number in unsound else verified.get(view.number)
+        verdict = None if view.number in survey.disowned else verified.get(view.number)
         if verification and verdict and holds(verdict, verification.width):
             return replace(view, verdict=verdict)
         return view
@@ -142,19 +151,29 @@ def by_verb(views: list[LevelView]) -> dict[str, list[LevelView]]:
     return dict(groups)
 
 
-def _of_the_game(project: Project, table: Table | None, survey: Survey) -> list[LevelView]:
-    assert survey.game
+def _of_the_game(project: Project, table: Table | None, game: Description) -> list[LevelView]:
+    ledger = project.config.ledger
     return [
-        LevelView(
-            listing,
-            listing.staleness() + [LYING] * (listing.number in survey.doubted),
-            project.config.ledger.reason_to_miss(listing.number),
-        )
-        for listing in catalogue(project, survey.game, table)
+        LevelView(listing, listing.staleness(), ledger.reason_to_miss(listing.number))
+        for listing in catalogue(project, game, table)
     ]
 
 
-def _of_the_table(project: Project, table: Table | None) -> list[LevelView]:
+def _last_seen(project: Project, survey: Survey, verification: Verification | None) -> Sightings:
+    """What the game has said of itself since the table was written."""
+    said = {"survey": (survey.width, survey.fingerprints)}
+    if verification:
+        said["verify"] = verification.width, {v.level: v.fingerprint for v in verification.levels}
+    dated = ((date, name) for name in said if (date := saved_on(project, name)))
+    return {
+        level: {"fingerprint": fingerprint, "width": said[name][0]}
+        for _, name in sorted(dated)
+        if not predates_the_table(project, name)
+        for level, fingerprint in said[name][1].items()
+    }
+
+
+def _of_the_table(project: Project, table: Table | None, seen: Sightings) -> list[LevelView]:
     """Without the game, the rows can still be held against the bands and the corrections."""
     if table is None:
         return []
@@ -171,10 +190,13 @@ def _of_the_table(project: Project, table: Table | None) -> list[LevelView]:
             band = corrections.aim(row.level, row.verb, (), authored).band
             known = target.model_dump(include={"fingerprint", "width"}) if target else {}
             target = Target(band=band, authored=authored, profile=settings.profile, **known)
+        last_seen = target.model_copy(update=seen.get(row.level))
+        if last_seen != target:
+            stale[row.level].append("the game changed")
         listing = Listing(
             level=Level(level=row.level, verb=row.verb, lever=_lever(row)),
             row=row,
-            target=target,
+            target=last_seen,
             settings=settings,
             locked=row.level in ledger.locked,
             may_self_clear=ledger.lets_self_clear(row.level),
@@ -196,11 +218,22 @@ def _lever(row: Row) -> Lever | None:
 
 
 def _with_scan(view: LevelView, scan: tuple[Reading, ...], change: LevelChange | None) -> LevelView:
-    """A scan is shown only if it led to the shipped setting, in what may be the same game."""
-    shipped = options.shipped_setting(view.listing)
-    if view.is_of_another_game or all((one.value, one.salt) != shipped for one in scan):
-        return view
-    is_latest = change is not None and change.action in ("new", "moved", "redealt")
-    if change and not is_latest and OTHER_GAME.intersection(change.causes):
+    """A scan is shown only if it could have led to the row, in what may be the same game."""
+    row, shipped = view.listing.row, options.shipped_setting(view.listing)
+    # A level that stays out of band may keep a value that its latest search never tried.
+    fits = any(
+        one.salt == shipped.salt and (one.value == shipped.value or row.status != "in_band")
+        for one in scan
+    )
+    is_latest = change is not None and _was_searched(view.listing, change)
+    is_outdated = change and not is_latest and OTHER_GAME.intersection(change.causes)
+    if view.is_of_another_game or is_outdated or not fits:
         return view
     return replace(view, scan=scan, scan_is_dated=not is_latest)
+
+
+def _was_searched(listing: Listing, change: LevelChange) -> bool:
+    if change.action != "held":
+        return change.action in ("new", "moved", "redealt")
+    may_be_spared = listing.never_harder or change.row.imported
+    return change.row.status in ("unconfirmed", "out_of_reach") and not may_be_spared

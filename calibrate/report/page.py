@@ -27,8 +27,8 @@ def render_page(dossier: Dossier, figures: Mapping[str, Figure]) -> str:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for words in (wording.count, wording.share, wording.decimal, wording.setting):
-        templates.filters[words.__name__] = words
+    for name in ("count", "share", "decimal", "spans", "file_name", "setting"):
+        templates.filters[name] = getattr(wording, name)
     return templates.get_template("page.html.jinja").render(
         dossier=dossier,
         concerns=concerns(dossier),

@@ -41,6 +41,7 @@ def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
         facts |= {
             "interval": _rounded(*verdict.interval),
             "trials": verdict.trials,
+            "lostSeed": verdict.lost_seed,
             "seconds": verdict.seconds and round(verdict.seconds, 1),
         }
     if survey:

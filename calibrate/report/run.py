@@ -1,6 +1,5 @@
 """`report`: write the page, and the figures alone if asked."""
 
-from itertools import chain
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,21 +11,7 @@ from calibrate.project.files import write_atomically
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.report.attention import concerns
-from calibrate.report.curve_plots import plot_curve, plot_skills, plot_verbs
 from calibrate.report.dossier import gather
-from calibrate.report.history_plots import plot_audit, plot_retune
-from calibrate.report.level_plot import plot_level
-from calibrate.report.page import render_page
-from calibrate.report.theme import drawing, save_figure
-
-PLOTS = {
-    "curve": plot_curve,
-    "verbs": plot_verbs,
-    "skills": plot_skills,
-    "retune": plot_retune,
-    "audit": plot_audit,
-}
-FIGURE_FORMATS = ("png", "svg")
 
 
 class Report(BaseModel):
@@ -49,19 +34,22 @@ def report(
 
     `figures` is a folder for each figure alone, and for one more of each of `levels`.
     """
+    # Matplotlib is slow to import, and everyone who imports the API would wait for it.
+    from calibrate.report.figures import draw_figures, save_figures
+    from calibrate.report.page import render_page
+    from calibrate.report.theme import drawing
+
     page = page_path(project, out)
     dossier = gather(project, survey or saved_survey(project))
     saved = []
     with drawing():
-        drawn = {name: figure for name, plot in PLOTS.items() if (figure := plot(dossier))}
+        drawn = draw_figures(dossier)
         write_atomically(page, render_page(dossier, drawn))
         if figures is not None:
-            chosen = [] if levels is None else select([v.listing for v in dossier.levels], levels)
-            own = ((f"level-{v.number}", plot_level(dossier.by_level[v.number])) for v in chosen)
-            for name, figure in chain(drawn.items(), own):
-                for extension in FIGURE_FORMATS:
-                    saved.append(Path(figures).resolve() / f"{name}.{extension}")
-                    save_figure(figure, saved[-1])
+            listings = [level.listing for level in dossier.levels]
+            chosen = [] if levels is None else select(listings, levels)
+            views = (dossier.by_level[listing.number] for listing in chosen)
+            saved = save_figures(Path(figures).resolve(), drawn, views)
     return Report(page=page, figures=saved, attention=[one.title for one in concerns(dossier)])
 
 

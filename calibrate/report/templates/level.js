@@ -38,7 +38,8 @@ function endingsPanel(level) {
   return [
     endingsChart(level.endings),
     quiet(`It lost ${losses} of ${level.trials} runs. `,
-      !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown."),
+      !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown. ",
+      "To see one: ", html("code", {}, `calibrate replay ${level.level} --seed ${level.lostSeed}`)),
   ];
 }
 

@@ -20,9 +20,7 @@ const columns = [
   column("95% interval", (one) => one.interval?.[0], (_, one) => span(one.interval)),
   column("Band", (one) => one.band[0], (_, one) => span(one.band)),
   column("Points out", miss, (out) => (points(out) ? `${out > 0 ? "+" : "−"}${Math.abs(points(out))}` : "")),
-  ...data.skills
-    .filter((skill) => data.levels.some((one) => one.profile !== skill))
-    .map((skill) => column(capital(skill), (one) => rateOf(one.skills?.[skill]), percent)),
+  ...data.skills.map((skill) => column(capital(skill), (one) => rateOf(one.skills?.[skill]), percent)),
   column(capital(PLAYERS), (one) => rateOf(one.players), percent),
   column("Seconds", (one) => one.seconds, (seconds) => seconds.toFixed(1)),
   column("Setting", (one) => one.value, (value, one) => (one.knob === "intensity" ? settingOf(one) : `${one.knob} ${value}`)),
@@ -146,6 +144,12 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   open(level);
 });
+for (const list of document.querySelectorAll("a[data-find]")) {
+  list.addEventListener("click", () => {
+    [find.value, verbFilter.value, standingFilter.value] = [list.dataset.find, "", ""];
+    refresh();
+  });
+}
 const curve = document.getElementById("curve-figure");
 curve.addEventListener("mousemove", (event) => {
   const one = nearestOnCurve(event);

@@ -1,0 +1,36 @@
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from calibrate.api import InputError, report, survey
+from tests.support.toy_project import ALONE
+
+
+def test_it_writes_the_page_and_each_figure_and_prints_their_paths(tuned):
+    done = tuned.run(
+        "report", "--out", "a/b.html", "--figures", "c", "--levels", 2, "-j1", "--json"
+    )
+    assert done.returncode == 0, done.stderr
+    written = json.loads(done.stdout)
+    assert Path(written["page"]) == tuned.root / "a" / "b.html"
+    figures = [Path(path) for path in written["figures"]]
+    assert sorted(figures) == sorted((tuned.root / "c").iterdir())
+    assert {path.stem for path in figures} == {"curve", "verbs", "skills", "level-2"}
+    assert "plateau" in "".join(
+        ElementTree.parse(tuned.root / "c/level-2.svg").getroot().itertext()
+    )
+
+
+def test_with_no_game_and_no_table_the_page_says_what_to_run(toy):
+    (toy.root / "calibrate.toml").write_text('[game]\ncommand = ["./no-such-game"]\n')
+    result = report(toy.project, survey(toy.project, workers=ALONE))
+    page = result.page.read_text()
+    assert result.attention == ["The game could not be started", "Nothing is tuned yet"]
+    assert all(text in page for text in ("no-such-game", "calibrate tune", "calibrate audit"))
+
+
+def test_a_folder_is_refused_as_the_page(toy):
+    with pytest.raises(InputError, match="is a folder"):
+        report(toy.project, out=toy.root)

@@ -1,0 +1,131 @@
+"""No figure is shown as current once its level, its game or its target has changed."""
+
+import shutil
+
+import pytest
+
+from calibrate.api import audit, check, survey, tune, verify
+from calibrate.report.attention import concerns
+from calibrate.report.dossier import gather
+from tests.support.toy_project import ALONE
+
+EVERY_LEVEL = [1, 2, 3, 4, 5, 6]
+
+
+def look(toy, minutes=0):
+    return gather(toy.project, survey(toy.project, minutes=minutes, workers=ALONE))
+
+
+def having(fact, dossier):
+    return [level.number for level in dossier.levels if getattr(level, fact)]
+
+
+def titles(dossier):
+    return [concern.title for concern in concerns(dossier)]
+
+
+def break_game(toy):
+    (toy.root / "calibrate.toml").write_text('[game]\ncommand = ["./no-such-game"]\n')
+
+
+def test_a_fresh_clone_shows_the_tables_own_figures(tuned):
+    shutil.rmtree(tuned.root / ".calibrate")
+    dossier = look(tuned)
+    assert [one.rate for one in dossier.levels] == [row["rate"] for row in tuned.rows().values()]
+    assert dossier.whole.counts["in_band"] == 6
+    assert having("verdict", dossier) == having("scan", dossier) == titles(dossier) == []
+
+
+@pytest.mark.parametrize("measure", [verify, survey])
+def test_a_change_to_the_game_withdraws_its_figures(tuned, measure):
+    measure(tuned.project, workers=ALONE)
+    tuned.game(shift={"dash": 3})
+    dossier = look(tuned)
+    assert having("rate", dossier) == having("verdict", dossier) == [1, 3, 5]
+    assert having("scan", dossier) == [1, 3, 5]
+    assert titles(dossier) == ["3 levels to tune: the game changed"]
+    assert having("is_out", look(tuned, minutes=1)) == [2, 4, 6]
+
+
+def test_a_change_that_was_seen_is_remembered_when_the_game_will_not_start(tuned):
+    tuned.game(shift={"dash": 3})
+    look(tuned)
+    break_game(tuned)
+    dossier = look(tuned)
+    assert having("rate", dossier) == [1, 3, 5]
+    assert titles(dossier)[0] == "The game could not be started"
+
+
+def test_new_bands_are_seen_without_the_game(tuned):
+    break_game(tuned)
+    tuned.bands("[[band]]\nlevel = 1\nlow = 0.7\nhigh = 0.9\n")
+    dossier = look(tuned)
+    assert dossier.whole.counts["unmeasured"] == 6
+    assert dossier.levels[0].band == (0.7, 0.9)
+
+
+def test_a_table_from_elsewhere_withdraws_what_was_saved_of_the_old_one(tuned):
+    look(tuned, minutes=1)
+    rows = tuned.rows()
+    rows[2]["intensity"] = 1.599
+    tuned.write_rows(*rows.values())
+    dossier = look(tuned)
+    assert having("verdict", dossier) == having("scan", dossier) == [1, 3, 4, 5, 6]
+    assert dossier.tuning is None
+
+
+def test_a_partial_verify_speaks_only_for_its_levels(tuned):
+    verify(tuned.project, levels="2-3", workers=ALONE)
+    dossier = look(tuned)
+    assert (having("verdict", dossier), having("rate", dossier)) == ([2, 3], EVERY_LEVEL)
+
+
+def test_a_change_behind_the_fingerprints_withdraws_everything_even_after_a_tune(tuned):
+    verify(tuned.project, workers=ALONE)
+    look(tuned, minutes=1)
+    before = tuned.rows()
+    tuned.game(secret_shift=0.3)
+    tune(tuned.project, workers=ALONE)
+    assert any(row["intensity"] == before[n]["intensity"] for n, row in tuned.rows().items())
+    assert having("verdict", look(tuned)) == []
+
+
+def test_the_report_itself_catches_a_change_behind_the_fingerprints(tuned):
+    look(tuned, minutes=1)
+    tuned.game(secret_shift=3)
+    dossier = look(tuned, minutes=1)
+    assert having("is_out", dossier) == EVERY_LEVEL
+    assert "fingerprints did not" in titles(dossier)[0]
+
+
+def test_old_figures_of_a_game_without_fingerprints_carry_a_warning(toy):
+    toy.game(fingerprints=False)
+    warning = "6 levels may have changed unseen"
+    assert warning not in titles(look(toy, minutes=1))
+    assert warning in titles(look(toy))
+
+
+def test_players_and_walls_are_tied_to_the_deals_that_were_played(tuned):
+    totals = [
+        f"{n},{row['intensity']},{row['salt']},200,{100 * (n != 4)}"
+        for n, row in tuned.rows().items()
+    ]
+    drop = tuned.root / "drop.csv"
+    drop.write_text("\n".join(["level,intensity,salt,attempts,clears", *totals]))
+    audit(tuned.project, [drop], workers=ALONE)
+    dossier = look(tuned)
+    assert (sorted(dossier.players), titles(dossier)) == (EVERY_LEVEL, ["1 wall"])
+    salt = tuned.rows()[4]["salt"]
+    tuned.configure(f'[ledger]\nbanned = [{{ level = 4, salt = {salt}, reason = "a wall" }}]')
+    tune(tuned.project, workers=ALONE)
+    dossier = look(tuned)
+    assert (dossier.players, titles(dossier)) == ({}, [])
+
+
+def test_it_opens_on_a_failed_check_and_on_misses_that_the_ledger_does_not_excuse(toy):
+    toy.game(levels=4, hopeless=[2, 4], malformed=[[1, 0]])
+    toy.configure('[ledger]\nmay_miss_band = [{ level = 4, reason = "the boss" }]')
+    check(toy.project, levels="1", workers=ALONE)
+    found = {one.title.split(":")[0]: list(one.levels) for one in concerns(look(toy, minutes=1))}
+    assert found["The last check failed"] == [1]
+    assert found["1 level too hard"] == [2]
