@@ -54,11 +54,11 @@ namespace Balloons
         {
             switch (level)
             {
-                case 1: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 20 } });
+                case 1: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 19 } });
                 case 2: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 21 } });
                 case 3: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 17 } });
                 case 4: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 25 } });
-                case 5: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 23 } });
+                case 5: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 22 } });
                 case 6: return new LevelSetting("throw", 1.0, 1, new Dictionary<string, double> { { "darts", 24 } });
                 case 7: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 25 } });
                 case 8: return new LevelSetting("throw", 1.0, 0, new Dictionary<string, double> { { "darts", 24 } });

@@ -19,13 +19,13 @@ LevelSetting settingFor(int level) => _levels[level] ?? const LevelSetting('', 1
 
 const _levels = <int, LevelSetting>{
   1: LevelSetting('crossing', 1.086, 0),
-  2: LevelSetting('crossing', 1.51, 0),
-  3: LevelSetting('crossing', 0.985, 0),
-  4: LevelSetting('crossing', 0.844, 0),
-  5: LevelSetting('crossing', 0.985, 0),
-  6: LevelSetting('crossing', 0.985, 0),
-  7: LevelSetting('crossing', 0.643, 0),
-  8: LevelSetting('crossing', 0.812, 0),
-  9: LevelSetting('crossing', 1.129, 0),
-  10: LevelSetting('crossing', 0.737, 0),
+  2: LevelSetting('crossing', 1.539, 0),
+  3: LevelSetting('crossing', 1.0, 0),
+  4: LevelSetting('crossing', 0.812, 0),
+  5: LevelSetting('crossing', 1.0, 0),
+  6: LevelSetting('crossing', 1.0, 0),
+  7: LevelSetting('crossing', 0.669, 0),
+  8: LevelSetting('crossing', 0.595, 0),
+  9: LevelSetting('crossing', 1.0, 0),
+  10: LevelSetting('crossing', 0.723, 0),
 };

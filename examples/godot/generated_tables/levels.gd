@@ -4,15 +4,15 @@
 const _UNTUNED = {"verb": "", "intensity": 1.0, "salt": 0, "knobs": {}}
 
 const _LEVELS = {
-	1: {"verb": "land", "intensity": 0.965, "salt": 0, "knobs": {}},
-	2: {"verb": "land", "intensity": 0.828, "salt": 0, "knobs": {}},
-	3: {"verb": "land", "intensity": 1.107, "salt": 0, "knobs": {}},
-	4: {"verb": "land", "intensity": 0.877, "salt": 1, "knobs": {}},
-	5: {"verb": "land", "intensity": 1.129, "salt": 0, "knobs": {}},
-	6: {"verb": "land", "intensity": 1.107, "salt": 0, "knobs": {}},
-	7: {"verb": "land", "intensity": 1.318, "salt": 0, "knobs": {}},
-	8: {"verb": "land", "intensity": 0.967, "salt": 1, "knobs": {}},
-	9: {"verb": "land", "intensity": 0.985, "salt": 0, "knobs": {}},
+	1: {"verb": "land", "intensity": 0.781, "salt": 3, "knobs": {}},
+	2: {"verb": "land", "intensity": 0.766, "salt": 0, "knobs": {}},
+	3: {"verb": "land", "intensity": 1.129, "salt": 0, "knobs": {}},
+	4: {"verb": "land", "intensity": 0.894, "salt": 1, "knobs": {}},
+	5: {"verb": "land", "intensity": 1.024, "salt": 0, "knobs": {}},
+	6: {"verb": "land", "intensity": 1.0, "salt": 0, "knobs": {}},
+	7: {"verb": "land", "intensity": 1.293, "salt": 0, "knobs": {}},
+	8: {"verb": "land", "intensity": 0.948, "salt": 1, "knobs": {}},
+	9: {"verb": "land", "intensity": 1.0, "salt": 0, "knobs": {}},
 	10: {"verb": "land", "intensity": 1.481, "salt": 0, "knobs": {}},
 }
 

@@ -12,14 +12,14 @@ export function settingFor(level) {
 
 // prettier-ignore
 const LEVELS = {
-  1: { verb: "stack", intensity: 1.151, salt: 0, knobs: {} },
+  1: { verb: "stack", intensity: 1.129, salt: 0, knobs: {} },
   2: { verb: "stack", intensity: 1.173, salt: 0, knobs: {} },
   3: { verb: "stack", intensity: 1.044, salt: 0, knobs: {} },
   4: { verb: "stack", intensity: 1.044, salt: 0, knobs: {} },
   5: { verb: "stack", intensity: 0.93, salt: 0, knobs: {} },
   6: { verb: "stack", intensity: 0.93, salt: 0, knobs: {} },
-  7: { verb: "stack", intensity: 0.781, salt: 0, knobs: {} },
-  8: { verb: "stack", intensity: 0.912, salt: 0, knobs: {} },
-  9: { verb: "stack", intensity: 0.967, salt: 0, knobs: {} },
+  7: { verb: "stack", intensity: 0.796, salt: 0, knobs: {} },
+  8: { verb: "stack", intensity: 0.93, salt: 0, knobs: {} },
+  9: { verb: "stack", intensity: 0.985, salt: 0, knobs: {} },
   10: { verb: "stack", intensity: 0.844, salt: 0, knobs: {} },
 };
