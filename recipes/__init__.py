@@ -5,8 +5,11 @@ from pathlib import Path
 from calibrate.games.kit import KitGame
 from recipes.ascent import ASCENT
 from recipes.corridor import CORRIDOR
+from recipes.drag import DRAG
 from recipes.lane import LANE
+from recipes.lattice import LATTICE
 from recipes.orbit import ORBIT
+from recipes.radial import RADIAL
 from recipes.rhythm import RHYTHM
 
 game = KitGame(
@@ -16,7 +19,10 @@ game = KitGame(
         ASCENT,
         CORRIDOR,
         LANE,
+        LATTICE,
+        RADIAL,
         RHYTHM,
+        DRAG,
     ],
     design_width=412,
     design_height=732,
