@@ -16,6 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 from calibrate.kit.bodies import (
     ARC,
     BOX,
+    DISC,
     HAZARD,
     PLAYER,
     SCENERY,
@@ -32,15 +33,17 @@ from calibrate.kit.verb import Line, Setup
 Colour = tuple[int, int, int]
 NIGHT: Colour = (9, 12, 22)
 FIELD: Colour = (20, 26, 44)
-GUIDE: Colour = (72, 84, 118)
+GUIDE: Colour = (92, 106, 144)
 SLATE: Colour = (108, 120, 152)
 MIST: Colour = (176, 186, 210)
 WHITE: Colour = (255, 255, 255)
 SKY: Colour = (86, 180, 233)
 DEEP: Colour = (28, 72, 110)
 ORANGE: Colour = (240, 150, 30)
-COLOURS = (NIGHT, FIELD, GUIDE, SLATE, MIST, WHITE, SKY, DEEP, ORANGE)
+EMBER: Colour = (84, 62, 44)
+COLOURS = (NIGHT, FIELD, GUIDE, SLATE, MIST, WHITE, SKY, DEEP, ORANGE, EMBER)
 FILLS = {SCENERY: SLATE, WALL: ORANGE, TARGET: DEEP, HAZARD: ORANGE, PLAYER: WHITE}
+WAKES = {TARGET: DEEP, HAZARD: EMBER, PLAYER: GUIDE}
 
 # Sizes are in hundredths of the field's width, so that a picture looks the same at any size.
 HEADER = 10
@@ -49,6 +52,7 @@ ARC_POINTS_A_TURN = 96
 # Pillow draws hard edges, so a picture is drawn this much larger and then shrunk.
 SMOOTHING = 2
 PRESS_TICKS = 8
+WAKE_SECONDS = 0.12
 
 
 @dataclass(frozen=True)
@@ -161,9 +165,12 @@ class _Pen:
         self._stroke = max(round(picture.width * STROKE / 100), 1)
 
     def draw(self, moment: Moment, setup: Setup) -> None:
+        shown = [body for body in moment.bodies if is_on_screen(body, setup.width, setup.height)]
+        for body in shown:
+            if body.shape == DISC and body.role in WAKES:
+                self._wake(body)
         for line in moment.lines:
             self._draw.line(self._pixels(line), GUIDE, self._stroke)
-        shown = [body for body in moment.bodies if is_on_screen(body, setup.width, setup.height)]
         for role, fill in FILLS.items():
             for body in (body for body in shown if body.role == role):
                 self._body(body, fill, SKY if role == TARGET else None)
@@ -171,6 +178,14 @@ class _Pen:
                     self._disc(body.x, body.y, body.radius * 1.6, None, MIST)
         for body in moment.unseen:
             self._body(body, None, MIST)
+
+    def _wake(self, body: Body) -> None:
+        """A bot is given speeds, so a person too must be able to read them from a still frame."""
+        if speed := math.hypot(body.vx, body.vy):
+            dx, dy = body.vx / speed * body.radius, body.vy / speed * body.radius
+            tip = body.x - dx - body.vx * WAKE_SECONDS, body.y - dy - body.vy * WAKE_SECONDS
+            corners = [(body.x - dy, body.y + dx), tip, (body.x + dy, body.y - dx)]
+            self._draw.polygon(self._pixels(corners), WAKES[body.role])
 
     def _body(self, body: Body, fill: Colour | None, outline: Colour | None) -> None:
         x, y, radius = body.x, body.y, body.radius

@@ -76,7 +76,7 @@ def _uses(statement: ast.stmt, module: ModuleType, name: str) -> Iterator[Defini
         source = sys.modules[resolve_name(written, module.__package__)]
         yield from ((source, one.name) for one in statement.names if name in (one.asname, one.name))
     for node in ast.walk(statement):
-        if isinstance(node, ast.Name):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             yield module, node.id
         elif isinstance(node, ast.Attribute) and (owner := _module_named(node.value, module)):
             yield owner, node.attr

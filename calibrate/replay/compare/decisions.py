@@ -1,8 +1,10 @@
 """Put the same percepts to two bots, in plain Python, and count their differences and work."""
 
+import gc
 import math
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -117,12 +119,17 @@ def _decide(verb: AnyVerb, known: Record, percept: Percept, memory: Record, inte
         lines += event == "line"
         return count_lines
 
-    tracer = sys.gettrace()
-    sys.settrace(count_lines)
-    try:
-        verb.bot(known, percept, memory, intent)
-    finally:
-        sys.settrace(tracer)
+    with ExitStack() as restore:
+        # A collection would run other code's finalisers, and their lines would be counted.
+        if gc.isenabled():
+            gc.disable()
+            restore.callback(gc.enable)
+        tracer = sys.gettrace()
+        sys.settrace(count_lines)
+        try:
+            verb.bot(known, percept, memory, intent)
+        finally:
+            sys.settrace(tracer)
     steps = sum(planner.work for planner in planners) if planners else None
     return Work(planner_steps=steps, lines_run=lines)
 

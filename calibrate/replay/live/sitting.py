@@ -98,7 +98,7 @@ class Sitting:
             return []
         if self.phase == Phase.READY:
             about = inspect.getdoc(inspect.getmodule(self.stage.verb.build)) or ""
-            legend = "You are white. Orange ends the run."
+            legend = "You are white. Avoid orange, and go for blue."
             return ["Click or Space to start", about.partition("\n\n")[0], self._hint, legend]
         ending = ending_so_far(self.attempt)
         has_next = ending.outcome == "cleared" and self._index + 1 < len(self._deals)

@@ -1,0 +1,65 @@
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from calibrate.project.folder import Project
+from calibrate.project.sources import project_modules
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(autouse=True)
+def _own_import_path(monkeypatch):
+    """These commands load a game into the process, which no other test may inherit."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "path_hooks", list(sys.path_hooks))
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    yield
+    for module in project_modules():
+        del sys.modules[module.__name__]
+    sys.path_importer_cache.clear()
+
+
+@pytest.fixture
+def ferry():
+    """The test game where it lies, so that its compiled loop is kept between runs."""
+    return Project.find(HERE / "project")
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """A copy of it to edit or play in. Only a bot's run would compile it again."""
+    shutil.copytree(HERE / "project", tmp_path / "ferry", ignore=shutil.ignore_patterns(".*"))
+    return Project.find(tmp_path / "ferry")
+
+
+@pytest.fixture
+def edit(copy):
+    def edit(name, old, new):
+        text = (copy.root / name).read_text()
+        assert old in text
+        (copy.root / name).write_text(text.replace(old, new))
+
+    return edit
+
+
+@pytest.fixture
+def kept():
+    """A recording of format 1. Never make it again: every release must open it as it is."""
+    return HERE / "fixtures" / "format-1.json"
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run a command in this process. Returns its exit status and its output."""
+    from calibrate.cli import app
+
+    def cli(project, *words):
+        monkeypatch.chdir(project.root)
+        monkeypatch.setattr("calibrate.cli.log_to_stderr", lambda verbose: None)
+        status = app([str(word) for word in words], standalone_mode=False)
+        return status or 0, capsys.readouterr().out
+
+    return cli
