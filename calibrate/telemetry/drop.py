@@ -66,9 +66,12 @@ def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop
 
     names = _read_names(layout)
     outcomes = read_outcomes(layout, numbers, settings)
-    measures = read_measures(layout, numbers, levers)
     has_starts = bool((outcomes.kinds == Kind.STARTED).any())
     times = _read_times(layout, options, has_starts=has_starts)
+    passing = _test_conditions(layout, numbers, conditions)
+    # Times hardly repeat, so their text is most of a large file's memory.
+    sheet.release(layout.keys_only_for("time"))
+    measures = read_measures(layout, numbers, levers)
     subjects = _subjects(layout, names, measures, times)
     if "seconds" in measures:
         mix(outcomes.marks, "seconds", hash_numbers(measures["seconds"]))
@@ -77,7 +80,7 @@ def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop
         "reason": sheet.reasons,
         "kind": outcomes.kinds,
         "mark": subjects + outcomes.marks,
-        "passing": _test_conditions(layout, numbers, conditions),
+        "passing": passing,
         "in_period": _test_period(times, options.period(), len(sheet)),
         **outcomes.counts,
         **measures,

@@ -58,6 +58,10 @@ class Layout:
         free = (name for name in names if name not in self._chosen.values())
         return [self.sheet.column(name) for name in free if name in self.sheet.columns]
 
+    def keys_only_for(self, ours: str) -> set[str]:
+        others = {theirs for name, theirs in self._chosen.items() if name != ours}
+        return {key(one.name) for one in self.candidates(ours)} - others
+
     def optional(self, ours: str) -> Column | None:
         """The most usual of the columns that hold anything."""
         return next((one for one in self.candidates(ours) if one.filled().any()), None)

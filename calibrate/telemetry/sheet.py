@@ -59,7 +59,10 @@ class Column:
             yield self.texts.iloc[start : start + BLOCK_ROWS]
 
     def map(self, read: Callable[[Texts], NDArray[Scalar]]) -> NDArray[Scalar]:
-        return np.concatenate([read(block) for block in self.blocks()])[self.codes]
+        by_text = np.concatenate([read(block) for block in self.blocks()])
+        if len(by_text) > BLOCK_ROWS:
+            pa.default_memory_pool().release_unused()
+        return by_text[self.codes]
 
     def matches(self, pattern: str) -> Flags:
         return self.map(lambda texts: matches(texts, pattern))
@@ -102,6 +105,12 @@ class Sheet:
                 f"{self.path}: has two columns named `{self.names[name_key]}`. Rename one."
             )
         return self.columns[name_key]
+
+    def release(self, name_keys: Iterable[str]) -> None:
+        """Give up the memory of columns that have been read."""
+        for name_key in name_keys:
+            self.columns.pop(name_key, None)
+        pa.default_memory_pool().release_unused()
 
     def place(self, column: Column, rows: Flags) -> str:
         """The first of `rows`, for a message."""

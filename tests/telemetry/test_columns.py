@@ -146,3 +146,9 @@ def test_the_summary_tells_all_and_obeys_no_escape_codes(read):
     assert "--abandoned fail" in text
     assert "--outcome" in text
     assert "\x1b" not in text
+
+
+def test_a_time_column_is_a_duration_only_when_the_user_says_so(read):
+    text = "level,won,Time\n1,1,12.5\n"
+    assert "--column 'seconds=Time'" in read(text).report.warnings[0]
+    assert read(text, column=["seconds=Time"]).tallies["seconds_sum"].tolist() == [12.5]
