@@ -111,8 +111,8 @@ def _headline(result: Tuning) -> Section:
 
 def _cost_of_change(result: Tuning) -> Iterator[Section]:
     measured = result.levels_that("held", "moved", "redealt")
-    if measured:
-        counts = result.in_band
+    counts = result.in_band
+    if measured and counts.after_change is not None:
         yield Section(
             f"In band: {counts.before_change} before the change, {counts.after_change} after it, "
             f"{counts.after_tuning} after re-tuning.",

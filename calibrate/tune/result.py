@@ -55,10 +55,13 @@ class LevelChange(BaseModel):
 
 
 class InBand(BaseModel):
-    """Rows in band: as last tuned, in the game as it is now, and after this tune."""
+    """Rows in band: as last tuned, in the game as it is now, and after this tune.
+
+    A fresh tune does not measure the old rows, so it cannot give the second.
+    """
 
     before_change: int
-    after_change: int
+    after_change: int | None
     after_tuning: int
 
 

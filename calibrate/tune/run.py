@@ -68,7 +68,7 @@ def tune(
             table_changed=table != old,
             exports=exports,
             trials_played=runner.played,
-            in_band=_in_band(changes),
+            in_band=_in_band(changes, fresh=fresh),
             levels=changes,
             removed=[] if keeps_gone else sorted(gone),
             stale=stale_levels([one for one in shipped if one.row.status != "unmeasured"]),
@@ -162,10 +162,10 @@ def _table(project: Project, game: Description, old: Table | None, rows: dict[in
     return Table(**carried, format=TABLE_FORMAT, measured_on=measured_on, levels=(*rows.values(),))
 
 
-def _in_band(changes: Sequence[LevelChange]) -> InBand:
+def _in_band(changes: Sequence[LevelChange], *, fresh: bool) -> InBand:
     return InBand(
         before_change=sum(bool(one.before and one.before.status == "in_band") for one in changes),
-        after_change=sum(change.in_band_before_tuning for change in changes),
+        after_change=None if fresh else sum(one.in_band_before_tuning for one in changes),
         after_tuning=sum(change.row.status == "in_band" for change in changes),
     )
 
