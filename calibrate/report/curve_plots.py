@@ -38,7 +38,7 @@ def plot_curve(dossier: Dossier) -> Figure | None:
     if authored != [level.band for level in levels]:
         lines = axes.plot(numbers, authored, color=GREY, linestyle="--", linewidth=0.9)
         lines[0].set_label("band for players")
-    figure.legend(loc="outside upper right", ncols=8, columnspacing=1.4, handletextpad=0.4)
+    figure.legend(loc="outside upper left", ncols=8, columnspacing=1.4, handletextpad=0.4)
     return figure
 
 
@@ -57,7 +57,8 @@ def plot_verbs(dossier: Dossier) -> Figure | None:
         axes.tick_params(labelleft=index % across == 0)
         marks.level_axis(axes, numbers, ticks=4)
         _draw_levels(axes, group.levels, marks.dot_size(len(numbers) * 3 // 2), intervals=False)
-    figure.supxlabel("level", fontsize="medium")
+    part = f" (the first {len(verbs)} of {len(dossier.verbs)} verbs)"
+    figure.supxlabel("level" + part * (len(verbs) < len(dossier.verbs)), fontsize="medium")
     return figure
 
 
@@ -79,7 +80,7 @@ def plot_skills(dossier: Dossier) -> Figure | None:
             rates = np.array([group.skill_rate(skill) for group in verbs.values()], float)
             marker, color = SKILL_MARKS[skill]
             across.plot(rates, range(len(verbs)), marker, color=color, markersize=7)
-    figure.legend(loc="outside upper right", ncols=3)
+    figure.legend(loc="outside upper left", ncols=3)
     return figure
 
 

@@ -27,7 +27,7 @@ def plot_retune(dossier: Dossier) -> Figure | None:
     size = marks.dot_size(len(moves))
     axes.plot(numbers, before, "x", color=ORANGE, markersize=size, label="old setting, re-measured")
     axes.plot(numbers, after, "o", color=BLUE, markersize=size, mew=0, label="new setting")
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(loc="outside upper left", ncols=2)
     return figure
 
 
@@ -68,7 +68,7 @@ def _draw_levels(axes: Axes, audit: Audit, players: str) -> None:
                 alpha=1 if is_wall else 0.55,
                 label=name,
             )
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
 
 
 def _draw_verbs(axes: Axes, verbs: list[VerbAudit], players: str) -> None:
@@ -78,4 +78,4 @@ def _draw_verbs(axes: Axes, verbs: list[VerbAudit], players: str) -> None:
     axes.hlines(rows, bot, people, color=GREY, linewidth=1.2)
     axes.plot(bot, rows, "o", color=BLUE, markersize=7, label="the bot")
     axes.plot(people, rows, "s", color=ORANGE, markersize=7, label=players)
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)

@@ -38,7 +38,7 @@ LYING = "the game changed and its fingerprints did not"
 class LevelView:
     """`stale` says why the row needs tuning again. `verdict` is of the game as it is now.
 
-    A scan is dated if an earlier tune made it, since the game may have changed in between.
+    A scan is dated if the game may have changed since it was made, with nothing to show it.
     """
 
     listing: Listing
@@ -229,11 +229,17 @@ def _with_scan(view: LevelView, scan: tuple[Reading, ...], change: LevelChange |
     is_outdated = change and not is_latest and OTHER_GAME.intersection(change.causes)
     if view.is_of_another_game or is_outdated or not fits:
         return view
-    return replace(view, scan=scan, scan_is_dated=not is_latest)
+    return replace(
+        view, scan=scan, scan_is_dated=not (is_latest and view.listing.target.fingerprint)
+    )
 
 
 def _was_searched(listing: Listing, change: LevelChange) -> bool:
     if change.action != "held":
         return change.action in ("new", "moved", "redealt")
-    may_be_spared = listing.never_harder or change.row.imported
-    return change.row.status in ("unconfirmed", "out_of_reach") and not may_be_spared
+    row = change.row
+    # These two are left as they are without a search.
+    is_hard_for_players = listing.never_harder and (row.rate or 0) >= listing.band.middle
+    is_live_and_undecided = row.imported and row.status == "unconfirmed"
+    is_out = row.status in ("unconfirmed", "out_of_reach")
+    return is_out and not (is_hard_for_players or is_live_and_undecided)

@@ -57,7 +57,9 @@ def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
 
 def _notes(level: LevelView) -> list[str]:
     listing, verdict, notes = level.listing, level.verdict, []
-    if level.stale:
+    if listing.row.status == "unmeasured":
+        notes.append("It has not been tuned yet.")
+    elif level.stale:
         notes.append(f"Its row is out of date: {', '.join(level.stale)}.")
     elif listing.row.reason:
         notes.append(f"From the tuner: {listing.row.reason}")

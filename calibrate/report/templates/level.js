@@ -10,7 +10,7 @@ function levelNumbers(level) {
   const others = data.skills.filter((skill) => skill !== level.profile && level.skills?.[skill]);
   return html("dl", { class: "numbers" },
     "rate" in level && number(source, percent(level.rate), level.interval && span(level.interval)),
-    number("band", span(level.band), level.authored && `players ${span(level.authored)}`),
+    number("band", span(level.band), level.authored && `for players ${span(level.authored)}`),
     others.map((skill) => number(`${skill}, ${level.skills[skill][1]} trials`, percent(rateOf(level.skills[skill])))),
     level.players && number(`${PLAYERS}, ${level.players[1]} attempts`, percent(rateOf(level.players))),
     "seconds" in level && number("a clear takes", `${level.seconds} s`),
@@ -27,7 +27,7 @@ function scanPanel(level) {
       "Dots are the shipped layout, with 95% intervals. ",
       hasOthers && "Rings are other layouts that were tried. ",
       level.plateau && "The upright strip is the plateau that the tuner picked: it aims to stay in band across it. ",
-      level.scanIsDated && ["An earlier tune made this scan. For today's game: ", html("code", {}, sweep)]),
+      level.scanIsDated && ["The game may have changed since this scan. For a fresh one: ", html("code", {}, sweep)]),
   ];
 }
 
