@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from calibrate.audit.result import Audit
 from calibrate.report.dossier import Dossier
@@ -18,6 +18,7 @@ class Concern:
     detail: str
     levels: Sequence[LevelName] = ()
     command: str | None = None
+    _: KW_ONLY
     section: str | None = None
     output: str | None = None
     simulated: bool = False
@@ -50,7 +51,7 @@ def _game(dossier: Dossier) -> Iterator[Concern]:
             "The bots could not finish measuring it.",
             failed,
             "calibrate check",
-            survey.trouble or survey.failures[0].message,
+            output=survey.trouble or survey.failures[0].message,
         )
     unprovable = [
         level.number

@@ -90,7 +90,8 @@ class Dossier:
     @cached_property
     def players(self) -> dict[int, LevelAudit]:
         """What players did, on the levels where they played nothing but today's deal."""
-        if self.audit is None or "audit" in self.dated:
+        # Only an audit that played this game has checked which deals the players had.
+        if self.audit is None or self.audit.bot != self.name or "audit" in self.dated:
             return {}
         replaced = {one.level for one in (*self.audit.no_longer_shipped, *self.audit.other_widths)}
         audited = {one.level: one for one in self.audit.levels if one.level not in replaced}

@@ -128,8 +128,8 @@ def level_views(
 
     def measured(view: LevelView) -> LevelView:
         def holds(verdict: LevelVerdict, width: float | None) -> bool:
-            listing = view.listing
-            return width == listing.target.width and still_holds(verdict, listing, project)
+            ships_at = project.config.game.ship_width or view.listing.target.width
+            return width == ships_at and still_holds(verdict, view.listing, project)
 
         if (found := survey.levels.get(view.number)) and holds(found.verdict, survey.width):
             return replace(view, verdict=found.verdict, survey=found)

@@ -70,7 +70,7 @@ def _notes(level: LevelView) -> list[str]:
         notes.append(f"A clear should take {low:.1f} to {high:.1f} seconds.")
     if listing.locked:
         notes.append("It is locked, so tuning leaves it alone.")
-    if listing.row.status == "fixed":
+    if listing.row.status == "fixed" and not listing.row.reason:
         notes.append("It is hand-made, so it is measured and never tuned.")
     return notes
 

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -34,3 +35,9 @@ def test_with_no_game_and_no_table_the_page_says_what_to_run(toy):
 def test_a_folder_is_refused_as_the_page(toy):
     with pytest.raises(InputError, match="is a folder"):
         report(toy.project, out=toy.root)
+
+
+def test_a_game_that_fails_on_a_level_is_quoted_on_the_page(toy):
+    toy.game(levels=1, fault="refusal")
+    page = report(toy.project, survey(toy.project, workers=ALONE)).page.read_text()
+    assert re.search("<pre[^<]*the recipe divided by zero", page)

@@ -129,3 +129,9 @@ def test_it_opens_on_a_failed_check_and_on_misses_that_the_ledger_does_not_excus
     found = {one.title.split(":")[0]: list(one.levels) for one in concerns(look(toy, minutes=1))}
     assert found["The last check failed"] == [1]
     assert found["1 level too hard"] == [2]
+
+
+def test_nothing_measured_at_another_width_than_the_shipped_one_is_shown(tuned):
+    look(tuned, minutes=1)
+    tuned.configure("ship_width = 300")
+    assert look(tuned).whole.counts["unmeasured"] == 6
