@@ -13,6 +13,7 @@ MOST_HAZARDS = MOST_DRIFTERS + MOST_SEEKERS
 IDENTITIES = 32
 RADIUS = 11.0
 TARGET_RADIUS = 15.0
+COLLECT_DISTANCE = RADIUS + TARGET_RADIUS
 SEEKER_RADIUS = 10.0
 # A flight's speed and a drifter's radius lie between these shares of their knobs.
 LEAST_SHARE, MOST_SHARE = 0.8, 1.2
@@ -182,25 +183,26 @@ def advance(level: Level, state: State, run: kit.Run) -> None:
     known, me = level.known, state.me
     follow(known, me, state.finger_x, state.finger_y, kit.TICK_SECONDS)
     middle_x, middle_y = known.width / 2, known.height / 2
+    me_x, me_y, seekers = me.x, me.y, level.seekers
     for index in range(level.hazard_count):
         hazard = state.hazards[index]
         vx, vy = hazard.vx, hazard.vy
         x, y = hazard.x + vx * kit.TICK_SECONDS, hazard.y + vy * kit.TICK_SECONDS
         hazard.x, hazard.y = x, y
-        dx, dy, reach = me.x - x, me.y - y, RADIUS + hazard.radius
+        dx, dy, reach = me_x - x, me_y - y, RADIUS + hazard.radius
         if dx * dx + dy * dy < reach * reach:
             kit.die(run, Kind.SEEKER if index < level.seekers else Kind.DRIFTER)
         elif max(abs(x - middle_x) - middle_x, abs(y - middle_y) - middle_y) > hazard.radius:
             if (x - middle_x) * vx + (y - middle_y) * vy > 0:
                 launch(level, hazard)
-        elif index < level.seekers and vx * dx + vy * dy > 0:
+        elif index < seekers and vx * dx + vy * dy > 0:
             # A seeker turns only while the player is ahead of it, so a sidestep shakes it off.
             sine = level.turn_sine if vx * dy > vy * dx else -level.turn_sine
             hazard.vx = vx * level.turn_cosine - vy * sine
             hazard.vy = vx * sine + vy * level.turn_cosine
 
     dx, dy = level.target_xs[state.collected] - me.x, level.target_ys[state.collected] - me.y
-    if kit.length(dx, dy) < RADIUS + TARGET_RADIUS:
+    if dx * dx + dy * dy < COLLECT_DISTANCE * COLLECT_DISTANCE:
         state.collected += 1
         kit.score(run, state.collected, level.quota)
 
@@ -259,9 +261,11 @@ def is_direct(memory: Memory, plan: kit.Plan) -> bool:
 @kit.compiled
 def move(known: Known, memory: Memory, plan: kit.Plan, ghost: kit.Ghost) -> None:
     me = ghost.body
-    if ghost.seconds == 0:
+    if plan.action == STEER:
+        ghost.satisfied, ghost.reward = True, 1.0
+    elif ghost.seconds == 0:
         is_under_way = kit.length(plan.x - me.x, plan.y - me.y) > DETOUR_DONE
-        ghost.satisfied = plan.action == STEER or is_direct(memory, plan) or is_under_way
+        ghost.satisfied = is_under_way or is_direct(memory, plan)
         ghost.reward = 1.0 if ghost.satisfied else 0.0
     follow(known, me, plan.x, plan.y, STEP_SECONDS)
 
