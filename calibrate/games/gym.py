@@ -19,6 +19,7 @@ from calibrate.kit.digests import digest_of
 from calibrate.kit.hand import timing_spread
 from calibrate.kit.profiles import (
     AT_RANDOM,
+    BOT,
     NOTHING,
     PARAMETERS,
     Human,
@@ -96,6 +97,11 @@ class GymGame:
             parameters=tuple(
                 Knob(name=name, **PARAMETERS[name][1]._asdict()) for name in USED_PARAMETERS
             ),
+            profile_parameters={
+                profile_name: {name: getattr(profile.human, name) for name in USED_PARAMETERS}
+                for profile_name, profile in self.profiles.items()
+                if profile.source == BOT
+            },
             levels=tuple(
                 Level(level=level, fingerprint=digest_of(code, sorted(self.curve(level).items())))
                 for level in range(1, self.levels + 1)

@@ -60,7 +60,10 @@ class Level(Message):
 
 
 class Description(Message):
-    """The reply to `describe`. `knobs` maps each verb to the knobs that it has."""
+    """The reply to `describe`. `knobs` maps each verb to the knobs that it has.
+
+    `profile_parameters` maps each profile to its present value of each of `parameters`.
+    """
 
     protocol: int = PROTOCOL_VERSION
     name: str = "game"
@@ -71,6 +74,7 @@ class Description(Message):
     tags: tuple[str, ...] = ()
     knobs: dict[str, tuple[Knob, ...]] = {}
     parameters: tuple[Knob, ...] = ()
+    profile_parameters: dict[str, dict[str, Number]] = {}
     levels: tuple[Level, ...]
 
     @field_validator("levels")

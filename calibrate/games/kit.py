@@ -10,6 +10,7 @@ from calibrate.games.interface import Deal, Description, Inspection, Knob, Level
 from calibrate.kit.digests import digest_of
 from calibrate.kit.engine import Engine
 from calibrate.kit.profiles import (
+    BOT,
     PARAMETERS,
     Profile,
     Range,
@@ -77,6 +78,11 @@ class KitGame:
             parameters=tuple(
                 _knob(name, *span, whole=kind is int) for name, (kind, span) in PARAMETERS.items()
             ),
+            profile_parameters={
+                profile_name: {name: getattr(profile.human, name) for name in PARAMETERS}
+                for profile_name, profile in self.profiles.items()
+                if profile.source == BOT
+            },
             levels=tuple(self._level(number) for number in self.progression.levels),
         )
 
