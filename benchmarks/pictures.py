@@ -17,7 +17,7 @@ PICTURE = Path(__file__).parents[1] / "docs" / "images" / "game.png"
 WIDTH_PIXELS = 200
 SHARE_OF_RUN = 0.45
 # Late levels have the most to show.
-FROM_LEVEL = 400
+FROM_LEVEL = 440
 
 
 def frame_of(verb: str) -> Image.Image:

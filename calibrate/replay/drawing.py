@@ -33,15 +33,16 @@ from calibrate.kit.verb import Line, Setup
 Colour = tuple[int, int, int]
 NIGHT: Colour = (9, 12, 22)
 FIELD: Colour = (20, 26, 44)
-GUIDE: Colour = (92, 106, 144)
-SLATE: Colour = (108, 120, 152)
-MIST: Colour = (176, 186, 210)
+GUIDE: Colour = (78, 92, 132)
+SLATE: Colour = (146, 154, 176)
+MIST: Colour = (190, 198, 218)
 WHITE: Colour = (255, 255, 255)
 SKY: Colour = (86, 180, 233)
 DEEP: Colour = (28, 72, 110)
 ORANGE: Colour = (240, 150, 30)
+RUST: Colour = (196, 108, 16)
 EMBER: Colour = (84, 62, 44)
-COLOURS = (NIGHT, FIELD, GUIDE, SLATE, MIST, WHITE, SKY, DEEP, ORANGE, EMBER)
+COLOURS = (NIGHT, FIELD, GUIDE, SLATE, MIST, WHITE, SKY, DEEP, ORANGE, RUST, EMBER)
 FILLS = {SCENERY: SLATE, WALL: ORANGE, TARGET: DEEP, HAZARD: ORANGE, PLAYER: WHITE}
 WAKES = {TARGET: DEEP, HAZARD: EMBER, PLAYER: GUIDE}
 
@@ -173,9 +174,13 @@ class _Pen:
             self._draw.line(self._pixels(line), GUIDE, self._stroke)
         for role, fill in FILLS.items():
             for body in (body for body in shown if body.role == role):
-                self._body(body, fill, SKY if role == TARGET else None)
+                # A rim keeps hazards that overlap apart.
+                self._body(body, fill, RUST if (role, body.shape) == (HAZARD, DISC) else None)
                 if role == PLAYER and moment.pressed:
                     self._disc(body.x, body.y, body.radius * 1.6, None, MIST)
+        # A bot sees a target that lies under a hazard, so its outline goes on top.
+        for body in (body for body in shown if body.role == TARGET):
+            self._body(body, None, SKY)
         for body in moment.unseen:
             self._body(body, None, MIST)
 

@@ -12,9 +12,11 @@ from calibrate.kit.run import DRAG, HOLD, TAP, Touch
 from calibrate.kit.verb import Setup
 from calibrate.measure.runner import Workers
 from calibrate.replay.compare import statistics
-from calibrate.replay.compare.measures import inputs_made, turning
+from calibrate.replay.compare.measures import MEASURES, Trace, inputs_made, turning
 from calibrate.replay.compare.run import Sampling, compare
+from calibrate.replay.compare.summary import run_values
 from calibrate.replay.compare.surroundings import distances, surroundings
+from calibrate.replay.recording import Ending
 from calibrate.replay.run import Outputs, replay
 from calibrate.replay.trial import Trial
 
@@ -87,6 +89,12 @@ def test_false_alarms_are_held_and_real_differences_found(monkeypatch):
         [(statistics.between, (60, 3)), (statistics.paired, (30, 30))], (0, 2.5)
     ):
         assert share_clear(test, counts, shift) == pytest.approx(float(shift > 0), abs=0.09)
+
+
+def test_dying_early_is_not_mistaken_for_moving_slowly():
+    quickening = np.arange(40.0)[:, None] * np.ones(len(MEASURES))
+    traces = [Trace(Ending(outcome="died", seconds=n / 10), quickening[:n]) for n in (4, 40, 40)]
+    assert run_values(traces, 40)[0] == pytest.approx(19.5)
 
 
 def test_a_bot_that_never_taps_is_told_from_one_that_does(ferry):

@@ -16,7 +16,7 @@ from calibrate.kit.bodies import HAZARD, distance_to
 from calibrate.kit.run import DRAG, HOLD, SWIPE, TAP
 from calibrate.kit.stage import Attempt, Input
 from calibrate.project.folder import Project
-from calibrate.replay.drawing import FIELD, ORANGE, WHITE, Moment, Painter
+from calibrate.replay.drawing import FIELD, ORANGE, RUST, SKY, WHITE, Moment, Painter
 from calibrate.replay.live.run import play
 from calibrate.replay.live.thumb import Thumb
 from calibrate.replay.recording import read_recording
@@ -120,6 +120,15 @@ def test_a_verb_that_writes_as_it_draws_changes_no_run(copy, edit, script):
     assert [attempt.outcome for attempt in play(copy, 1).attempts] == ["died"]
 
 
+def test_an_interruption_in_mid_tick_keeps_the_run_so_far(copy, edit, script):
+    interrupt = "    if run.tick == 8:\n        raise KeyboardInterrupt\n    ahead = "
+    edit("ferry.py", "    ahead = ", interrupt)
+    script(START, wait(20))
+    [attempt] = play(copy, 1).attempts
+    replayed = replay_file(copy, copy.root / attempt.recording)
+    assert (replayed.ticks, replayed.ending.outcome) == (7, "abandoned")
+
+
 def test_a_name_cannot_be_a_formula(copy):
     with pytest.raises(InputError, match="--player"):
         play(copy, 1, player="=1+1")
@@ -162,9 +171,9 @@ def test_what_kills_is_drawn_where_it_kills(verb):
             place, colour = painter.to_world(column, row), tuple(pixels[row, column])
             to_hazard = [distance_to(body, *place) for body in others if body.role == HAZARD]
             if distance_to(player, *place) < -3:
-                assert colour == WHITE
+                assert colour in (WHITE, SKY)
             elif min(to_hazard, default=0) < -3:
-                assert colour in (ORANGE, WHITE)
+                assert colour in (ORANGE, RUST, SKY, WHITE)
             elif min(distance_to(body, *place) for body in moment.bodies) > 5:
                 assert colour == FIELD
 

@@ -68,7 +68,7 @@ class Decisions(BaseModel):
 
 
 class VerbComparison(BaseModel):
-    """Measures of movement in `differences` and `sensitivity` cover the first `shared_seconds`."""
+    """Movement in `differences` covers the first `shared_seconds`, and in `sensitivity` no more."""
 
     verb: str
     levels: list[int]

@@ -8,7 +8,7 @@ from calibrate.kit.profiles import PARAMETERS, with_parameters
 from calibrate.replay.compare.result import Effect
 from calibrate.replay.compare.sides import Bot, Fixture
 from calibrate.replay.compare.statistics import paired
-from calibrate.replay.compare.summary import RUN_MEASURES, run_values
+from calibrate.replay.compare.summary import RUN_MEASURES, run_values, shared_samples
 
 # Zero cannot be doubled, so it is raised to this share of the parameter's range.
 SHARE_FROM_ZERO = 0.2
@@ -23,7 +23,8 @@ def effects_of(
     low = kind(clamp(usual / 2, *span))
     high = kind(clamp(usual * 2 or span.max * SHARE_FROM_ZERO, *span))
     bots = (replace(bot, profile=with_parameters(bot.profile, {parameter: v})) for v in (low, high))
-    at_low, at_high = (run_values(one.play(trials, samples), samples) for one in bots)
+    played = [one.play(trials, samples) for one in bots]
+    at_low, at_high = (run_values(traces, shared_samples(*played)) for traces in played)
     return [
         Effect(
             parameter=parameter,

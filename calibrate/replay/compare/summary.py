@@ -50,14 +50,21 @@ def shared_samples(*sides: Sequence[Trace]) -> int:
 
 
 def run_values(traces: Sequence[Trace], samples: int) -> Floats:
-    """A row for each of RUN_MEASURES, and a column for each run."""
+    """A row for each of RUN_MEASURES, and a column for each run.
 
-    def values(trace: Trace) -> list[float]:
-        outcome, seconds = trace.ending.outcome, trace.ending.seconds or 0
-        ending = (math.nan,) * 2 if outcome == "abandoned" else (outcome == "cleared", seconds)
-        return [*mean_of(trace.samples[:samples]), *ending]
-
-    return np.array([values(trace) for trace in traces]).T
+    A run that ends early has seen only the level's opening. So each run is measured against what
+    is usual for its side at the same moments, and dying early is not mistaken for moving slowly.
+    """
+    moments = np.full((len(traces), samples, len(MEASURES)), np.nan)
+    for own, trace in zip(moments, traces, strict=True):
+        own[: len(trace.samples)] = trace.samples[:samples]
+    usual = mean_of(moments)
+    movement = mean_of(usual) + mean_of((moments - usual).swapaxes(0, 1))
+    endings = [
+        (math.nan,) * 2 if one.outcome == "abandoned" else (one.outcome == "cleared", one.seconds)
+        for one in (trace.ending for trace in traces)
+    ]
+    return np.column_stack([movement, np.array(endings, float)]).T
 
 
 def ranked(bot: Floats, other: Floats, effects: Sequence[Effect]) -> list[Difference]:

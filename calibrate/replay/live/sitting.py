@@ -56,7 +56,7 @@ class Sitting:
         if self.phase == Phase.READY:
             self.phase = Phase.PLAYING
         else:
-            self.go(1 if ending_so_far(self.attempt).outcome == "cleared" else 0)
+            self.go(1 if self._ending.outcome == "cleared" else 0)
 
     def go(self, levels_on: int) -> None:
         """Get ready for this level again, or for one that many on."""
@@ -78,13 +78,12 @@ class Sitting:
     def finish(self) -> None:
         """Keep the attempt, if one is under way. Unless the rules ended it, it was abandoned."""
         was_playing, self.phase = self.phase == Phase.PLAYING, Phase.OVER
-        # An interruption may fall between a tick and its checksums.
-        if was_playing and len(self._frames) == len(self.attempt.inputs):
-            self._observe()
-        if was_playing and self.attempt.inputs:
-            deal, ending = self._deals[self._index], ending_so_far(self.attempt)
+        # An interruption may have cut a tick short, so only those that were observed are kept.
+        inputs = self.attempt.inputs[: len(self._frames) - 1]
+        if was_playing and inputs:
+            deal = self._deals[self._index]
             recording = self._workshop.record(
-                deal, self.stage, self._player, self.attempt.inputs, self._frames, ending
+                deal, self.stage, self._player, inputs, self._frames, self._ending
             )
             self._logbook.add(recording, self._stepper.dropped_seconds)
 
@@ -94,13 +93,19 @@ class Sitting:
         return Moment.of(self.attempt), caption, self._notice()
 
     def _notice(self) -> list[str]:
-        if self.phase == Phase.PLAYING:
+        # A bot has studied the whole of the opening frame, so a person must be able to.
+        if self.phase == Phase.PLAYING or self._is_confirming:
             return []
         if self.phase == Phase.READY:
             about = inspect.getdoc(inspect.getmodule(self.stage.verb.build)) or ""
-            legend = "You are white. Avoid orange, and go for blue."
-            return ["Click or Space to start", about.partition("\n\n")[0], self._hint, legend]
-        ending = ending_so_far(self.attempt)
+            return [
+                "Click or Space to start",
+                about.partition("\n\n")[0],
+                self._hint,
+                "You are white. Avoid orange, and go for blue.",
+                "It starts as you let go, so hold to look first.",
+            ]
+        ending = self._ending
         has_next = ending.outcome == "cleared" and self._index + 1 < len(self._deals)
         dropped_seconds = self._stepper.dropped_seconds
         return [
@@ -113,4 +118,6 @@ class Sitting:
     def _observe(self) -> None:
         bodies = self.attempt.bodies()
         self._place = bodies[0].x, bodies[0].y
-        self._frames.append(checksums(bodies, self.stage.verb.kind_names))
+        frame = checksums(bodies, self.stage.verb.kind_names)
+        self._ending = ending_so_far(self.attempt)
+        self._frames.append(frame)
