@@ -1,18 +1,25 @@
 """Prove the audit's statistics on simulated drops, whose truth is known.
 
-python -m benchmarks.audit [correlation|alarms|walls|verbs] [--repeats N]
+python -m benchmarks.audit [correlation|alarms|walls|verbs|scale] [--repeats N]
 """
 
 import argparse
+import resource
+import sys
+import tempfile
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from scipy.special import expit
 
+from benchmarks import telemetry
 from calibrate.audit.correlation import correlate_rates
 from calibrate.audit.evidence import Evidence, Floats, Players
 from calibrate.audit.model import fit_model, fit_verb_offsets
+from calibrate.audit.run import audit
 from calibrate.audit.tags import weigh_tags
 from calibrate.audit.walls import find_walls
 
@@ -135,6 +142,25 @@ def _correlation(repeats: int) -> Iterator[str]:
                 yield f"{retrying=} {spread=} {correlation=}: {covered:.1%}, {width:.2f} wide"
 
 
+def _scale(_: int) -> Iterator[str]:
+    """The whole audit, reading included, on the drop of the reading benchmark."""
+    for attempts in (1_000_000, 10_000_000):
+        with tempfile.TemporaryDirectory() as folder:
+            telemetry.apart(telemetry.write, "csv", Path(folder), attempts)
+            yield telemetry.apart(_cost_of_an_audit, Path(folder))
+
+
+def _cost_of_an_audit(folder: Path) -> str:
+    totals = (f"{level},400,{140 + level % 40}\n" for level in range(1, telemetry.LEVELS + 1))
+    (folder / "bot.csv").write_text("level,attempts,clears\n" + "".join(totals))
+    started = time.process_time()
+    result = audit(None, [folder / "telemetry"], bot=folder / "bot.csv")
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak_bytes = peak if sys.platform == "darwin" else peak * 1024
+    cost = f"{time.process_time() - started:.1f} s of CPU, {peak_bytes / 1e9:.2f} GB"
+    return f"{result.rows.used:,} attempts by {result.players:,} players: {cost}"
+
+
 def _measure(
     measure: Callable[[Simulation, int], float], simulations: dict[str, Simulation]
 ) -> Callable[[int], Iterator[str]]:
@@ -165,6 +191,7 @@ STUDIES: dict[str, Callable[[int], Iterator[str]]] = {
     "alarms": _measure(alarm_rate, NO_EFFECT),
     "walls": _measure(wall_power, PLANTED),
     "verbs": _measure(verbs_moved, NO_EFFECT),
+    "scale": _scale,
 }
 
 

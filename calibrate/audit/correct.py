@@ -26,6 +26,7 @@ def correct(analysis: Analysis, model: Model, old: Corrections, *, simulated: bo
     return Corrections(
         simulated=simulated,
         gain=_rounded(model.gain) if beyond_the_verb else 1,
+        level_spread=_rounded(np.sqrt(model.fit.spread)) if beyond_the_verb else 0,
         verbs=dict(zip(verbs, map(_rounded, offsets), strict=True)),
         tags=tags,
         walls=tuple(wall for _, wall in sorted(walls.items())),

@@ -64,6 +64,8 @@ class Corrections(_Stored):
     format: Literal[1] = 1
     simulated: bool = False
     gain: float = Field(default=1, ge=LEAST_GAIN)
+    # How far levels stray from the model. Where they do, it matters where in its band one lands.
+    level_spread: float = Field(default=0, ge=0)
     verbs: dict[str, float] = {}
     tags: dict[str, float] = {}
     walls: tuple[BannedDeal, ...] = ()
@@ -113,7 +115,18 @@ class Corrections(_Stored):
         }
         if all(abs(move) < LEAST_MOVE for move in moves.values()):
             return authored
-        return Band(*(_rate(_log_odds(e) + moves[e]) if e in moves else e for e in authored))
+        band = Band(*(_rate(_log_odds(e) + moves[e]) if e in moves else e for e in authored))
+        return _centred(band) if self.level_spread and len(moves) == 2 else band
+
+
+def _centred(band: Band) -> Band:
+    """The widest part of `band` whose middle is the band's middle in log-odds.
+
+    The tuner aims at the middle, and the model's errors fall evenly about it in log-odds.
+    """
+    middle = _rate((_log_odds(band.low) + _log_odds(band.high)) / 2)
+    reach = min(middle - band.low, band.high - middle)
+    return Band(middle - reach, middle + reach)
 
 
 def _confirmable(wanted: Band, limits: Band, authored: Band) -> Band:

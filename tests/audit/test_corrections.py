@@ -47,6 +47,12 @@ def test_the_target_is_where_the_model_puts_players_in_band():
     assert found.residual == 0
 
 
+def test_where_levels_stray_the_target_is_centred_in_log_odds():
+    plain, centred = aim(-1).band, aim(-1, level_spread=0.3).band
+    assert logit(centred.middle) == pytest.approx(1, abs=1e-3)
+    assert plain.low < centred.low < centred.high == plain.high
+
+
 def test_a_move_too_small_to_matter_and_a_verb_nobody_played_leave_the_band_alone():
     assert aim(0.05).band == BAND
     assert Corrections(verbs={"hop": 1}, gain=0.5).aim(1, "dash", [], BAND).band == BAND
