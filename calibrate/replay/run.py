@@ -107,7 +107,9 @@ def _show(workshop: Workshop, stage: Stage, recording: Recording, outputs: Outpu
     playback = play_back(stage, recording)
     seen = _seen(stage, recording, playback.ticks) if outputs.seen else None
     if outputs.recording:
-        write_recording(outputs.recording, recording)
+        # One that plays back exactly is as much a recording of today's rules.
+        rules = recording.rules if playback.divergence else workshop.rules(stage.verb)
+        write_recording(outputs.recording, recording.model_copy(update={"rules": rules}))
     film = Film(stage, recording, playback, seen)
     if outputs.gif:
         film.save_gif(outputs.gif)

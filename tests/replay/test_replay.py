@@ -78,6 +78,13 @@ def test_other_rules_are_refused_and_then_diverge(copy, edit, kept, old, new, ti
         replay_file(copy, kept)
 
 
+def test_a_recording_that_survives_new_rules_can_be_filed_under_them(copy, edit, kept):
+    edit("ferry.py", "1 - state.side", "(state.side + 1) % 2")
+    tried = replay_file(copy, kept, Outputs(copy.root / "again.json"), new_rules=True)
+    assert tried.recorded_rules != tried.rules
+    assert replay_file(copy, copy.root / "again.json").recorded_rules == tried.rules
+
+
 def test_the_rules_follow_what_a_verb_imports(copy, edit):
     def rules(helper):
         (copy.root / "river.py").write_text(helper)
