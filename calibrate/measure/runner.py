@@ -138,6 +138,7 @@ class Runner:
 
         `here` keeps work that is too small to be worth a worker in this process.
         """
+        self._prepare({job.level.verb for job in jobs.values()})
         waiting = list(jobs)
         if not self.budget:
             # A fair sample comes first, so that the time left is estimated well.
@@ -169,7 +170,6 @@ class Runner:
     def _play(
         self, jobs: list[Job[Result]], allowance: Allowance, here: bool
     ) -> Iterator[tuple[int, Result]]:
-        self._prepare({job.level.verb for job in jobs})
         for receipt in self._pool.run(self._orders(jobs, allowance), here=here):
             level = jobs[receipt.index].level
             self.store.save(self.shelf(level), receipt.new_trials)

@@ -120,7 +120,7 @@ def gather(project: Project, survey: Survey) -> Dossier:
         name=named or project.root.name,
         survey=survey,
         table=table,
-        levels=level_views(project, table, survey, tuning),
+        levels=level_views(project, table, survey),
         corrections=read_corrections(project),
         tuning=tuning,
         audit=project.saved_result("audit", Audit),

@@ -17,7 +17,7 @@ from calibrate.project.folder import Project
 from calibrate.project.table import Row, Table, Target
 from calibrate.report.dates import predates_the_table, saved_on
 from calibrate.tune import options
-from calibrate.tune.result import LevelChange, Scans, Tuning
+from calibrate.tune.result import Scan, Scans
 from calibrate.tune.search import Reading
 
 Standing = Verdict | Literal["unmeasured"]
@@ -110,9 +110,7 @@ class LevelView:
         return 0 if self.rate is None else self.band.miss(self.rate)
 
 
-def level_views(
-    project: Project, table: Table | None, survey: Survey, tuning: Tuning | None
-) -> list[LevelView]:
+def level_views(project: Project, table: Table | None, survey: Survey) -> list[LevelView]:
     verification = project.saved_result("verify", Verification)
     if survey.game:
         views = _of_the_game(project, table, survey.game)
@@ -123,8 +121,7 @@ def level_views(
         for view in views
     ]
     verified = {one.level: one for one in verification.levels} if verification else {}
-    scans = (project.saved_result("scans", Scans) or Scans()).readings
-    changes = {change.level: change for change in tuning.levels} if tuning else {}
+    scans = (project.saved_result("scans", Scans) or Scans()).levels
 
     def measured(view: LevelView) -> LevelView:
         def holds(verdict: LevelVerdict, width: float | None) -> bool:
@@ -138,10 +135,7 @@ def level_views(
             return replace(view, verdict=verdict)
         return view
 
-    return [
-        _with_scan(measured(view), scans.get(view.number, ()), changes.get(view.number))
-        for view in views
-    ]
+    return [_with_scan(measured(view), scans.get(view.number)) for view in views]
 
 
 def by_verb(views: list[LevelView]) -> dict[str, list[LevelView]]:
@@ -217,29 +211,18 @@ def _lever(row: Row) -> Lever | None:
     return None
 
 
-def _with_scan(view: LevelView, scan: tuple[Reading, ...], change: LevelChange | None) -> LevelView:
+def _with_scan(view: LevelView, scan: Scan | None) -> LevelView:
     """A scan is shown only if it could have led to the row, in what may be the same game."""
-    row, shipped = view.listing.row, options.shipped_setting(view.listing)
+    row, now = view.listing.row, view.listing.target
+    if scan is None or (then := scan.tuned_for) is None or view.is_of_another_game:
+        return view
+    shipped = options.shipped_setting(view.listing)
     # A level that stays out of band may keep a value that its latest search never tried.
     fits = any(
         one.salt == shipped.salt and (one.value == shipped.value or row.status != "in_band")
-        for one in scan
+        for one in scan.readings
     )
-    is_latest = change is not None and _was_searched(view.listing, change)
-    is_outdated = change and not is_latest and OTHER_GAME.intersection(change.causes)
-    if view.is_of_another_game or is_outdated or not fits:
+    game = {"fingerprint", "width", "profile"}
+    if not fits or then.model_dump(include=game) != now.model_dump(include=game):
         return view
-    return replace(
-        view, scan=scan, scan_is_dated=not (is_latest and view.listing.target.fingerprint)
-    )
-
-
-def _was_searched(listing: Listing, change: LevelChange) -> bool:
-    if change.action != "held":
-        return change.action in ("new", "moved", "redealt")
-    row = change.row
-    # These two are left as they are without a search.
-    is_hard_for_players = listing.never_harder and (row.rate or 0) >= listing.band.middle
-    is_live_and_undecided = row.imported and row.status == "unconfirmed"
-    is_out = row.status in ("unconfirmed", "out_of_reach")
-    return is_out and not (is_hard_for_players or is_live_and_undecided)
+    return replace(view, scan=scan.readings, scan_is_dated=not now.fingerprint)

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from calibrate.measure.estimator import Verdict
 from calibrate.measure.runner import Failure
 from calibrate.project.bands import Band
-from calibrate.project.table import Row
+from calibrate.project.table import Row, Target
 from calibrate.tune.lean import Lean
 from calibrate.tune.search import Reading
 
@@ -85,7 +85,14 @@ class Tuning(BaseModel):
         return [change for change in self.levels if change.action in actions]
 
 
+class Scan(BaseModel):
+    """All that one search played, and the game and band that it was played for."""
+
+    tuned_for: Target | None
+    readings: tuple[Reading, ...]
+
+
 class Scans(BaseModel):
     """Each level's latest search, kept for the report."""
 
-    readings: dict[int, tuple[Reading, ...]] = {}
+    levels: dict[int, Scan] = {}

@@ -21,7 +21,7 @@ from calibrate.project.table import TABLE_FORMAT, Provenance, Row, Table, write_
 from calibrate.tune import options
 from calibrate.tune.lean import leans
 from calibrate.tune.level import Tuned
-from calibrate.tune.result import Action, InBand, LevelChange, Recheck, Scans, Tuning
+from calibrate.tune.result import Action, InBand, LevelChange, Recheck, Scan, Scans, Tuning
 from calibrate.tune.search import can_confirm
 from calibrate.tune.stages import tune_levels
 
@@ -190,6 +190,10 @@ def _warnings(game: Description, chosen: Sequence[Listing]) -> list[str]:
 
 def _save(project: Project, result: Tuning, tuned: Mapping[int, Tuned]) -> None:
     earlier = project.saved_result("scans", Scans) or Scans()
-    readings = {level: one.readings for level, one in tuned.items() if one.readings}
-    project.save_result("scans", Scans(readings=earlier.readings | readings))
+    scans = {
+        level: Scan(tuned_for=one.row.tuned_for, readings=one.readings)
+        for level, one in tuned.items()
+        if one.readings
+    }
+    project.save_result("scans", Scans(levels=earlier.levels | scans))
     project.save_result("tune", result)
