@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import linalg
 
 from calibrate.audit.evidence import Evidence, Floats, Indices
 from calibrate.audit.regression import Fit, regress
@@ -118,11 +119,13 @@ def denoised(evidence: Evidence, explained_by: Floats) -> tuple[Floats, float]:
     """
     from statsmodels.regression.linear_model import WLS
 
-    if len(evidence) <= np.linalg.matrix_rank(explained_by):
+    # A tag may cover just the levels of one verb, or of another tag.
+    basis = linalg.orth(explained_by)
+    if len(evidence) <= basis.shape[1]:
         return evidence.bot_log_odds, 1.0
     # A rate of 0 or 1 counts for less. Sharper weights would favour readings that erred inwards.
     weight = 1 / (1 + evidence.bot_variance**2)
-    solved = WLS(evidence.bot_log_odds, explained_by, weight, hasconst=True).fit()
+    solved = WLS(evidence.bot_log_odds, basis, weight, hasconst=True).fit()
     noise = weight @ evidence.bot_variance * solved.df_resid / len(evidence)
     kept = float(1 - noise / max(solved.ssr, noise))
     return solved.fittedvalues + kept * solved.resid, kept

@@ -163,6 +163,15 @@ def test_a_hard_verb_is_an_offset_and_not_a_row_of_walls():
     assert not find_walls(evidence).found.any()
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_tag_on_just_one_whole_verb_leaves_its_effect_to_the_verb():
+    evidence = Simulation(offset=-1).drop(0)
+    evidence.tags[:, 0] = evidence.verb == 0
+    model = model_of(evidence)
+    assert model.slopes[1] == 0
+    assert model.offsets.offset[0] == pytest.approx(-1, abs=0.15)
+
+
 def test_a_blind_spot_must_be_real_and_large():
     def blind(effect, **options):
         evidence = Simulation(first_tag_effect=effect, **options).drop(0)
