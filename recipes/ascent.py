@@ -51,6 +51,7 @@ class Level(kit.Record):
 class State(kit.Record):
     y: float
     vy: float
+    gravity: float
     passed: int
 
 
@@ -75,8 +76,8 @@ def build(setup: kit.Setup) -> tuple[Level, State]:
         level.gap_ys[gate] = height / 2 + offset
         step = steps.sign() * steps.uniform(0.3, 1.0) * knobs["climb"]
         offset = kit.clamp(offset + (step if abs(offset + step) <= room else -step), -room, room)
-    # The run opens on a flap, which gives the player time to find the beat.
-    return level, State(y=height / 2, vy=-known.impulse)
+    # It glides until its first flap or its first gate, so a newcomer sees what scores.
+    return level, State(y=height / 2)
 
 
 def problems(level: Level, state: State) -> Iterator[str]:
@@ -96,13 +97,13 @@ def gate_x(level: Level, gate: int, seconds: float) -> float:
 @kit.compiled
 def respond(level: Level, state: State, touch: kit.Touch, run: kit.Run) -> None:
     if touch.press:
-        state.vy = -level.known.impulse
+        state.vy, state.gravity = -level.known.impulse, level.known.gravity
 
 
 @kit.compiled
 def advance(level: Level, state: State, run: kit.Run) -> None:
     known = level.known
-    state.vy += known.gravity * kit.TICK_SECONDS
+    state.vy += state.gravity * kit.TICK_SECONDS
     state.y += state.vy * kit.TICK_SECONDS
     if not RADIUS < state.y < known.height - RADIUS:
         kit.die(run, Kind.EDGE)
@@ -110,6 +111,7 @@ def advance(level: Level, state: State, run: kit.Run) -> None:
     ahead = gate_x(level, state.passed, run.seconds) - known.x
     if ahead < -GATE_REACH:
         state.passed += 1
+        state.gravity = known.gravity
         kit.score(run, state.passed, level.gates)
     elif ahead < GATE_REACH:
         across = max(abs(ahead) - GATE_HALF_WIDTH, 0.0)

@@ -15,7 +15,8 @@ def test_clear_rate_is_not_monotone_in_gravity():
     assert best > heavy + 150
 
 
-def test_with_no_flap_it_falls_to_the_edge():
+def test_with_no_flap_it_glides_through_one_gate_and_then_falls():
     trials = play("idle", 1)
     assert trials.causes == ["edge"]
+    assert 0 < trials.progress[0] <= 1 / 5
     assert trials.places[0][1] >= 720
