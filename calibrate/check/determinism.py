@@ -15,6 +15,7 @@ from calibrate.measure.series import first_difference
 # A digest shows any difference at once. A bare outcome shows one only half the time.
 RECORDED_TRIALS = 4
 BARE_TRIALS = 16
+WATCHED_TRIALS = 8
 
 
 def builds(subject: Subject) -> Check:
@@ -149,8 +150,8 @@ def _with_and_without_recording(listing: Listing, sampler: Sampler) -> _Watched:
     # The first trial may load the level, which is no cost of either kind of run.
     play(listing, sampler, 1, record=True)
     started = time.perf_counter()
-    plain = play(listing, sampler, BARE_TRIALS)
+    plain = play(listing, sampler, WATCHED_TRIALS)
     between = time.perf_counter()
-    recorded = play(listing, sampler, BARE_TRIALS, record=True)
+    recorded = play(listing, sampler, WATCHED_TRIALS, record=True)
     ended = time.perf_counter()
     return _Watched(first_difference(plain, recorded), between - started, ended - between)

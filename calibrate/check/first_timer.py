@@ -78,7 +78,7 @@ def _judge(listing: Listing, gate: FirstTimerGate, seen: _Observed) -> Iterator[
     if len(failed) > late:
         problem += f", and {len(failed) - late} later go over {gate.every_seconds:g} s without one"
     cause = "the event takes skill that a first-timer does not have"
-    if gate.event not in seen.events:
+    if seen.events and gate.event not in seen.events:
         cause += f", or is misnamed. {suggest(gate.event, sorted(seen.events))}".removesuffix(".")
     yield finding(listing, problem, cause, trial=failed[0].first_trial, profile=CLUMSY_PROFILE)
 

@@ -31,7 +31,8 @@ def skill_order(subject: Subject) -> Check:
             clears = subject.each(f"Comparing skill on {verb}", work, listings)
             trials = max(1, count * len(clears))
             rates = {name: sum(one[name] for one in clears.values()) / trials for name in profiles}
-            if not (unordered := _not_shown(rates, trials)):
+            # Levels on which the game fails are reported as that, and prove nothing here.
+            if not (unordered := _not_shown(rates, trials) if clears else []):
                 break
         checked[verb] = len(clears)
         rows.append([verb, *(f"{rate:.0%}" for rate in rates.values()), str(trials)])

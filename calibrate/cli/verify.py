@@ -66,6 +66,7 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         f"Measured on {count(sum(one.trials for one in result.levels), 'trial')} "
         f"of {printable(result.game)}{width}."
     )
+    yield from result.warnings
     if not result.has_table:
         yield "There is no table yet, so these are the untuned levels."
     every_level |= total <= MOST_LEVELS_LISTED

@@ -15,6 +15,7 @@ from calibrate.measure.runner import Failure, Job, Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, check_trials
 from calibrate.project.bands import Band
+from calibrate.project.corrections import read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 
@@ -58,6 +59,7 @@ class Verification(BaseModel):
     has_table: bool
     levels: list[LevelVerdict]
     stale: dict[str, list[int]]
+    warnings: list[str] = []
     failures: list[Failure]
     trials_played: int
 
@@ -119,6 +121,7 @@ def verify(
         has_table=table is not None,
         levels=list(verdicts.values()),
         stale=stale if table else {},
+        warnings=read_corrections(project).warnings(),
         failures=runner.failures,
         trials_played=runner.played,
     )

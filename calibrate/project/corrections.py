@@ -94,6 +94,10 @@ class Corrections(_Stored):
     def banned_salts(self, level: int) -> frozenset[int]:
         return frozenset(wall.salt for wall in self.walls if wall.level == level)
 
+    def warnings(self) -> list[str]:
+        simulated = "The bands are corrected to simulated players, not to real ones."
+        return [simulated] if self.simulated else []
+
     def digest(self) -> str | None:
         if not (self.verbs or self.levels or self.walls):
             return None

@@ -73,7 +73,7 @@ def tune(
             removed=[] if keeps_gone else sorted(gone),
             stale=stale_levels([one for one in shipped if one.row.status != "unmeasured"]),
             leans=leans(shipped),
-            warnings=_warnings(runner.description, chosen),
+            warnings=_warnings(runner.description, chosen) + read_corrections(project).warnings(),
             failures=runner.failures,
         )
         if tuned and not dry_run:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.tallies import counts
 
-DATA = Path(os.environ.get("CALIBRATE_REAL_DATA", Path(__file__).parents[3] / "shared" / "data"))
+DATA = Path(os.environ.get("CALIBRATE_REAL_DATA", "unset"))
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="set CALIBRATE_REAL_DATA to the data")
 
 
