@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: tables test lint bench catalogue
+.PHONY: tables test lint guides bench catalogue
 
 tables: $(INSTALLED)
 	$(BIN)/calibrate tune
@@ -20,6 +20,9 @@ lint: $(INSTALLED)
 	for project in templates/* examples/match3 examples/flappy; do \
 		$(BIN)/mypy $$project/*.py || exit 1; done
 	$(BIN)/lint-imports
+
+guides: $(INSTALLED)
+	.ci/run-guides docs/*.md
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed

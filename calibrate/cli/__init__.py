@@ -16,6 +16,7 @@ from calibrate.cli import (
     check,
     compare,
     export,
+    fit,
     init,
     play,
     replay,
@@ -33,15 +34,17 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (
     init.init,
+    adopt.adopt,
     check.check,
     tune.tune,
     verify.verify,
     sweep.sweep,
     audit.audit,
+    fit.fit,
     export.export,
     report.report,
     replay.replay,
@@ -49,8 +52,7 @@ for command in (
     compare.compare,
     send.send,
 ):
-    app.command()(command)
-app.command("import")(adopt.adopt)
+    app.command("import" if command is adopt.adopt else None)(command)
 
 
 def _print_version(asked: bool) -> None:
