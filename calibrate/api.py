@@ -1,5 +1,7 @@
 """Everything that the command line does, as typed functions that return result objects."""
 
+from calibrate.audit.fitting.result import Fitting
+from calibrate.audit.fitting.run import fit
 from calibrate.audit.result import Audit
 from calibrate.audit.run import audit
 from calibrate.check.result import Conformance
@@ -30,6 +32,7 @@ __all__ = [
     "Comparison",
     "Conformance",
     "Export",
+    "Fitting",
     "GameError",
     "InputError",
     "Outputs",
@@ -49,6 +52,7 @@ __all__ = [
     "check",
     "compare",
     "export",
+    "fit",
     "import_levels",
     "init",
     "play",

@@ -20,6 +20,8 @@ LEAST_BAYES_FACTOR = 3
 # A parameter is told apart if the data fix it to a third of a step, with next to no prior.
 MOST_ERROR_STEPS = 1 / 3
 WIDE_PRIOR_STEPS = 10
+# A parameter that does less than this share of what the chief one does is left as it is.
+LEAST_SHARE = 0.1
 ROUNDS = 4
 MOST_REACH = 3
 TOLERANCE = 0.05
@@ -88,10 +90,11 @@ def _direction(response: Response, training: Mask) -> Choice:
     # Savage and Dickey: the prior's density at no change, over the posterior's.
     log_factor = (steps @ np.linalg.solve(covariance, steps) + np.linalg.slogdet(covariance)[1]) / 2
     differs = log_factor > np.log(LEAST_BAYES_FACTOR)
+    work = np.abs(steps) * np.linalg.norm(response.slopes, axis=0)
     precision = np.linalg.inv(covariance) - np.diag(prior - WIDE_PRIOR_STEPS**-2)
     return Choice(
         response,
-        steps=np.where(differs & response.slopes.any(axis=0), steps, 0),
+        steps=np.where(differs & (work > LEAST_SHARE * work.max()), steps, 0),
         told_apart=np.diag(np.linalg.inv(precision)) < MOST_ERROR_STEPS**2,
         probed=response.probed[training[response.probed]],
     )

@@ -11,7 +11,7 @@ from calibrate.audit.analysis import Analysis, analyse
 from calibrate.audit.drop import Drop
 from calibrate.audit.evidence import Floats, Mask, log_odds
 from calibrate.audit.fitting.result import Gap
-from calibrate.audit.model import Model
+from calibrate.audit.model import Model, fit_verb_offsets
 from calibrate.audit.tags import weigh_tags
 from calibrate.audit.walls import FALSE_ALARM_CHANCE
 
@@ -46,18 +46,22 @@ def unexplained(drop: Drop, fitted_clears: Floats) -> list[Gap]:
 def _remaining(
     analysis: Analysis, model: Model
 ) -> Iterator[tuple[Literal["verb", "tag", "level"], str, Mask, float]]:
-    drop, evidence, offsets = analysis.drop, analysis.evidence, model.offsets
-    for index in np.flatnonzero(_stand_out(offsets.offset, offsets.error, LEAST_VERB_GAP)):
-        code = offsets.verbs[index]
-        yield "verb", drop.verbs[code], evidence.verb == code, offsets.offset[index]
-    tags = weigh_tags(model)
+    drop, evidence, tags = analysis.drop, analysis.evidence, weigh_tags(model)
+    walls = analysis.compared["wall"].to_numpy()
+    # A verb is judged without its blind spots, or their gap would be named twice.
+    plain = ~walls & ~evidence.tags[:, model.tags[tags.blind]].any(axis=1)
+    if plain.any():
+        offsets = fit_verb_offsets(evidence.only(plain))
+        found = _stand_out(offsets.offset, offsets.error, LEAST_VERB_GAP)
+        for code, offset in zip(offsets.verbs[found], offsets.offset[found], strict=True):
+            yield "verb", drop.verbs[code], plain & (evidence.verb == code), offset
     for code, effect in zip(model.tags[tags.blind], tags.effect[tags.blind], strict=True):
         yield "tag", drop.tags[code], evidence.tags[:, code], effect
 
     # A wall is too hard. The same question is put of the levels that are too easy.
-    fit, odd = model.fit, analysis.compared["wall"].to_numpy().copy()
+    fit, odd = model.fit, walls.copy()
     surprise = fit.readings.value - fit.expected
-    odd[~odd] = _stand_out(surprise, fit.weight**-0.5, LEAST_LEVEL_GAP)
+    odd[~walls] = _stand_out(surprise, fit.weight**-0.5, LEAST_LEVEL_GAP)
     levels = analysis.compared["level"].to_numpy()
     gaps = log_odds(evidence.clears, evidence.attempts) - evidence.bot_log_odds
     for level in dict.fromkeys(levels[odd]):

@@ -50,7 +50,7 @@ def probe(bench: Bench, verb: str, evidence: Evidence, trials: int) -> Response:
             log_odds_of(cleared[column, 1][:, seeds]) - log_odds_of(cleared[column, -1][:, seeds])
             for column in range(len(dials))
         ]
-        return np.column_stack(change) / np.array(steps)
+        return np.divide(np.column_stack(change), steps, dtype=np.float64)
 
     # Common seeds cancel an unknown part of the noise, so it is measured between two halves.
     halves = slopes_on(slice(0, None, 2)) - slopes_on(slice(1, None, 2))

@@ -92,7 +92,10 @@ def _fit(compared: Comparison, runner: Runner, trials: int) -> Fitting:
         clears = fitted_clears if key[1] == WHOLE else unseen_clears
         clears[settings[key].rows] = cleared.sum(axis=1)
 
-    misses = {verb: misses_of(one, unseen_clears[one.row] / trials) for verb, one in verbs.items()}
+    misses = {}
+    for verb, evidence in verbs.items():
+        moved = [bool(choices[verb, fold].values) for fold in range(FOLDS)]
+        misses[verb] = misses_of(evidence, unseen_clears[evidence.row] / trials, moved)
     overall = held_out(*misses.values())
     return Fitting(
         held_out=overall,
@@ -115,7 +118,7 @@ def _by_verb(analysis: Analysis) -> tuple[dict[str, Evidence], dict[str, str]]:
         if own.level_count >= FOLDS:
             verbs[verb] = own
         else:
-            skipped[verb] = f"it has {own.level_count} of the {FOLDS} levels that a fit needs"
+            skipped[verb] = f"a fit needs {FOLDS} usable levels, and it has {own.level_count}"
     return verbs, skipped
 
 

@@ -1,5 +1,6 @@
 """Whether the fitted bot predicts levels that it was not fitted to."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,12 +32,17 @@ def folds_of(evidence: Evidence) -> Indices:
     return np.random.default_rng(0).permutation(evidence.level_count)[evidence.group] % FOLDS
 
 
-def misses_of(evidence: Evidence, fitted_rate: Floats) -> Misses:
-    """`fitted_rate` has each of one verb's deals, played with parameters from the other folds."""
+def misses_of(evidence: Evidence, fitted_rate: Floats, moved: Sequence[bool]) -> Misses:
+    """`fitted_rate` has each of one verb's deals, played with parameters from the other folds.
+
+    `moved` says for each fold whether those differ from the profile's.
+    """
     folds, offset = folds_of(evidence), np.zeros(len(evidence))
     for fold in range(FOLDS):
-        # With the audit's gate and shrinking, the offset would be too easy a rival.
-        offset[folds == fold] = fit_verb_offsets(evidence.only(folds != fold)).offset[0]
+        rival = fit_verb_offsets(evidence.only(folds != fold))
+        # The offset would be too easy to beat if it were shrunk, or if it alone chased noise.
+        if moved[fold] or rival.correction[0]:
+            offset[folds == fold] = rival.offset[0]
     rates = evidence.bot_rate, expit(evidence.bot_log_odds + offset), fitted_rate
     squares = (evidence.attempts * (rate - evidence.rate) ** 2 for rate in rates)
     return Misses(*map(evidence.level_sums, (evidence.attempts, *squares)))
