@@ -6,18 +6,45 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from io import BufferedReader
+from io import BufferedReader, RawIOBase
+from multiprocessing.connection import wait
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, TYPE_CHECKING, cast
 
 import psutil
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 LONGEST_LINE_BYTES = 16 * 2**20
 LOG_TAIL_BYTES = 2000
 GRACE_SECONDS = 2
 WATCH_SECONDS = 0.05
+
+
+class _Pipe(RawIOBase):
+    """Ends when its writer is lost, even if a daemon that the writer started holds it open."""
+
+    def __init__(self, pipe: IO[bytes], is_lost: Callable[[], bool]) -> None:
+        self._pipe = pipe
+        self._is_lost = is_lost
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        descriptor = self._pipe.fileno()
+        while not wait([descriptor], WATCH_SECONDS):
+            # It may have written its last words since the wait ended.
+            if self._is_lost() and not wait([descriptor], 0):
+                return 0
+        return os.readv(descriptor, [buffer])
+
+    def close(self) -> None:
+        self._pipe.close()
+        super().close()
 
 
 class Child:
@@ -44,6 +71,8 @@ class Child:
         self._undertaker = _start_undertaker(self._process.pid)
         self.requests = cast(IO[bytes], self._process.stdin)
         self.replies = cast(IO[bytes], self._process.stdout)
+        if not log_stdout and sys.platform != "win32":
+            self.replies = BufferedReader(_Pipe(self.replies, self._is_lost))
         self.timed_out = False
         self._log = b""
         self._deadline: float | None = None
@@ -69,6 +98,8 @@ class Child:
 
     def receive(self) -> bytes:
         """The next line, cut one byte past the limit; empty once the child has gone."""
+        if self.timed_out:
+            return b""
         try:
             return self.replies.readline(LONGEST_LINE_BYTES + 1)
         except OSError:
@@ -102,6 +133,10 @@ class Child:
             self._process.wait()
         self._drainer.join(GRACE_SECONDS)
         self.replies.close()
+
+    def _is_lost(self) -> bool:
+        """A launcher may exit with status 0 and leave the engine to answer."""
+        return self.timed_out or bool(self.exit_status)
 
     def _kill(self) -> None:
         """The engine is often a grandchild, behind a launcher that may itself have gone."""

@@ -1,10 +1,12 @@
 from contextlib import closing
 
+import psutil
 import pytest
 
 from calibrate.api import GameError, InputError
 from calibrate.games import Deal, Play
 from calibrate.games.launch import MOST_LEVELS, Launcher
+from tests.support.toy_project import is_alive
 
 REQUEST = Play(level=2, salt=3, profile="median", seeds=(11, 12))
 
@@ -68,6 +70,15 @@ def test_a_bad_reply_is_an_error_that_can_be_repeated(toy, fault, message):
     assert str(caught.value).startswith("Level 2, salt 3, seed 11 and 1 more")
     assert """calibrate send '{"op": "play", "level": 2""" in str(caught.value)
     assert not toy.game_processes()
+
+
+def test_a_crash_is_seen_though_a_daemon_keeps_the_output_open(toy):
+    toy.game(fault="crash_behind_a_daemon")
+    with started(toy) as game, pytest.raises(GameError, match="exit status 1"):
+        game.play(REQUEST)
+    pid = int((toy.root / "daemon").read_text())
+    assert is_alive(pid)
+    psutil.Process(pid).kill()
 
 
 def test_a_flood_of_output_does_not_block_the_reply(toy):

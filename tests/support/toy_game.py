@@ -8,6 +8,7 @@ import json
 import math
 import os
 import random
+import signal
 import socket
 import subprocess
 import sys
@@ -143,6 +144,17 @@ class Toy:
                 Path(f"requests/{helper.pid}.log").touch()
                 Path("hanging").touch()
                 time.sleep(99)
+            case "crash_behind_a_daemon":
+                daemon = subprocess.Popen(
+                    ["sleep", "20"], stderr=subprocess.DEVNULL, start_new_session=True
+                )
+                Path("daemon").write_text(str(daemon.pid))
+                sys.exit(1)
+            case "killed":
+                print("\x1b[31mFatal\x1b[0m\a", file=sys.stderr, flush=True)
+                os.kill(os.getpid(), signal.SIGKILL)
+            case "blank_error":
+                return reply | {"error": ""}
             case "flood":
                 for stream in (sys.stdout, sys.stderr):
                     print(("noise " * 20 + "\n") * 3000, file=stream, flush=True)
