@@ -105,7 +105,8 @@ class ProcessGame:
             self._child = None
             child.stop(grace_seconds=0)
             raise
-        if (error := reply.get("error")) is None:
+        # Some serialisers write every field, so a good reply may carry an empty `error`.
+        if not (error := reply.get("error")):
             return reply
         if reply.get("bad_input"):
             raise InputError(str(error))

@@ -81,6 +81,12 @@ def test_a_crash_is_seen_though_a_daemon_keeps_the_output_open(toy):
     psutil.Process(pid).kill()
 
 
+def test_an_empty_error_is_no_error(toy):
+    toy.game(fault="blank_error")
+    with started(toy) as game:
+        assert len(game.play(REQUEST).outcomes) == 2
+
+
 def test_a_flood_of_output_does_not_block_the_reply(toy):
     toy.game(fault="flood")
     with started(toy) as game:
