@@ -2,7 +2,9 @@
 
 import json
 import logging
+import re
 import shlex
+import signal
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,6 +31,7 @@ Reply = TypeVar("Reply", bound=Message)
 Json = dict[str, Any]
 # Compiling is slow but happens once, so it is not held to the limit for one reply.
 PREPARE_SECONDS = 600
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class GameCrashed(GameError):
@@ -62,7 +65,7 @@ class ProcessGame:
 
     @property
     def log_tail(self) -> str:
-        return self._child.log_tail if self._child else ""
+        return _as_text(self._child.log_tail) if self._child else ""
 
     def describe(self) -> Description:
         request = {"op": "describe"}
@@ -109,7 +112,7 @@ class ProcessGame:
         if not (error := reply.get("error")):
             return reply
         if reply.get("bad_input"):
-            raise InputError(str(error))
+            raise InputError(_as_text(str(error)))
         raise GameError(self._report(request, f"answered with an error: {error!s:.4000}"))
 
     def _start(self) -> Child:
@@ -133,7 +136,7 @@ class ProcessGame:
                 if message.get("id") == self._last_id:
                     return message
                 if "notice" in message:
-                    log.info("%.200s", message["notice"])
+                    log.info("%.200s", _as_text(str(message["notice"])))
                 elif line.strip():
                     skipped = line
                     log.debug("Skipped a line from the game: %.200r", line)
@@ -141,7 +144,7 @@ class ProcessGame:
         if child.timed_out:
             problem = f"gave no reply within {timeout_seconds:g} s (game.timeout_seconds)."
             raise GameHung(self._report(request, problem, skipped))
-        problem = f"ended with exit status {child.exit_status} before it replied."
+        problem = f"{_ending(child.exit_status)} before it replied."
         raise GameCrashed(self._report(request, problem, skipped))
 
     def _read(self, request: Json, reply: Json, model: type[Reply]) -> Reply:
@@ -159,7 +162,7 @@ class ProcessGame:
         if self.log_tail:
             lines += ["Its standard error ended:", textwrap.indent(self.log_tail, "  | ")]
         lines.append(f"Repeat the request with: calibrate send {shlex.quote(json.dumps(request))}")
-        return "\n  ".join("\n".join(lines).splitlines())
+        return "\n  ".join(_as_text("\n".join(lines)).splitlines())
 
 
 def _request(op: str, deal: Deal) -> Json:
@@ -178,6 +181,17 @@ def _subject(request: Json) -> str:
         case [seed, *others]:
             return f"{subject}, seed {seed} and {len(others)} more"
     return subject
+
+
+def _ending(exit_status: int | None) -> str:
+    if exit_status is not None and exit_status < 0:
+        return f"was ended by signal {-exit_status} ({signal.strsignal(-exit_status)})"
+    return f"ended with exit status {exit_status}"
+
+
+def _as_text(output: str) -> str:
+    """A game's output, without the colours and other codes that a terminal would obey."""
+    return _TERMINAL_CODE.sub("", output)
 
 
 def _json_object(line: bytes) -> Json:

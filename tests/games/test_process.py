@@ -50,6 +50,7 @@ def test_a_game_that_never_calls_back_is_an_error(toy):
     ("fault", "message"),
     [
         ("crash", "exit status 1(?s:.*)Segmentation fault in the hazard pool"),
+        ("killed", r"signal 9 \(Killed(?s:.*)\| Fatal\n"),
         ("hang", "no reply within 1 s"),
         ("endless_flood", "no reply within 1 s(?s:.*)noise"),
         ("wrong_id", "not a JSON object with the request's id"),
