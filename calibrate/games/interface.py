@@ -19,6 +19,10 @@ class Message(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
+def _is_whole(value: object) -> bool:
+    return type(value) is int or (isinstance(value, float) and value.is_integer())
+
+
 class Knob(Message):
     """A number that a request may override, and the range in which that makes sense."""
 
@@ -26,6 +30,14 @@ class Knob(Message):
     min: Number
     max: Number
     step: Annotated[Number, Field(gt=0)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _whole_steps_stay_whole(cls, written: object) -> object:
+        """Engines such as Godot and Lua write 25 as 25.0, which must not ship as a fraction."""
+        if not isinstance(written, dict) or not _is_whole(written.get("step")):
+            return written
+        return {key: int(value) if _is_whole(value) else value for key, value in written.items()}
 
     @model_validator(mode="after")
     def _is_ordered(self) -> Self:

@@ -97,6 +97,13 @@ def test_a_lever_is_tuned_in_whole_steps_at_intensity_one(toy):
         assert 0.35 <= toy.true_rate(row) <= 0.65
 
 
+def test_a_whole_lever_stays_whole_when_the_engine_writes_only_floats(toy):
+    lever = {"name": "moves", "min": 10.0, "max": 40.0, "step": 1.0, "default": 25.0}
+    toy.game(describe={"levels": [{"level": level, "lever": lever} for level in (1.0, 2.0)]})
+    tune(toy.project, levels="1", workers=ALONE)
+    assert {type(row["knobs"]["moves"]) for row in [*toy.rows().values(), *toy.plays()]} == {int}
+
+
 def test_the_smallest_game_is_sent_nothing_that_it_did_not_list(toy):
     toy.game(profiles=["median"], capabilities=[], describe={"levels": [{"level": 1}]})
     result = tune(toy.project, workers=ALONE)
