@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from calibrate.errors import InputError
 from calibrate.telemetry import ReadOptions, find_drops, read_telemetry
-from calibrate.telemetry.formats import delimited
+from calibrate.telemetry.formats import delimited, json_lines
+from calibrate.telemetry.formats.flat_json import read_flat
+from calibrate.telemetry.formats.nested import columns_of, flatten
 from tests.support.tallies import counts
 
 CLEAN = (
@@ -140,6 +142,49 @@ def test_examples_give_the_line_in_the_file(read, monkeypatch):
         "more cells than the header": (8, "2,won,a,b"),
         "no outcome": (9, "3"),
     }
+
+
+SCALARS = [
+    None,
+    True,
+    False,
+    0,
+    7,
+    2**64,
+    1.0,
+    1.04,
+    123456789012.0,
+    "",
+    "é",
+    "2025-03-01",
+    "\udc00",
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from([*SCALARS, '{"level": 1}', {"level": 1}]), min_size=1, max_size=3),
+    st.sampled_from(["player", "event", "Level"]),
+)
+def test_the_quick_reader_of_flat_json_declines_or_agrees_with_the_general_one(values, name):
+    records = [{"level": 1, name: value} for value in values]
+
+    def plain(cells):
+        return {name: texts.fillna("").tolist() for name, texts in cells}
+
+    if cells := read_flat([json.dumps(record) + "\n" for record in records], bool):
+        assert plain(cells) == plain(flatten(columns_of(records), bool))
+
+
+def test_flat_json_is_read_quickly_and_keeps_its_line_numbers(read, write, monkeypatch):
+    monkeypatch.setattr(json_lines, "BATCH_ROWS", 2)
+    lines = ['{"level": 1, "won": true}\n'] * 7
+    assert read_flat(lines, bool)
+    lines[3], lines[5] = "null\n", '{"won": false}\n'
+    telemetry = read(write("".join(lines), "log.jsonl"))
+    assert counts(telemetry) == {1: (5, 5)}
+    found = {reason: one.line for reason, one in telemetry.report.examples.items()}
+    assert found == {"not a JSON object": 4, "no level": 6}
 
 
 def test_a_cut_off_json_line_costs_only_itself(read, write):

@@ -11,6 +11,8 @@ import numpy as np
 from pydantic_core import from_json
 
 from calibrate.errors import InputError
+from calibrate.telemetry.formats.flat_json import read_flat
+from calibrate.telemetry.formats.grid import BATCH_ROWS
 from calibrate.telemetry.formats.nested import (
     BATCH_RECORDS,
     Record,
@@ -55,18 +57,25 @@ class Json:
         lists = [value for value in document.values() if isinstance(value, list)]
         return lists[0] if len(lists) == 1 else [document]
 
-    def _records(self) -> Iterator[tuple[int, Record | None]]:
+    def batches(self) -> Iterator[Batch]:
         if (listed := self._listed()) is not None:
-            for place, entry in enumerate(listed, 1):
-                yield place, entry if isinstance(entry, dict) else None
+            records = (entry if isinstance(entry, dict) else None for entry in listed)
+            yield from self._flattened(enumerate(records, 1))
             return
         with open_text(self.path) as text:
-            for number, line in enumerate(read_lines(self.path, text), 1):
-                if not line.isspace():
-                    yield number, parse_record(line.strip("\ufeff, \t\n"))
+            lines, first = read_lines(self.path, text), 1
+            for part in iter(lambda: list(islice(lines, BATCH_ROWS)), []):
+                if cells := read_flat(part, self.wanted):
+                    yield Batch(np.arange(len(part)) + first, cells, np.zeros(len(part), np.int8))
+                else:
+                    yield from self._flattened(
+                        (number, parse_record(line.strip("\ufeff, \t\n")))
+                        for number, line in enumerate(part, first)
+                        if not line.isspace()
+                    )
+                first += len(part)
 
-    def batches(self) -> Iterator[Batch]:
-        numbered = self._records()
+    def _flattened(self, numbered: Iterator[tuple[int, Record | None]]) -> Iterator[Batch]:
         for part in iter(lambda: list(islice(numbered, BATCH_RECORDS)), []):
             lines, records = zip(*part, strict=True)
             broken = np.array([record is None for record in records])
