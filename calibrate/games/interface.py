@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 PROTOCOL_VERSION = 1
 LARGEST_SEED = 2**31 - 1
+# The exports look a level up by a 32-bit integer.
+LARGEST_LEVEL = 2**31 - 1
 
 Outcome = Literal["cleared", "died", "stalled", "stuck"]
 # A whole number stays one, so that a move limit of 28 is never shipped as 28.0.
@@ -63,7 +65,7 @@ class Lever(Knob):
 class Level(Message):
     """One level of the game. Its fingerprint changes whenever its play could."""
 
-    level: int = Field(ge=0)
+    level: int = Field(ge=0, le=LARGEST_LEVEL)
     verb: str = "main"
     tags: tuple[str, ...] = ()
     fingerprint: str | None = None

@@ -99,6 +99,7 @@ def test_a_flood_of_output_does_not_block_the_reply(toy):
     [
         ({"protocol": 2}, "`protocol` 1, and gave `protocol` 2"),
         ({"levels": [{"level": 1}, {"level": 1.0}]}, "level 1 is listed 2 times"),
+        ({"levels": [{"level": 10**19}]}, "less than or equal to 2147483647"),
         ({"levels": []}, "no levels"),
         (
             {"levels": [{"level": 1, "lever": {"name": "m", "min": 1, "max": 2, "default": 3}}]},
