@@ -58,7 +58,7 @@ class GameSettings(Settings):
 
 
 class VerbSettings(Settings):
-    """How one verb is tuned. `max_salts` is the highest salt to try, so 0 never re-deals."""
+    """How one verb is tuned. `max_salts` counts the salts tried after the shipped one."""
 
     intensity: Intensities = (0.5, 1.6)
     # Only the hardest levels reach the later salts, so a long list costs little.

@@ -1,6 +1,6 @@
 """The settings that a level may ship with, and whether its present row is one of them."""
 
-from itertools import count, islice
+from itertools import chain, count, islice
 
 from calibrate.games import Deal
 from calibrate.measure.catalogue import Listing
@@ -22,12 +22,10 @@ def axis(listing: Listing) -> Axis:
 
 def salts(listing: Listing) -> list[int]:
     """The shipped salt comes first, since players know its layout. A banned one never counts."""
-    row, most = listing.row, listing.settings.max_salts
-    unbanned = (salt for salt in count() if salt not in listing.banned_salts)
-    allowed = list(islice(unbanned, most + 1))
-    if row.salt in allowed or (row.imported and row.salt not in listing.banned_salts):
-        return [row.salt, *(salt for salt in allowed if salt != row.salt)][: most + 1]
-    return allowed
+    shipped = listing.row.salt
+    in_order = chain([shipped], (salt for salt in count() if salt != shipped))
+    unbanned = (salt for salt in in_order if salt not in listing.banned_salts)
+    return list(islice(unbanned, listing.settings.max_salts + 1))
 
 
 def searched(listing: Listing) -> Searched:
@@ -56,7 +54,7 @@ def is_allowed(listing: Listing) -> bool:
     return (
         row.setting == (deal.intensity, deal.salt, deal.knobs)
         and low <= setting.value <= high
-        and setting.salt in salts(listing)
+        and setting.salt not in listing.banned_salts
     )
 
 

@@ -104,6 +104,14 @@ def test_a_row_that_the_settings_no_longer_allow_is_replaced(tuned):
     assert (changed_rows(tuned), tuned.rows()[3]["salt"]) == ([3], 1)
 
 
+def test_forbidding_new_deals_leaves_a_level_on_the_salt_that_it_ships(toy):
+    toy.game(levels=1)
+    toy.write_rows({"level": 1, "intensity": 1.6, "salt": 5})
+    toy.configure("[tune]\nmax_salts = 0")
+    assert tune(toy.project, workers=ALONE).levels_that("moved")
+    assert (toy.rows()[1]["salt"], toy.rows()[1]["status"]) == (5, "in_band")
+
+
 def test_a_level_out_of_reach_gets_its_chance_when_the_range_widens(toy):
     toy.configure("[tune]\nintensity = [1.5, 1.6]\nmax_salts = 0")
     assert tune(toy.project, levels="4", workers=ALONE).in_band.after_tuning == 0
