@@ -19,15 +19,16 @@ from calibrate.measure.progress import progress
 from calibrate.measure.sampler import Allowance, Sampler
 from calibrate.measure.store import STORE_FILE, Shelf, TrialStore
 from calibrate.measure.supervisor import Supervisor
-from calibrate.measure.worker import Order, Result, Site
+from calibrate.measure.worker import Order, Receipt, Result, Site
 from calibrate.project.folder import Project
+from calibrate.project.level_set import name_levels
 
 log = logging.getLogger(__name__)
 Key = TypeVar("Key", bound=Hashable)
 
 # Under a budget, each job that is started gets about enough to tune one level.
 TRIALS_PER_SHARE = 1000
-# A game that fails on this many levels before it has managed one is not tried on the rest.
+# A game that has managed no level yet, and fails on this many in a row, is not tried on the rest.
 HOPELESS_FAILURES = 12
 
 
@@ -143,15 +144,20 @@ class Runner:
         if not self.budget:
             # A fair sample comes first, so that the time left is estimated well.
             random.Random(0).shuffle(waiting)
+        # Taken from the order of the jobs, since with many workers quick failures come back first.
+        opening = () if self._game_has_worked else waiting[:HOPELESS_FAILURES]
+        on_trial = {jobs[key].level.level for key in opening}
         results: dict[Key, Result] = {}
         with progress(label, len(jobs), shown=self._workers.show_progress) as advance:
             while waiting := [key for key in waiting if self._is_open(jobs[key], key in results)]:
                 chosen, allowance = self._next_round(waiting)
                 before = self.played, len(results), len(self._failures)
                 round_ = [jobs[key] for key in chosen]
-                for index, result in self._play(round_, allowance, here or len(jobs) == 1):
-                    results[chosen[index]] = result
-                    advance()
+                for receipt in self._play(round_, allowance, here or len(jobs) == 1):
+                    results.update((chosen[receipt.index], one) for one in receipt.results)
+                    if receipt.results or receipt.failure:
+                        advance()
+                    self._stop_if_hopeless(on_trial)
                 if before == (self.played, len(results), len(self._failures)):
                     break
         return {key: results[key] for key in jobs if key in results}
@@ -169,16 +175,16 @@ class Runner:
 
     def _play(
         self, jobs: list[Job[Result]], allowance: Allowance, here: bool
-    ) -> Iterator[tuple[int, Result]]:
+    ) -> Iterator[Receipt[Result]]:
         for receipt in self._pool.run(self._orders(jobs, allowance), here=here):
             level = jobs[receipt.index].level
             self.store.save(self.shelf(level), receipt.new_trials)
             self.played += receipt.played
             self._game_has_worked |= bool(receipt.results)
             if receipt.failure:
-                self._note_failure(level, receipt.failure)
-            for result in receipt.results:
-                yield receipt.index, result
+                self._failures.setdefault(level.level, receipt.failure)
+                log.warning("The game keeps failing on level %d.", level.level)
+            yield receipt
 
     def _orders(self, jobs: list[Job[Result]], allowance: Allowance) -> Iterator[Order[Result]]:
         """Made as they are sent, so that memory does not grow with the number of levels."""
@@ -194,13 +200,11 @@ class Runner:
                 self.game.prepare(verb)
             self._prepared |= verbs
 
-    def _note_failure(self, level: Level, message: str) -> None:
-        self._failures.setdefault(level.level, message)
-        log.warning("The game keeps failing on level %d.", level.level)
-        if not self._game_has_worked and len(self._failures) >= HOPELESS_FAILURES:
+    def _stop_if_hopeless(self, on_trial: set[int]) -> None:
+        if len(on_trial) == HOPELESS_FAILURES and on_trial <= self._failures.keys():
             raise GameError(
-                f"The game failed on all of the first {HOPELESS_FAILURES} levels tried, so the "
-                f"rest were not. The last failure:\n{message}"
+                f"The game failed on the first {HOPELESS_FAILURES} levels tried "
+                f"({name_levels(on_trial)}), so the rest were not.\n{self._failures[min(on_trial)]}"
             )
 
     def _forget_unfingerprinted(self) -> None:

@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from calibrate.api import GameError, InputError, tune, verify
+from calibrate.measure.pool import Pool
 from calibrate.measure.runner import Runner
 from calibrate.measure.series import Purpose, Series
 from tests.support.toy_project import ALONE
@@ -48,6 +49,17 @@ def test_a_game_that_fails_everywhere_is_not_tried_everywhere(toy):
     with pytest.raises(GameError, match="the rest were not"):
         tune(toy.project, workers=ALONE)
     assert len(toy.plays()) < 20
+
+
+def test_quick_failures_that_overtake_a_sound_level_do_not_stop_the_run(toy, monkeypatch):
+    def failures_first(*arguments, **options):
+        return sorted(in_order(*arguments, **options), key=lambda receipt: not receipt.failure)
+
+    in_order = Pool.run
+    monkeypatch.setattr(Pool, "run", failures_first)
+    toy.game(levels=30, fault="refusal", faulty_levels=list(range(1, 31, 2)))
+    result = verify(toy.project, trials=1, workers=ALONE)
+    assert (len(result.levels), len(result.failures)) == (15, 15)
 
 
 def test_a_slow_engine_gets_batches_that_fit_the_timeout(toy):
