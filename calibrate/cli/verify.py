@@ -81,8 +81,7 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         yield "A clear takes too long, or too little:\n" + columns(
             ("level", "verb", "median", "should be"), map(_duration_row, mistimed)
         )
-    if result.stale:
-        yield "\n".join(("The table is stale. Run `calibrate tune`.", *staleness(result.stale)))
+    yield from _staleness(result)
     if result.unexcused:
         yield (
             f"Failed: out of band and not in the ledger: {name_levels(result.unexcused)}.\n"
@@ -93,6 +92,21 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
             f"Failed: in band, yet in the ledger: {name_levels(result.needlessly_excused)}.\n"
             "Remove each from ledger.may_miss_band in calibrate.toml."
         )
+
+
+def _staleness(result: "Verification") -> Iterator[str]:
+    locked = set(result.locked)
+    for is_locked, heading in (
+        (False, "The table is stale. Run `calibrate tune`."),
+        (True, "These rows are stale, but locked, so `tune` leaves them."),
+    ):
+        stale = {
+            cause: own
+            for cause, levels in result.stale.items()
+            if (own := [level for level in levels if (level in locked) == is_locked])
+        }
+        if stale:
+            yield "\n".join((heading, *staleness(stale)))
 
 
 def _row(one: "LevelVerdict") -> tuple[object, ...]:

@@ -54,11 +54,14 @@ class LevelVerdict(BaseModel):
 
 
 class Verification(BaseModel):
+    """`locked` are the levels that `tune` leaves alone, however stale they are."""
+
     game: str
     width: int | float | None
     has_table: bool
     levels: list[LevelVerdict]
     stale: dict[str, list[int]]
+    locked: list[int] = []
     warnings: list[str] = []
     failures: list[Failure]
     trials_played: int
@@ -121,6 +124,7 @@ def verify(
         has_table=table is not None,
         levels=list(verdicts.values()),
         stale=stale if table else {},
+        locked=[listing.number for listing in chosen if listing.locked],
         warnings=read_corrections(project).warnings(),
         failures=runner.failures,
         trials_played=runner.played,

@@ -27,6 +27,14 @@ def test_tune_names_what_it_missed_and_verify_fails_it(toy):
     assert level["band"] == [0.35, 0.65]
 
 
+def test_verify_does_not_advise_a_tune_for_rows_that_are_locked(toy):
+    toy.write_rows({"level": 1, "intensity": 1, "salt": 0})
+    toy.configure('[ledger]\nlocked = "1"')
+    printed = toy.run("verify", "--levels", 1, "--trials", 1).stdout
+    assert "locked, so `tune` leaves them.\n  level 1: never measured" in printed
+    assert "Run `calibrate tune`" not in printed
+
+
 def test_sweep_prints_json_and_saves_its_plot(toy):
     toy.game(verbs=["$\\broken{$"])
     done = toy.run("sweep", 1, "--points", 4, "--jobs", 1, "--json", "--out", "plot.png")
