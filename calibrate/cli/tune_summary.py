@@ -101,12 +101,17 @@ def _sections(result: Tuning) -> Iterator[Section]:
 
 
 def _headline(result: Tuning) -> Section:
-    actions = Counter(change.action for change in result.levels)
+    """A hand-made level is never tuned, and its status never says that it is in band."""
+    tunable = [change for change in result.levels if change.row.status != "fixed"]
+    actions = Counter(change.action for change in tunable)
     done = ", ".join(f"{actions[key]} {words}" for key, words in ACTIONS.items() if actions[key])
-    return Section(
-        f"{result.in_band.after_tuning} of {count(len(result.levels), 'level')} in band: "
-        f"{done}. Played {count(result.trials_played, 'trial')}."
-    )
+    sentences = []
+    if tunable:
+        in_band = result.in_band.after_tuning
+        sentences.append(f"{in_band} of {count(len(tunable), 'level')} in band: {done}.")
+    if fixed := len(result.levels) - len(tunable):
+        sentences.append(f"{count(fixed, 'hand-made level')}, measured and never tuned.")
+    return Section(" ".join((*sentences, f"Played {count(result.trials_played, 'trial')}.")))
 
 
 def _cost_of_change(result: Tuning) -> Iterator[Section]:

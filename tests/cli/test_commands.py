@@ -57,6 +57,12 @@ def test_a_bad_file_gets_one_message_and_the_table_stays(toy, name):
     assert toy.table_path.read_bytes() == before
 
 
+def test_a_hand_made_level_is_not_counted_as_a_miss(toy):
+    toy.game(levels=2, fixed=[2])
+    printed = summarise(tune(toy.project, workers=ALONE), markdown=False)
+    assert printed.startswith("1 of 1 level in band: 1 newly tuned. 1 hand-made level, measured")
+
+
 def test_names_from_a_game_stay_text_in_markdown(toy):
     toy.game(verbs=["<b>|\n@team"], levels=1)
     markdown = summarise(tune(toy.project, dry_run=True, workers=ALONE), markdown=True)
