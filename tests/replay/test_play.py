@@ -2,6 +2,7 @@
 
 import csv
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -132,6 +133,15 @@ def test_an_interruption_in_mid_tick_keeps_the_run_so_far(copy, edit, script):
 def test_a_name_cannot_be_a_formula(copy):
     with pytest.raises(InputError, match="--player"):
         play(copy, 1, player="=1+1")
+
+
+def test_pygame_is_asked_for_only_where_it_would_help(copy, edit, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    with pytest.raises(InputError, match="pip install pygame-ce"):
+        play(copy, 1)
+    edit("calibrate.toml", 'python = "ferry:game"', 'command = ["ferry"]')
+    with pytest.raises(InputError, match="made with the kit"):
+        play(Project.find(copy.root), 1)
 
 
 def first_level(verb):

@@ -31,14 +31,15 @@ def play(project: Project, level: int, *, player: str = "player") -> Played:
         raise InputError(
             f"--player: should be up to 40 letters, digits and spaces, not {player!r:.60}."
         )
-    if not find_spec("pygame"):
-        raise InputError("Playing needs pygame-ce. Install `difficulty-calibrate[play]`.")
-    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-    from calibrate.replay.live.window import Window
-
     logbook = Logbook(project.root)
     with running_the_game():
+        # The game comes first: nobody should install pygame only to hear that it is of no use.
         workshop = Workshop.open(project, "Playing")
+        if not find_spec("pygame"):
+            raise InputError("Playing needs the `play` extra. Run `pip install pygame-ce`.")
+        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+        from calibrate.replay.live.window import Window
+
         [first] = select(workshop.listings, str(level))
         deals = [listing.deal for listing in workshop.listings if listing.number >= level]
         with closing(Window(workshop.game.name, workshop.game.stage(first.deal).setup)) as window:
