@@ -32,7 +32,7 @@ class Lane(NamedTuple):
 
 def build(level: int, intensity: float, salt: int) -> list[Lane]:
     dice = random.Random(f"{level}/{salt}")
-    speed = (232 + level / 2) * intensity
+    speed = (250 + level / 2) * intensity
     return [
         Lane(
             speed=speed * (0.85 + 0.3 * dice.random()),
