@@ -26,6 +26,7 @@ from calibrate.telemetry import (
     join_deals,
     read_telemetry,
 )
+from calibrate.telemetry.names import spelled_like
 
 
 @dataclass(frozen=True)
@@ -113,14 +114,17 @@ def compare_with_file(
 def _with_the_bots_file(
     telemetry: Telemetry, source: Source, verbs: Mapping[LevelName, str], width: float | None
 ) -> Comparison:
-    bot, name, tallies = source.read(None, None), source.files[0].name, telemetry.tallies
-    drop = Drop.of(tallies, {**verbs, **_verbs_of(bot.tallies)}, width)
-    if bot.tallies["level"].isna().all():
+    bot, name = source.read(None, None), source.files[0].name
+    bot_tallies = spelled_like(bot.tallies, "verb", verbs.values())
+    tallies = spelled_like(telemetry.tallies, "level", bot_tallies["level"].dropna())
+    tallies = spelled_like(tallies, "verb", {*verbs.values(), *bot_tallies["verb"].dropna()})
+    drop = Drop.of(tallies, {**verbs, **_verbs_of(bot_tallies)}, width)
+    if bot_tallies["level"].isna().all():
         # The bot has only a total for each verb, so the players are summed the same way.
         verb = tallies["verb"].fillna(tallies["level"].map(_verbs_of(drop.deals)))
         no_deal = dict.fromkeys(("intensity", "salt", "lever"), math.nan)
         drop = Drop.of(tallies.assign(level=None, verb=verb, **no_deal), {}, width)
-    bot_deals = Drop.of(bot.tallies, {**verbs, **_verbs_of(drop.deals)}, width).deals
+    bot_deals = Drop.of(bot_tallies, {**verbs, **_verbs_of(drop.deals)}, width).deals
     drop = with_bot_from_file(drop, bot_deals)
     warnings = [f"{name}: {n:,} rows were skipped: {why}." for why, n in bot.report.skipped.items()]
     warnings += [*bot.report.warnings, *cautions.about_the_file(drop.deals, bot_deals)]

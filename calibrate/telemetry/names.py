@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -75,12 +75,29 @@ def one_case(names: pd.Categorical, known: Iterable[str]) -> pd.Categorical:
     return respell(names, {one: spelling[one.casefold()] for one in set(names.categories) - exact})
 
 
-def numbers_in_paths(levels: pd.Categorical, known: Mapping[str, KnownLevel]) -> dict[str, str]:
+def numbers_in_paths(levels: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """`World1:Level3` as level 3, if the game has that and no two worlds share a number."""
-    paths = [name for name in levels.categories if ":" in name and name not in known]
+    paths = [name for name in levels if ":" in name and name not in known]
     last = {path: level_name(path.rpartition(":")[2]) for path in paths}
     numbers = {path: name for path, name in last.items() if name in known}
     return numbers if len(set(numbers.values())) == len(numbers) else {}
+
+
+def spelled_like(tallies: pd.DataFrame, column: str, known: Iterable[LevelName]) -> pd.DataFrame:
+    """`tallies`, with the names in `column` matched to `known` as they would be to a game's."""
+    exact = set(map(str, known))
+    folded = {name.casefold(): name for name in sorted(exact)}
+    own = [one for one in tallies[column].unique() if isinstance(one, str) and one not in exact]
+    spelling: dict[str, LevelName] = {
+        name: folded[name.casefold()] for name in own if name.casefold() in folded
+    }
+    if column == "level":
+        numbers = numbers_in_paths((name for name in own if name not in spelling), exact)
+        spelling |= {path: as_level(number) for path, number in numbers.items()}
+    if not spelling:
+        return tallies
+    spelled = [spelling.get(name, name) for name in tallies[column]]
+    return tallies.assign(**{column: pd.Series(spelled, tallies.index, dtype=object)})
 
 
 def check_levels(

@@ -128,7 +128,7 @@ def _merge(unknown: Iterator[UnknownName]) -> list[UnknownName]:
 
 def _spell_levels(rows: Rows, game: Mapping[str, KnownLevel], report: ReadingReport) -> None:
     levels = names.one_case(rows.names["level"], game)
-    if numbers := names.numbers_in_paths(levels, game):
+    if numbers := names.numbers_in_paths(levels.categories, game):
         path, number = next(iter(numbers.items()))
         report.warnings.append(f"Levels are matched by their last part: `{path}` is {number}.")
     rows.names["level"] = names.respell(levels, numbers)

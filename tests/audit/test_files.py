@@ -174,3 +174,12 @@ def test_any_drop_gives_finite_figures(tmp_path_factory, drop):
     assert Audit.model_validate_json(result.model_dump_json()) == result
     assert all(abs(verb.correction) < 40 for verb in result.verbs)
     assert "nan" not in text_of(result).split()
+
+
+@pytest.mark.parametrize(
+    ("played", "listed"), [("cave", "CAVE"), ("World1:Level3", 3), ("w1:l3", "W1:L3")]
+)
+def test_players_names_are_matched_to_the_bots_as_to_a_games(tmp_path, played, listed):
+    header = "level,verb,attempts,clears"
+    result = audit_of(tmp_path, [(played, "Hop", 9, 4)], [(listed, "hop", 100, 30)], header)
+    assert [(one.level, one.verb, one.bot_rate) for one in result.levels] == [(listed, "hop", 0.3)]
