@@ -22,6 +22,7 @@ from calibrate.project.corrections import (
     read_corrections,
     write_corrections,
 )
+from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.telemetry import ReadOptions, find_drops
@@ -68,6 +69,8 @@ def audit(
             bot_source = Source([Path(bot)], reading.for_bot()) if bot else None
             compared = compare_with_file(project, telemetry, bot_source, settings)
         analysis = analyse(compared.drop)
+        if project and bot and write and analysis.model:
+            compared.warnings.extend(_check_verbs(project, {*analysis.compared["verb"]}))
         result = _result(compared, analysis)
         if project and (write or compared.listings):
             # Corrections from the levels that happened to work would pass for the whole game's.
@@ -93,6 +96,23 @@ def _chosen(levels: LevelSet | str | None) -> LevelSet | None:
         return None if levels is None else LevelSet.parse(levels)
     except ValueError as error:
         raise InputError(f"--levels: {error}.") from error
+
+
+def _check_verbs(project: Project, verbs: set[str]) -> list[str]:
+    """A correction for a verb that the game does not have would move nothing. Gives warnings."""
+    table = project.table()
+    if table is None:
+        return [
+            "There is no table to check the verbs against, and the corrections apply only to "
+            f"levels whose verb is one of: {', '.join(sorted(verbs))}."
+        ]
+    known = {row.verb for row in table.levels}
+    if strange := sorted(verbs - known):
+        raise InputError(
+            f"Nothing was written: {project.table_path.name} has no verb `{strange[0]}`. "
+            f"{suggest(strange[0], sorted(known))} Mend the files, or pass --exclude-verb."
+        )
+    return []
 
 
 def _correct(

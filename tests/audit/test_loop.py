@@ -174,3 +174,19 @@ def test_bad_input_is_refused(toy):
         run(toy, settings=toy.project.config.audit.excluding(None, ["dsh"]))
     with pytest.raises(InputError, match="Nothing was written"):
         run(toy, settings=toy.project.config.audit.excluding("1-3", []), write=True)
+
+
+def test_corrections_from_a_bots_file_are_written_only_for_the_tables_verbs(toy):
+    ship(toy, 3)
+    verb, players, bot = toy.rows()[1]["verb"], toy.root / "players.csv", toy.root / "bot.csv"
+    bot.write_text("level,attempts,clears\n1,400,200")
+
+    def write_with(spelling):
+        players.write_text(f"level,verb,attempts,clears\n1,{spelling},400,100")
+        audit(toy.project, [players], bot=bot, write=True)
+
+    with pytest.raises(InputError, match=f"Nothing was written.*Did you mean `{verb}`"):
+        write_with(f"{verb}s")
+    assert not corrections_path(toy.project).exists()
+    write_with(verb.upper())
+    assert read_corrections(toy.project).verbs[verb] < 0
