@@ -7,13 +7,14 @@ import pandas as pd
 
 from calibrate.audit.analysis import Analysis
 from calibrate.audit.bot import MOST_DEALS_A_LEVEL
+from calibrate.audit.drop import DEFAULT_VERB
 from calibrate.audit.result import Prediction
 from calibrate.games import Description
 from calibrate.measure.catalogue import Listing
 from calibrate.project.corrections import LEAST_GAIN
-from calibrate.project.files import suggest
 from calibrate.project.level_set import name_levels
 from calibrate.telemetry import LevelName
+from calibrate.telemetry.names import nearest_name
 
 # In log-odds. Levels tuned to one ramp of bands spread by about 0.4.
 NARROW_SPREAD = 0.6
@@ -73,16 +74,38 @@ def about_the_game(
 
 def about_the_file(deals: pd.DataFrame, bot: pd.DataFrame) -> Iterator[str]:
     unmatched = deals[deals["bot_trials"].isna()]
-    for key in ("level", "verb"):
-        missing = unmatched[unmatched["level"].isna() == (key == "verb")][key]
-        unused = sorted({*map(str, bot[key].dropna())} - {*map(str, deals[key])})
-        if len(missing):
-            named = name_any_levels(missing) if key == "level" else ", ".join(missing)
-            hint = suggest(str(missing.iloc[0]), unused[:200]) if unused else ""
-            hint = f" {hint}" if hint.startswith("Did") else ""
-            yield f"The bot's file has nothing for what was played of {named}.{hint}"
+    levels = unmatched["level"].dropna()
+    is_listed = levels.isin(bot["level"])
+    if len(missing := levels[~is_listed]):
+        hint = _hint(missing.iloc[0], {*bot["level"].dropna()} - {*deals["level"]})
+        yield f"The bot's file has no {name_any_levels(missing)}.{hint}"
+    if is_listed.any():
+        yield (
+            f"On {name_any_levels(levels[is_listed])}, players played a verb, intensity, salt or "
+            "width that the bot's file does not have, so those attempts are not compared."
+        )
+    # A level that the bot lacks has been named, and its verb would add nothing.
+    verbs = {*deals["verb"].drop(missing.index)} - {*bot["verb"]}
+    for verb in sorted(verbs)[:MOST_NAMES_SHOWN]:
+        if verb == DEFAULT_VERB:
+            yield "Players' rows name no verb. Give them a `verb` column, as the bot's have."
+        else:
+            yield f"The bot's file has no verb `{verb}`.{_hint(verb, {*bot['verb']})}"
+    unnamed = [part for part in ("intensity", "salt") if deals[part].isna().all()]
+    played = bot[bot["level"].isin(deals["level"].dropna())].drop_duplicates(["code", *unnamed])
+    if len(pooled := played[played["code"].duplicated()]):
+        yield (
+            f"The bot's file has several deals of {name_any_levels(pooled['level'])}, and players' "
+            "rows do not say which they played, so the bot's are pooled. Keep only those played."
+        )
     if deals["width"].nunique() > 1 and bot["width"].isna().all():
         yield "Players played at several widths, and the bot's file does not say which it played."
+
+
+def _hint(name: LevelName, choices: Iterable[LevelName]) -> str:
+    """Only for names, since level 12 is no slip for level 1."""
+    nearest = nearest_name(name, sorted(map(str, choices))) if isinstance(name, str) else None
+    return f" Did you mean `{nearest}`?" if nearest else ""
 
 
 def about_the_fit(analysis: Analysis, prediction: Prediction) -> Iterator[str]:

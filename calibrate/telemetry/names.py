@@ -138,12 +138,12 @@ def unknown_names(
     counts = pd.Series(names).value_counts(sort=False).sort_values(ascending=False, kind="stable")
     choices = list(known)
     return [
-        UnknownName(kind=kind, name=str(name), rows=rows, nearest=_nearest(str(name), choices))
+        UnknownName(kind=kind, name=str(name), rows=rows, nearest=nearest_name(str(name), choices))
         for name, rows in counts[counts > 0].head(MOST_UNKNOWN_NAMES).items()
     ]
 
 
-def _nearest(name: str, choices: list[str]) -> str | None:
+def nearest_name(name: str, choices: list[str]) -> str | None:
     numbers = [level for level in map(as_level, choices) if isinstance(level, int)]
     if numbers and isinstance(number := as_level(name), int):
         return str(min(numbers, key=lambda level: abs(level - number)))

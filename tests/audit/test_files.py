@@ -183,3 +183,19 @@ def test_players_names_are_matched_to_the_bots_as_to_a_games(tmp_path, played, l
     header = "level,verb,attempts,clears"
     result = audit_of(tmp_path, [(played, "Hop", 9, 4)], [(listed, "hop", 100, 30)], header)
     assert [(one.level, one.verb, one.bot_rate) for one in result.levels] == [(listed, "hop", 0.3)]
+
+
+@pytest.mark.parametrize(
+    ("players", "bot", "warning"),
+    [
+        ({"level": [1], "salt": [1]}, {"level": [1], "salt": [0]}, "On level 1, players played a"),
+        ({"level": [1]}, {"level": [1, 1], "salt": [0, 1]}, "several deals of level 1"),
+        ({"level": [1], "verb": ["hopp"]}, {"level": [1], "verb": ["hop"]}, "mean `hop`?"),
+        ({"level": [1]}, {"verb": ["hop"]}, "name no verb"),
+    ],
+)
+def test_a_mismatch_with_the_bots_file_is_explained(tmp_path, players, bot, warning):
+    rows = [[(*row, 9, 4) for row in zip(*one.values(), strict=True)] for one in (players, bot)]
+    headers = [",".join([*one, "attempts,clears"]) for one in (players, bot)]
+    (only,) = audit_of(tmp_path, *rows, *headers).warnings
+    assert warning in only
