@@ -28,6 +28,8 @@ from calibrate.telemetry import (
 )
 from calibrate.telemetry.names import spelled_like
 
+MOST_NAMES_IN_AN_ERROR = 3
+
 
 @dataclass(frozen=True)
 class Source:
@@ -51,9 +53,11 @@ class Source:
             tallies = tallies[tallies["level"].isin(chosen)]
         if not tallies["attempts"].any():
             skipped = "".join(f" Skipped for {why}: {n:,}." for why, n in report.skipped.items())
+            fix = " ".join(map(str, report.unknown[:MOST_NAMES_IN_AN_ERROR]))
             raise InputError(
                 f"{', '.join(map(str, self.files))}: no attempt is left to audit, of "
-                f"{report.read:,} rows.{skipped} Check the columns, the filters and --levels."
+                f"{report.read:,} rows.{skipped} "
+                + (fix or "Check the columns, the filters and --levels.")
             )
         return Telemetry(tallies, report)
 

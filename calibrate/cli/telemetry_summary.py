@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from calibrate.cli.output import columns, count, printable
 
 if TYPE_CHECKING:
-    from calibrate.telemetry.names import UnknownName
     from calibrate.telemetry.result import ReadingReport
 
 LONGEST_QUOTE = 80
@@ -25,7 +24,7 @@ def reading_paragraphs(report: "ReadingReport") -> Iterator[str]:
             ((why, f"{rows:,}", _example(report, why)) for why, rows in report.skipped.items()),
         )
     if report.unknown:
-        yield "\n".join(map(_unknown, report.unknown))
+        yield "\n".join(map(str, report.unknown))
     if report.abandoned:
         treatment = (
             "counted as failures. `--abandoned skip` leaves them out"
@@ -42,11 +41,3 @@ def _example(report: "ReadingReport", reason: str) -> str:
         return ""
     text = example.text[:LONGEST_QUOTE] + "…" * (len(example.text) > LONGEST_QUOTE)
     return f"{Path(example.file).name} line {example.line}: {text}"
-
-
-def _unknown(one: "UnknownName") -> str:
-    name = printable(one.name[:LONGEST_QUOTE])
-    nearest = f" The nearest is `{printable(one.nearest)}`." if one.nearest else ""
-    is_word = one.kind in ("outcome", "event")
-    fix = f" Give it a meaning with --outcome '{name}=MEANING'." if is_word else ""
-    return f"Unknown {one.kind} `{name}` in {count(one.rows, 'row')}.{nearest}{fix}"

@@ -16,6 +16,7 @@ from calibrate.telemetry.sheet import is_among
 LevelName = int | str
 
 MOST_UNKNOWN_NAMES = 20
+LONGEST_NAME_SHOWN = 80
 # The verb of a game that names none, which says nothing against a file that does.
 UNNAMED_VERB = "main"
 
@@ -38,6 +39,14 @@ class UnknownName(BaseModel):
     name: str
     rows: int
     nearest: str | None
+
+    def __str__(self) -> str:
+        name, rows = self.name[:LONGEST_NAME_SHOWN], f"{self.rows:,} row{'s' * (self.rows != 1)}"
+        nearest = f" The nearest is `{self.nearest}`." if self.nearest else ""
+        is_word = self.kind in ("outcome", "event")
+        fix = f" Give it a meaning with --outcome '{name}=MEANING'." if is_word else ""
+        sentence = f"Unknown {self.kind} `{name}` in {rows}.{nearest}{fix}"
+        return "".join(char if char.isprintable() else " " for char in sentence)
 
 
 def plain_name(text: str) -> str:
