@@ -13,8 +13,15 @@ from calibrate.telemetry.marks import Marks, hash_names, hash_numbers, mix
 from calibrate.telemetry.names import UnknownName, respell, unknown_names
 from calibrate.telemetry.numbers import Numbers
 from calibrate.telemetry.reasons import Reason, skip
-from calibrate.telemetry.sheet import Column, Flags, Floats, per_row
-from calibrate.telemetry.vocabulary import WEIGHTS, Kind, kind_of, usual_kind, usual_words
+from calibrate.telemetry.sheet import Column, Flags, Floats, key, per_row
+from calibrate.telemetry.vocabulary import (
+    CLEARS_OR_OUTCOME,
+    WEIGHTS,
+    Kind,
+    kind_of,
+    usual_kind,
+    usual_words,
+)
 
 LARGEST_COUNT = 10**12
 Kinds = NDArray[np.int8]
@@ -69,6 +76,10 @@ def _totals(layout: Layout, numbers: Numbers, clears_column: Column) -> Outcomes
             skip(sheet.reasons, abandoned < 0, Reason.MORE_OUTCOMES_THAN_STARTS)
     elif column := tried or starts:
         attempts = counts("attempts", column)
+        # `attempts` beside a `success` of 0 or 1 may number a player's attempts, not count them.
+        is_flag = key(clears_column.name) in CLEARS_OR_OUTCOME and not (clears > 1).any()
+        if tried and is_flag and (attempts > 1).any():
+            _warn_of_weight(layout, tried)
     else:
         raise layout.missing("attempts", "the number of attempts")
     skip(sheet.reasons, clears > attempts, Reason.MORE_CLEARS_THAN_ATTEMPTS)
@@ -150,11 +161,7 @@ def _weigh(layout: Layout, numbers: Numbers, outcomes: Outcomes) -> None:
                 f"many attempts a row stands for, pass --column 'attempts={unused.name}'."
             )
         return
-    if not layout.is_chosen("attempts"):
-        sheet.warnings.append(
-            f"`{weights[0].name}` is read as the number of attempts that a row stands for. "
-            "If each row is one attempt, pass --column attempts=none."
-        )
+    _warn_of_weight(layout, weights[0])
     skip(sheet.reasons, kinds == Kind.STARTED, Reason.NOT_AN_ATTEMPT)
     counts = _counts(layout, numbers, weights[0])
     mix(outcomes.marks, "attempts", hash_numbers(counts))
@@ -164,6 +171,14 @@ def _weigh(layout: Layout, numbers: Numbers, outcomes: Outcomes) -> None:
         "abandoned": counts * (kinds == Kind.ABANDONED),
     }
     kinds[:] = Kind.TOTAL
+
+
+def _warn_of_weight(layout: Layout, column: Column) -> None:
+    if not layout.is_chosen("attempts"):
+        layout.sheet.warnings.append(
+            f"`{column.name}` is read as the number of attempts that a row stands for. "
+            "If each row is one attempt, pass --column attempts=none."
+        )
 
 
 def _kinds(words: pd.Categorical, meanings: Mapping[str, Meaning]) -> Kinds:

@@ -152,3 +152,11 @@ def test_a_time_column_is_a_duration_only_when_the_user_says_so(read):
     text = "level,won,Time\n1,1,12.5\n"
     assert "--column 'seconds=Time'" in read(text).report.warnings[0]
     assert read(text, column=["seconds=Time"]).tallies["seconds_sum"].tolist() == [12.5]
+
+
+def test_attempts_that_may_be_a_running_number_are_pointed_out(read):
+    text = "level,attempts,success\n1,1,0\n1,2,0\n1,3,1\n"
+    (warning,) = read(text).report.warnings
+    assert "--column attempts=none" in warning
+    assert counts(read(text, column=["attempts=none"])) == {1: (1, 3)}
+    assert not read("level,attempts,success\n1,9,4\n").report.warnings
