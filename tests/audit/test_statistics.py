@@ -208,3 +208,9 @@ def test_held_out_errors_rank_the_predictors_and_use_the_bots_progress():
     errors = compare_predictors(evidence, np.zeros(80, bool), progress)
     assert errors.model_with_progress < errors.model < errors.verb_offset < errors.bot
     assert errors.model < errors.constant
+
+
+def test_four_levels_in_the_same_order_prove_nothing():
+    found = correlate(np.array([0.1, 0.2, 0.3, 0.9]), np.array([0.2, 0.5, 0.6, 0.7]))
+    low, high = found.spearman_interval
+    assert low < 0 < high == found.spearman == 1
