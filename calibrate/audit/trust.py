@@ -17,7 +17,7 @@ OPENINGS: dict[Trust, str] = {
     "yes": "trust the bot for",
     "roughly": "take the bot as a rough guide to",
     "no": "do not trust the bot for",
-    "unknown": "there is too little telemetry to judge the bot on",
+    "unknown": "there is too little evidence to judge the bot on",
 }
 
 

@@ -97,6 +97,11 @@ def _agreement(audit: Audit) -> Iterator[str]:
         )
     if more := rate.more_attempts_to_settle:
         yield f"About {count(more, 'more attempt')} would settle the correlation on these levels."
+    elif more is None and rate.corrected is not None:
+        yield _prose(
+            "More telemetry alone would not settle the correlation: the bot's rates differ too "
+            "little beside their own noise. Give the bot more trials, or audit more varied levels."
+        )
     if errors := prediction.held_out_mae.model_dump(exclude_none=True):
         rows_ = ((PREDICTORS[name], f"{100 * error:.1f} points") for name, error in errors.items())
         yield "Predicting players' clear rate on levels that the fit has not seen:\n" + columns(

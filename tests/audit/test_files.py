@@ -205,3 +205,14 @@ def test_a_file_of_unknown_words_is_refused_with_the_words_and_the_fix(tmp_path)
     path = write(tmp_path / "players.csv", "level,outcome", [(1, "victoire"), (1, "perdu")])
     with pytest.raises(InputError, match=r"--outcome 'perdu=MEANING'.*`victoire`"):
         audit(None, [path])
+
+
+def test_more_telemetry_is_not_asked_for_when_the_noise_is_the_bots(tmp_path):
+    def result(attempts, trials, step):
+        players = [(n, attempts, attempts // 2 + n % 3) for n in range(12)]
+        return audit_of(tmp_path, players, [(n, trials, trials // 2 + step * n) for n in range(12)])
+
+    noisy_bot = result(20_000, 400, step=1)
+    assert noisy_bot.correlation.clear_rate.more_attempts_to_settle is None
+    assert "Give the bot more trials" in text_of(noisy_bot)
+    assert result(6, 4000, step=150).correlation.clear_rate.more_attempts_to_settle > 0
