@@ -28,7 +28,7 @@ def trust(
     blind_spots: Sequence[TagAudit],
 ) -> str:
     if all(verb.offset is None for verb in verbs):
-        return "No level has both players and a bot, so this says nothing about any bot."
+        return "No attempt could be held against a bot, so this says nothing about any bot."
     ranking = _judge(correlation.clear_rate.corrected_interval)
     if prediction.gain is not None and prediction.gain < LEAST_GAIN and ranking != "yes":
         ranking = "no"

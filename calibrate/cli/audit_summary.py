@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrate.audit.cautions import name_any_levels
+from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.output import columns, count, printable, span
 from calibrate.cli.telemetry_summary import reading_paragraphs
@@ -13,6 +14,8 @@ LINE_WIDTH = 100
 MOST_ROWS = 20
 # In log-odds: about five points. A smaller residual only trims an edge of the band.
 LEAST_RESIDUAL_NAMED = 0.2
+# The prior alone gives an interval 3.92 deviations wide.
+WIDEST_MEASURED_GAIN = 3.5 * GAIN_DEVIATION
 PREDICTORS = {
     "constant": "one rate for every level",
     "bot": "the bot as it is",
@@ -61,7 +64,11 @@ def _trouble(audit: Audit) -> Iterator[str]:
         yield _deal_table("Walls, where players are stuck for too long to be chance:", audit.walls)
     yield from map(_blind_spot, audit.blind_spots)
     if audit.prediction.gain is not None and not (audit.walls or audit.blind_spots):
-        yield "No wall and no blind spot stands out from chance."
+        yield (
+            "No wall and no blind spot stands out from chance."
+            if audit.tags
+            else "No wall stands out from chance. With no tags, no blind spot could be looked for."
+        )
 
 
 def _blind_spot(tag: TagAudit) -> str:
@@ -107,9 +114,13 @@ def _agreement(audit: Audit) -> Iterator[str]:
         yield "Predicting players' clear rate on levels that the fit has not seen:\n" + columns(
             ("from", "mean error"), rows_
         )
+        low, high = prediction.gain_interval or (0, 0)
+        is_prior = high - low > WIDEST_MEASURED_GAIN
         yield _prose(
             f"Gain: {_figure(prediction.gain, prediction.gain_interval)}. Players' log-odds move "
             "that much for each 1 that the bot's do."
+            + " That is assumed, not measured: this drop says next to nothing of it."
+            * is_prior
         )
 
 

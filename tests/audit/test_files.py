@@ -216,3 +216,11 @@ def test_more_telemetry_is_not_asked_for_when_the_noise_is_the_bots(tmp_path):
     assert noisy_bot.correlation.clear_rate.more_attempts_to_settle is None
     assert "Give the bot more trials" in text_of(noisy_bot)
     assert result(6, 4000, step=150).correlation.clear_rate.more_attempts_to_settle > 0
+
+
+def test_the_summary_claims_nothing_that_was_not_measured(tmp_path):
+    bot = [(n, 400, 40 * n) for n in range(1, 9)]
+    all_clears = text_of(audit_of(tmp_path, [(n, 5, 5) for n in range(1, 9)], bot))
+    assert "assumed, not measured" in all_clears
+    assert "no blind spot could be looked for" in all_clears
+    assert "assumed" not in text_of(audit_of(tmp_path, bot, bot))
