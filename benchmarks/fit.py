@@ -1,6 +1,6 @@
 """Prove `fit` on a synthetic game, with simulated players whose parameters are known.
 
-python -m benchmarks.fit [--repeats N]
+python -m benchmarks.fit [--players N] [--repeats N]
 """
 
 import argparse
@@ -76,14 +76,14 @@ def _summary(fits: list[Fitting]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=20)
-    repeats = parser.parse_args().repeats
+    parser.add_argument("--players", type=int, default=20)
+    parser.add_argument("--repeats", type=int, default=40)
+    asked = parser.parse_args()
     with TemporaryDirectory() as folder:
         project = start_project(Path(folder))
-        for players in (20, 200):
-            for name, truth in TRUTHS.items():
-                fits = [fit_to(project, truth, players, seed) for seed in range(repeats)]
-                print(f"{players} players, {name}, of {repeats}: {_summary(fits)}", flush=True)
+        for name, truth in TRUTHS.items():
+            fits = [fit_to(project, truth, asked.players, seed) for seed in range(asked.repeats)]
+            print(f"{name}, of {asked.repeats} drops: {_summary(fits)}", flush=True)
 
 
 if __name__ == "__main__":

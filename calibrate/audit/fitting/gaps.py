@@ -30,7 +30,7 @@ def unexplained(drop: Drop, fitted_clears: Floats) -> list[Gap]:
         return []
     evidence = analysis.evidence
     unfitted = drop.deals["bot_clears"].to_numpy(float)[evidence.row] / evidence.bot_trials
-    return [
+    gaps = [
         Gap(
             kind=kind,
             name=name,
@@ -41,6 +41,14 @@ def unexplained(drop: Drop, fitted_clears: Floats) -> list[Gap]:
         )
         for kind, name, inside, gap in _remaining(analysis, analysis.model)
     ]
+    # A blind spot pulls its verb's parameters past the other levels. That gap is the fit's own.
+    return [gap for gap in gaps if gap.kind != "verb" or _is_left_over(gap)]
+
+
+def _is_left_over(gap: Gap) -> bool:
+    """Whether the present bot is off the same way, and by at least half as much."""
+    after = gap.rate - gap.fitted_rate
+    return (gap.rate - gap.bot_rate) * after >= after**2 / 2
 
 
 def _remaining(
