@@ -150,6 +150,18 @@ def _players(dossier: Dossier, audit: Audit) -> Iterator[Concern]:
             section="audit",
             simulated=audit.simulated,
         )
+    if gaps := [
+        f"{one.verb} {'easier' if one.correction > 0 else 'harder'}"
+        for one in audit.verbs
+        if one.correction and one.verb not in dossier.corrections.verbs
+    ]:
+        yield Concern(
+            f"The bot misjudges {count(len(gaps), 'verb')}",
+            f"Players found {', '.join(gaps)} than the bot did, and no correction allows for it.",
+            command="calibrate audit --write",
+            section="audit",
+            simulated=audit.simulated,
+        )
 
 
 def _curve(dossier: Dossier) -> Iterator[Concern]:

@@ -122,6 +122,16 @@ def test_players_and_walls_are_tied_to_the_deals_that_were_played(tuned):
     assert (dossier.players, titles(dossier)) == ({}, [])
 
 
+def test_a_verb_that_the_bot_misjudges_needs_attention_until_it_is_corrected(tuned):
+    drop = tuned.root / "drop.csv"
+    drop.write_text("\n".join(["level,attempts,clears", *(f"{n},200,50" for n in EVERY_LEVEL)]))
+    audit(tuned.project, [drop], workers=ALONE)
+    [concern] = concerns(look(tuned))
+    assert "harder than the bot did" in concern.detail
+    audit(tuned.project, [drop], write=True, workers=ALONE)
+    assert not any("misjudges" in title for title in titles(look(tuned)))
+
+
 def test_it_opens_on_a_failed_check_and_on_misses_that_the_ledger_does_not_excuse(toy):
     toy.game(levels=4, hopeless=[2, 4], malformed=[[1, 0]])
     toy.configure('[ledger]\nmay_miss_band = [{ level = 4, reason = "the boss" }]')
