@@ -62,7 +62,7 @@ class Listing:
             "the profile changed": was.profile != now.profile,
             "the band changed": was.band != now.band and not self.was_moved_by_corrections,
             "the corrections changed": self.was_moved_by_corrections,
-            "the deal is banned": self.row.salt in self.banned_salts,
+            "the deal is banned": self.row.salt in self.banned_salts and self.row.status != "fixed",
         }
         return [change for change, happened in changes.items() if happened]
 
@@ -172,3 +172,9 @@ def _check_names(project: Project, game: Description) -> None:
                 f"{path}: ledger.{name}: the game has no {name_levels(unknown)}. "
                 "Correct the entry or remove it."
             )
+    fixed = {level.level for level in game.levels if level.fixed}
+    if undealt := {ban.level for ban in config.ledger.banned} & fixed:
+        raise InputError(
+            f"{path}: ledger.banned: a hand-made level has no other deal ({name_levels(undealt)}). "
+            "Remove the entry, and mend the level in the game."
+        )

@@ -1,6 +1,8 @@
 """A first tune, judged against the toy game's true rates."""
 
-from calibrate.api import Budget, Workers, tune
+import pytest
+
+from calibrate.api import Budget, InputError, Workers, tune
 from calibrate.tune.search import PILOT_LEVELS
 from tests.support.toy_project import ALONE, ToyProject
 
@@ -87,6 +89,13 @@ def test_a_fixed_level_is_measured_and_never_tuned(toy):
     assert {(play["intensity"], play["salt"]) for play in toy.plays() if play["level"] == 2} == {
         (1, 0)
     }
+
+
+def test_a_ban_on_a_fixed_level_is_refused(toy):
+    toy.game(fixed=[2])
+    toy.configure('[ledger]\nbanned = [{ level = 2, salt = 0, reason = "an ambush" }]')
+    with pytest.raises(InputError, match=r"ledger.banned: .* no other deal \(level 2\)"):
+        tune(toy.project, workers=ALONE)
 
 
 def test_a_lever_is_tuned_in_whole_steps_at_intensity_one(toy):
