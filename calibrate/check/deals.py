@@ -23,7 +23,10 @@ def needs_input(subject: Subject) -> Check:
         listing = subject.by_level[level]
         if seed and not listing.may_self_clear:
             problem = "it clears itself with no input"
-            cause = "nothing is in the way. Tune it again, or name it in ledger.may_self_clear"
+            cause = (
+                f"nothing is in the way. Run `calibrate tune --fresh --levels {level}`, "
+                "or name it in ledger.may_self_clear"
+            )
             findings.append(finding(listing, problem, cause, seed=seed, profile=IDLE_PROFILE))
         elif listing.may_self_clear and not seed:
             problem = "the ledger says that it clears itself, and it does not"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from calibrate.errors import InputError
 from calibrate.games import Deal, Description, Level
+from calibrate.measure.guards import IDLE_PROFILE
 from calibrate.project.bands import Band
 from calibrate.project.config import VerbSettings
 from calibrate.project.corrections import read_corrections
@@ -27,6 +28,7 @@ class Listing:
     banned_salts: frozenset[int]
     never_harder: bool
     residual: float
+    has_idle_bot: bool = False
 
     @property
     def number(self) -> int:
@@ -63,6 +65,7 @@ class Listing:
             "the band changed": was.band != now.band and not self.was_moved_by_corrections,
             "the corrections changed": self.was_moved_by_corrections,
             "the deal is banned": self.row.salt in self.banned_salts and self.row.status != "fixed",
+            "the game gained an idle bot": self.row.unguarded and self.has_idle_bot,
         }
         return [change for change, happened in changes.items() if happened]
 
@@ -99,6 +102,7 @@ def catalogue(project: Project, game: Description, table: Table | None) -> list[
             banned_salts=ledger.banned_salts(number) | corrections.banned_salts(number),
             never_harder=aim.never_harder,
             residual=aim.residual,
+            has_idle_bot=IDLE_PROFILE in game.profiles,
         )
 
     return [listing(level) for level in game.levels]

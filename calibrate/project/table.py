@@ -69,6 +69,7 @@ class Row(_Stored):
     untuned: Literal[True] | None = None
     imported: Literal[True] | None = None
     self_clears: Literal[True] | None = None
+    unguarded: Literal[True] | None = None
     searched: Searched | None = None
     tuned_for: Target | None = None
 

@@ -155,6 +155,7 @@ class LevelTuner:
             reason=reason,
             imported=listing.row.imported if deal.salt == listing.row.salt else None,
             self_clears=True if excused else None,
+            unguarded=None if self._guards.idle else True,
             searched=options.searched(listing) if reason else None,
             tuned_for=listing.target,
         )

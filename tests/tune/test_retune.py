@@ -104,6 +104,14 @@ def test_a_row_that_the_settings_no_longer_allow_is_replaced(tuned):
     assert (changed_rows(tuned), tuned.rows()[3]["salt"]) == ([3], 1)
 
 
+def test_rows_tuned_without_an_idle_bot_are_guarded_once_there_is_one(toy):
+    toy.game(levels=2, profiles=["median"], self_clearing=[[1, 0]])
+    tune(toy.project, workers=ALONE)
+    toy.game(profiles=["median", "idle"])
+    for actions in (["redealt", "held"], ["kept", "kept"]):
+        assert [one.action for one in tune(toy.project, workers=ALONE).levels] == actions
+
+
 def test_forbidding_new_deals_leaves_a_level_on_the_salt_that_it_ships(toy):
     toy.game(levels=1)
     toy.write_rows({"level": 1, "intensity": 1.6, "salt": 5})
