@@ -145,7 +145,8 @@ class Runner:
             # A fair sample comes first, so that the time left is estimated well.
             random.Random(0).shuffle(waiting)
         # Taken from the order of the jobs, since with many workers quick failures come back first.
-        opening = () if self._game_has_worked else waiting[:HOPELESS_FAILURES]
+        may_stop = not self._game_has_worked and len(waiting) > HOPELESS_FAILURES
+        opening = waiting[:HOPELESS_FAILURES] if may_stop else ()
         on_trial = {jobs[key].level.level for key in opening}
         results: dict[Key, Result] = {}
         with progress(label, len(jobs), shown=self._workers.show_progress) as advance:

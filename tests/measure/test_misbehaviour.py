@@ -51,6 +51,12 @@ def test_a_game_that_fails_everywhere_is_not_tried_everywhere(toy):
     assert len(toy.plays()) < 20
 
 
+def test_a_broken_opening_stretch_does_not_stop_the_later_levels(toy):
+    toy.game(levels=24, verbs=["hop"], fault="refusal", faulty_levels=list(range(1, 13)))
+    result = tune(toy.project, levels="13", workers=ALONE)
+    assert [one.level for one in result.levels_that("new")] == [13]
+
+
 def test_quick_failures_that_overtake_a_sound_level_do_not_stop_the_run(toy, monkeypatch):
     def failures_first(*arguments, **options):
         return sorted(in_order(*arguments, **options), key=lambda receipt: not receipt.failure)
