@@ -57,13 +57,14 @@ def correlate_rates(evidence: Evidence) -> RateCorrelation:
     low, high = _shortest_interval(on_these_levels)
     times_the_attempts = ((high - low) / 2 / SETTLED_WITHIN) ** 2
     more = max(0, times_the_attempts - 1) * levels.attempts.sum()
+    corrected = float(np.median(on_these_levels))
     # The noise in the bot's rates moves r by about this much, however many attempts players make.
     kept = max(denoised(levels, np.ones((len(levels), 1)))[1], 1 / len(levels))
-    bot_reach = 2 * math.sqrt((1 - kept) / kept / len(levels))
+    bot_reach = 2 * math.sqrt(max(0, 1 - corrected**2) * (1 - kept) / kept / len(levels))
     can_settle = not more or bot_reach < SETTLED_WITHIN
     return RateCorrelation(
         **seen.model_dump(exclude_none=True),
-        corrected=float(np.median(on_these_levels)),
+        corrected=corrected,
         corrected_interval=_shortest_interval(np.tanh(angles)),
         more_attempts_to_settle=round(float(f"{more:.2g}")) if can_settle else None,
     )
