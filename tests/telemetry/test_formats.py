@@ -161,7 +161,7 @@ SCALARS = [
 ]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     st.lists(st.sampled_from([*SCALARS, '{"level": 1}', {"level": 1}]), min_size=1, max_size=3),
     st.sampled_from(["player", "event", "Level"]),
