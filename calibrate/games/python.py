@@ -14,12 +14,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
+from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from calibrate.errors import GameError, InputError
 from calibrate.games.fingerprints import SourceWatcher
 from calibrate.games.interface import Deal, Description, Game, Play
-from calibrate.project.files import suggest
+from calibrate.project.files import explain, suggest
 from calibrate.project.sources import import_from
 
 Json = dict[str, Any]
@@ -55,7 +56,7 @@ class PythonGame:
         game = self._game = self._game or load_game(self._target, self._root)
         match request.get("op"):
             case "describe":
-                description = Description.model_validate(game.describe())
+                description = _as_description(game.describe())
                 return dict(self._sources.fingerprinted(description, self._target))
             case "play":
                 return _as_reply(game.play(Play.model_validate(request)))
@@ -95,10 +96,25 @@ def load_object(target: str, key: str) -> object:
     return getattr(module, name)
 
 
-def _as_reply(reply: Any) -> Json:
+def _as_description(reply: object) -> Description:
+    try:
+        return Description.model_validate(reply)
+    except ValidationError as error:
+        raise GameError(f"`describe` is malformed: {explain(error, Description)}") from error
+
+
+def _as_reply(reply: object) -> Json:
     """A game may answer with the interface's models or with plain dictionaries."""
-    fields = reply.items() if isinstance(reply, Mapping) else reply
-    return {key: value for key, value in fields if value is not None}
+    if not isinstance(reply, Mapping | BaseModel):
+        raise GameError(
+            f"it should return a dictionary, such as {{'outcomes': [...]}}, not {reply!r:.60}."
+        )
+    return {key: value for key, value in dict(reply).items() if value is not None}
+
+
+def _as_plain(value: object) -> object:
+    """NumPy's arrays and numbers as Python's. Anything else as text, for the tool to refuse."""
+    return value.tolist() if hasattr(value, "tolist") else repr(value)
 
 
 class _Notices(logging.Handler):
@@ -118,8 +134,7 @@ def main(target: str, *ignored: str) -> None:
     sys.stdout = sys.stderr
 
     def send(message: Json) -> None:
-        # The fallback turns NumPy's arrays and numbers into Python's.
-        replies.write(to_json(message, fallback=lambda value: value.tolist()) + b"\n")
+        replies.write(to_json(message, fallback=_as_plain) + b"\n")
         replies.flush()
 
     logger = logging.getLogger("calibrate")

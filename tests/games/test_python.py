@@ -96,3 +96,18 @@ def test_a_wrong_name_is_a_fault_of_the_configuration(mine, target, message):
     mine.project.config_path.write_text(f'[game]\npython = "{target}"')
     with pytest.raises(InputError, match=f"calibrate.toml: game.python: .*{message}"):
         look(mine)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('"level": 2', '"number": 2', r"levels\[2\].level: is missing"),
+        ('return {"outcomes"', 'return ["cleared"], {"outcomes"', "should return a dictionary"),
+        ('["cleared"]', "[object()]", r"outcomes\[1\]: should be 'cleared'"),
+    ],
+)
+def test_a_reply_of_the_wrong_shape_is_explained(mine, right, wrong, message):
+    (mine.root / "mine" / "__init__.py").write_text(GAME.replace(right, wrong))
+    with pytest.raises(GameError, match=message) as caught:
+        look(mine)
+    assert "Traceback" not in str(caught.value)
