@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
 
+from pydantic import ValidationError
+
 from calibrate.games import Level, Trials
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
@@ -30,7 +32,7 @@ def doubted_levels(
     jobs = {}
     for level in levels:
         stored = runner.store.load(runner.shelf(level))
-        own = (key for key in stored if Series.model_validate_json(key).purpose == purpose)
+        own = (key for key in stored if _purpose_of(key) == purpose)
         if key := max(own, key=lambda key: len(stored[key]), default=None):
             expected = first(unpack(stored[key]), TRIALS_PER_REPLAY)
             jobs[level.level] = Job(level, partial(_changed_seed, key, expected))
@@ -63,6 +65,14 @@ def spot_check(runner: Runner, levels: Iterable[Level]) -> list[Level]:
         return sample
     random.shuffle(sample)
     return sample[: int(runner.budget.trials * MOST_SHARE_OF_BUDGET / TRIALS_PER_REPLAY)]
+
+
+def _purpose_of(key: str) -> Purpose | None:
+    """SQLite has no checksums, so a key may be damaged. No job will ever ask for that one."""
+    try:
+        return Series.model_validate_json(key).purpose
+    except ValidationError:
+        return None
 
 
 def _changed_seed(key: str, expected: Trials, sampler: Sampler) -> int | None:

@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from calibrate.api import tune, verify
 from calibrate.measure import store
 from calibrate.measure.honesty import TRIALS_PER_REPLAY
@@ -47,10 +49,11 @@ def test_a_damaged_store_is_set_aside(toy, caplog):
     assert path.with_suffix(".damaged").exists()
 
 
-def test_damaged_trials_are_played_again(toy):
+@pytest.mark.parametrize("column", ["trials", "request"])
+def test_damaged_trials_are_played_again(toy, column):
     first = verify(toy.project, workers=ALONE)
     with closing(sqlite3.connect(toy.project.scratch(STORE_FILE))) as database, database:
-        database.execute("UPDATE series SET trials = substr(trials, 1, 20)")
+        database.execute(f"UPDATE series SET {column} = substr({column}, 1, 20)")
     assert verify(toy.project, workers=ALONE) == first
 
 
