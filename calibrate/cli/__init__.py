@@ -3,6 +3,7 @@
 A command imports the library inside its function, so that `--help` answers at once.
 """
 
+import io
 import signal
 import sys
 from typing import Annotated
@@ -81,6 +82,9 @@ def _start(
 def main() -> None:
     # Leave by an exception, so that the game and the workers are ended on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # JSON and Markdown are UTF-8 whatever the locale, which may lack a dash or a verb's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="calibrate")
     except CalibrateError as error:

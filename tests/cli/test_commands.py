@@ -1,6 +1,7 @@
 """The command line, as scripts and people see it."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -33,6 +34,19 @@ def test_verify_does_not_advise_a_tune_for_rows_that_are_locked(toy):
     printed = toy.run("verify", "--levels", 1, "--trials", 1).stdout
     assert "locked, so `tune` leaves them.\n  level 1: never measured" in printed
     assert "Run `calibrate tune`" not in printed
+
+
+def test_results_are_utf8_whatever_the_locale(toy):
+    toy.game(verbs=["跳"], levels=1)
+    done = toy.run(
+        "verify",
+        "--trials",
+        1,
+        "--json",
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        encoding="utf-8",
+    )
+    assert json.loads(done.stdout)["levels"][0]["verb"] == "跳"
 
 
 def test_sweep_prints_json_and_saves_its_plot(toy):
