@@ -83,6 +83,9 @@ class ProcessGame:
             if column is not None and len(column) != len(request.seeds):
                 problem = f"gave {len(column)} `{name}` for {len(request.seeds)} seeds."
                 raise GameError(self._report(message, problem))
+        if request.record and trials.digests is None:
+            problem = "lists the `record` capability, but gave no `digests` for a recorded request."
+            raise GameError(self._report(message, problem))
         return trials
 
     def inspect(self, deal: Deal) -> Inspection:

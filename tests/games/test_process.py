@@ -82,6 +82,12 @@ def test_a_crash_is_seen_though_a_daemon_keeps_the_output_open(toy):
     psutil.Process(pid).kill()
 
 
+def test_a_recording_without_digests_is_an_error(toy):
+    toy.game(fault="no_digests")
+    with started(toy) as game, pytest.raises(GameError, match="gave no `digests`"):
+        game.play(REQUEST.model_copy(update={"record": True}))
+
+
 def test_an_empty_error_is_no_error(toy):
     toy.game(fault="blank_error")
     with started(toy) as game:

@@ -153,6 +153,8 @@ class Toy:
             case "killed":
                 print("\x1b[31mFatal\x1b[0m\a", file=sys.stderr, flush=True)
                 os.kill(os.getpid(), signal.SIGKILL)
+            case "no_digests":
+                return reply | {"digests": None}
             case "blank_error":
                 return reply | {"error": ""}
             case "flood":
