@@ -1,5 +1,6 @@
 """The settings that a level may ship with, and whether its present row is one of them."""
 
+import math
 from itertools import chain, count, islice
 
 from calibrate.games import Deal
@@ -54,6 +55,8 @@ def is_allowed(listing: Listing) -> bool:
     return (
         row.setting == (deal.intensity, deal.salt, deal.knobs)
         and low <= setting.value <= high
+        # A live game's own value may lie between the steps that the tuner takes.
+        and (row.imported or math.isclose(axis(listing).nearest(setting.value), setting.value))
         and setting.salt not in listing.banned_salts
     )
 

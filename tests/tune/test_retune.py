@@ -112,6 +112,17 @@ def test_rows_tuned_without_an_idle_bot_are_guarded_once_there_is_one(toy):
         assert [one.action for one in tune(toy.project, workers=ALONE).levels] == actions
 
 
+def test_a_lever_that_takes_larger_steps_moves_a_row_between_them(toy):
+    lever = {"name": "moves", "min": 10, "max": 40, "step": 1, "default": 25}
+    toy.game(describe={"levels": [{"level": 1, "fingerprint": "same", "lever": lever}]})
+    tune(toy.project, workers=ALONE)
+    moves = toy.rows()[1]["knobs"]["moves"]
+    lever |= {"min": 11 + moves % 2, "step": 2}
+    toy.game()
+    tune(toy.project, workers=ALONE)
+    assert toy.rows()[1]["knobs"]["moves"] % 2 != moves % 2
+
+
 def test_forbidding_new_deals_leaves_a_level_on_the_salt_that_it_ships(toy):
     toy.game(levels=1)
     toy.write_rows({"level": 1, "intensity": 1.6, "salt": 5})
