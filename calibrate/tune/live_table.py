@@ -6,7 +6,6 @@ from pathlib import Path
 
 from calibrate.errors import InputError
 from calibrate.games import Level
-from calibrate.project.files import suggest
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import LARGEST_SALT, Row, check_intensity
 from calibrate.project.telemetry_settings import DecimalMark
@@ -98,8 +97,11 @@ class LiveTable:
 
     def _text(self, index: int, name: str) -> str:
         if name not in self._columns:
-            advice = suggest(name, self._sheet.names.values())
-            raise InputError(f"{self._sheet.path}: needs a column named `{name}`. {advice}")
+            found = ", ".join(self._sheet.names.values())
+            raise InputError(
+                f"{self._sheet.path}: needs a column named `{name}`, and has {found:.200}. "
+                "Add it, or rename one."
+            )
         return self._columns[name].text(index)
 
     def _fault(self, index: int, name: str, problem: str) -> InputError:

@@ -81,7 +81,10 @@ def test_a_setting_that_tune_may_not_keep_is_pointed_out(toy):
         (CLEAN + "4,1.0455,0", "line 5: intensity: 1.0455 is not a multiple of 0.001"),
         (CLEAN + "4,1,0.5", "line 5: salt: should be a whole number"),
         (CLEAN + "4,1,14,0", "line 5: more cells than the header"),
-        ("level,intensty,salt\n1,1,0", "needs a column named `intensity`. Did you mean `intensty`"),
+        (
+            "level,intensty,salt\n1,1,0",
+            "needs a column named `intensity`, and has level, intensty, salt",
+        ),
         ("", "has no rows"),
     ],
 )
