@@ -14,7 +14,7 @@ from calibrate.kit.progression import Limits
 from calibrate.kit.stage import Input
 from calibrate.kit.streams import MASK
 from calibrate.kit.verb import Setup
-from calibrate.project.files import read_generated, write_atomically
+from calibrate.project.files import parse, validate, write_atomically
 from calibrate.replay.trajectory import Trajectory
 
 RECORDING_FORMAT = 1
@@ -114,12 +114,16 @@ def changes_in(inputs: Sequence[Input]) -> tuple[Change, ...]:
 
 
 def read_recording(path: Path) -> Recording:
+    """The user names this file, and nothing can make it again, so no message says to delete it."""
+    advice = "Name a file that `calibrate play` or `calibrate replay --save` wrote."
     if path.is_file() and path.stat().st_size > LARGEST_MEGABYTES * 2**20:
-        raise InputError(
-            f"{path}: is over {LARGEST_MEGABYTES} MB, so it is no recording. Name a file that "
-            "`calibrate play` or `calibrate replay --save` wrote."
-        )
-    return read_generated(path, Recording, RECORDING_FORMAT)
+        raise InputError(f"{path}: is over {LARGEST_MEGABYTES} MB, so it is no recording. {advice}")
+    match parse(path, json.loads, "JSON"):
+        case {"format": int(found)} if found > RECORDING_FORMAT:
+            raise InputError(f"{path}: is in format {found}, a newer one. Upgrade calibrate.")
+        case {"inputs": _} as document:
+            return validate(document, Recording, str(path))
+    raise InputError(f"{path}: has no `inputs`, so it is no recording. {advice}")
 
 
 def write_recording(path: Path, recording: Recording) -> None:

@@ -129,6 +129,13 @@ def test_a_bad_recording_is_named(copy, kept, change, message):
         replay_file(copy, path)
 
 
+def test_a_table_that_is_named_by_mistake_is_not_taken_for_a_damaged_recording(copy):
+    path = copy.root / "levels.json"
+    path.write_text('{"format": 1, "levels": []}')
+    with pytest.raises(InputError, match=r"is no recording\. Name a file .* wrote\.$"):
+        replay_file(copy, path)
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -143,7 +150,7 @@ def test_a_bad_recording_is_named(copy, kept, change, message):
         ("1 --seen", "Add --gif"),
         ("1 --profile idle --seen --gif x.gif", "human model"),
         ("run.json --seed 2", "its own settings"),
-        ("missing.json", "cannot be read"),
+        ("missing.json", "cannot be read: No such file or directory.$"),
     ],
 )
 def test_bad_usage_is_the_users_error(ferry, cli, words, message):
