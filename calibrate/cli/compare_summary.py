@@ -75,9 +75,9 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 def _differences(verb: VerbComparison) -> str:
     bot, other = verb.sides
-    header = ("measure", bot.name, other.name, "size", "clear", "moved by")
+    header = ("measure", bot.name, other.name, "size", "beyond chance", "moved by")
     rows = [row for difference in verb.differences for row in _difference_rows(difference)]
-    notes = ["Size is in standard deviations of a run. A clear difference is beyond chance."]
+    notes = ["Size is in standard deviations of a run. Those beyond chance come first."]
     if verb.sensitivity:
         notes.append(
             f"Each parameter of the {printable(bot.name)} was halved and doubled, on "
@@ -85,7 +85,7 @@ def _differences(verb: VerbComparison) -> str:
         )
     return "\n".join(
         (
-            f"Differences, largest first. Movement is over the first {verb.shared_seconds:g} s, "
+            f"Differences, ranked. Movement is over the first {verb.shared_seconds:g} s, "
             "which half of each side's runs reach.",
             columns(header, rows),
             *(f"  {note}" for note in notes),
