@@ -50,6 +50,11 @@ def _draw_scan(axes: Axes, level: LevelView) -> None:
         if scan:
             rates = [one.clears / one.trials for one in scan]
             axes.plot([one.value for one in scan], rates, marker, color=color, ms=5, label=name)
+    # A scan that went no further than the plateau would be filled by it.
+    if level.plateau:
+        low, high = level.plateau
+        axes.update_datalim([(2 * low - high, 0), (2 * high - low, 0)])
+        axes.autoscale(axis="x")
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=5, columnspacing=1)
 
 
@@ -60,6 +65,7 @@ def _draw_endings(rows: list[Axes], endings: Endings) -> None:
         if cause.when:
             axes.stairs(cause.when, np.linspace(0, endings.longest, BINS + 1), fill=True, fc=PURPLE)
             axes.yaxis.set_major_locator(MaxNLocator(2, integer=True))
+            axes.set(ylabel="runs")
         else:
             axes.barh(0, cause.losses, color=PURPLE)
             axes.set_yticks([])
