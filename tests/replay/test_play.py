@@ -144,6 +144,15 @@ def test_pygame_is_asked_for_only_where_it_would_help(copy, edit, monkeypatch):
         play(Project.find(copy.root), 1)
 
 
+def test_with_no_screen_it_says_so_and_does_not_wait(copy, script, monkeypatch):
+    script(wait(10))
+    monkeypatch.setattr(pygame.display, "init", lambda: None)
+    monkeypatch.setattr(pygame.display, "get_driver", lambda: "offscreen")
+    monkeypatch.delenv("SDL_VIDEODRIVER")
+    with pytest.raises(InputError, match="there is no screen"):
+        play(copy, 1)
+
+
 def first_level(verb):
     return next(n for n in game.progression.levels if game.progression.slot(n).verb.name == verb)
 

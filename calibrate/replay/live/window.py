@@ -1,5 +1,6 @@
 """The window, its events and its clock. This is the only module that imports pygame."""
 
+import os
 from contextlib import suppress
 from dataclasses import replace
 
@@ -25,6 +26,9 @@ class Window:
     def __init__(self, title: str, setup: Setup) -> None:
         try:
             pygame.display.init()
+            # With no screen, SDL falls back on a window that nobody could see or close.
+            if self.is_unseen and not os.environ.get("SDL_VIDEODRIVER"):
+                raise pygame.error("there is no screen")
             width, height = pygame.display.get_desktop_sizes()[0]
             size = Painter.fitting(setup, width, int(height * SHARE_OF_DESKTOP)).size
             pygame.display.set_mode(size, pygame.RESIZABLE)
