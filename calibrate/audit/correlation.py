@@ -54,7 +54,7 @@ def correlate_rates(evidence: Evidence) -> RateCorrelation:
     # The levels are themselves a sample, as they are for the interval of the plain r.
     angles = np.arctanh(np.clip(on_these_levels, -1 + 1e-9, 1 - 1e-9))
     angles += random.normal(0, 1 / math.sqrt(len(levels) - 3), DRAWS)
-    low, high = _shortest_interval(on_these_levels)
+    low, high = _shortest_interval(on_these_levels, CONFIDENCE)
     times_the_attempts = ((high - low) / 2 / SETTLED_WITHIN) ** 2
     more = max(0, times_the_attempts - 1) * levels.attempts.sum()
     corrected = float(np.median(on_these_levels))
@@ -65,7 +65,7 @@ def correlate_rates(evidence: Evidence) -> RateCorrelation:
     return RateCorrelation(
         **seen.model_dump(exclude_none=True),
         corrected=corrected,
-        corrected_interval=_shortest_interval(np.tanh(angles)),
+        corrected_interval=_shortest_interval(np.tanh(angles), CORRECTED_CONFIDENCE),
         more_attempts_to_settle=round(float(f"{more:.2g}")) if can_settle else None,
     )
 
@@ -134,9 +134,9 @@ def _choose(weights: Floats, count: int, random: np.random.Generator) -> Indices
     return random.choice(len(weights), count, p=weights / weights.sum())
 
 
-def _shortest_interval(draws: Floats) -> tuple[float, float]:
+def _shortest_interval(draws: Floats, confidence: float) -> tuple[float, float]:
     """Equal tails would shut out a true correlation near 1, against which the draws pile up."""
-    ordered, inside = np.sort(draws), math.ceil(CORRECTED_CONFIDENCE * len(draws))
+    ordered, inside = np.sort(draws), math.ceil(confidence * len(draws))
     start = int(np.argmin(ordered[inside:] - ordered[:-inside]))
     return float(ordered[start]), float(ordered[start + inside])
 
