@@ -112,6 +112,16 @@ def about_the_fit(analysis: Analysis, prediction: Prediction) -> Iterator[str]:
     players = analysis.drop.players
     if players and players.attempts.shape[0] == 1:
         yield "All attempts are one player's, so the figures describe that player and no one else."
+    if model := analysis.model:
+        levels = analysis.compared.query("~wall").groupby("verb")["level"].nunique()
+        moved = (
+            analysis.drop.verbs[code] for code in model.offsets.verbs[model.offsets.correction != 0]
+        )
+        if alone := [f"`{verb}`" for verb in moved if levels[verb] == 1]:
+            yield (
+                f"The correction for {', '.join(alone)} rests on one level, which may be unlike "
+                "the rest of its verb. Have more levels played before you rely on it."
+            )
     if prediction.gain is not None and prediction.gain < LEAST_GAIN:
         yield (
             f"The gain is {prediction.gain:.2f}: within a verb, the bot's rate does not predict "

@@ -224,3 +224,9 @@ def test_the_summary_claims_nothing_that_was_not_measured(tmp_path):
     assert "assumed, not measured" in all_clears
     assert "no blind spot could be looked for" in all_clears
     assert "assumed" not in text_of(audit_of(tmp_path, bot, bot))
+
+
+def test_a_correction_that_rests_on_one_level_says_so(tmp_path):
+    players, bot = [(1, 300, 30), (2, 300, 33)], [(1, 400, 200), (2, 400, 200)]
+    assert "`main` rests on one level" in text_of(audit_of(tmp_path, players[:1], bot))
+    assert "rests on one level" not in text_of(audit_of(tmp_path, players, bot))
