@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrate.audit.cautions import name_any_levels
+from calibrate.audit.correlation import CORRECTED_CONFIDENCE
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.output import columns, count, printable, span
@@ -95,9 +96,8 @@ def _agreement(audit: Audit) -> Iterator[str]:
         if one.r is not None
     ]
     if rate.corrected is not None:
-        rows.insert(
-            1, ("  without sampling noise", _figure(rate.corrected, rate.corrected_interval), "")
-        )
+        name = f"  without sampling noise ({CORRECTED_CONFIDENCE:.0%})"
+        rows.insert(1, (name, _figure(rate.corrected, rate.corrected_interval), ""))
     if rows:
         yield "How closely players follow the bot from level to level (1 is exactly):\n" + columns(
             ("", "Pearson (95%)", "Spearman (95%)"), rows
@@ -106,8 +106,8 @@ def _agreement(audit: Audit) -> Iterator[str]:
         yield f"About {count(more, 'more attempt')} would settle the correlation on these levels."
     elif more is None and rate.corrected is not None:
         yield _prose(
-            "More telemetry alone would not settle the correlation: the bot's rates differ too "
-            "little beside their own noise. Give the bot more trials, or audit more varied levels."
+            "More telemetry alone would not settle the correlation: the bot's own noise moves it "
+            "too much. Give the bot more trials, or audit more levels, and more varied ones."
         )
     if errors := prediction.held_out_mae.model_dump(exclude_none=True):
         rows_ = ((PREDICTORS[name], f"{100 * error:.1f} points") for name, error in errors.items())
@@ -184,12 +184,11 @@ def _corrections(audit: Audit) -> Iterator[str]:
             )
     moved = count(sum(one.target != one.band for one in audit.levels), "played level")
     label = ", from simulated players" if audit.simulated else ""
+    has_targets = any(one.target for one in audit.levels)
     if audit.written:
-        yield _prose(
-            f"Wrote {audit.written}{label}. It moves the bot's target on {moved}. "
-            "Run `calibrate tune` to apply it."
-        )
-    elif any(one.target for one in audit.levels):
+        effect = f" It moves the bot's target on {moved}." * has_targets
+        yield _prose(f"Wrote {audit.written}{label}.{effect} Run `calibrate tune` to apply it.")
+    elif has_targets:
         yield f"Nothing was written. With --write, the bot's target would be corrected on {moved}."
 
 

@@ -190,3 +190,11 @@ def test_corrections_from_a_bots_file_are_written_only_for_the_tables_verbs(toy)
     assert not corrections_path(toy.project).exists()
     write_with(verb.upper())
     assert read_corrections(toy.project).verbs[verb] < 0
+
+
+def test_writing_from_verb_totals_does_not_say_that_no_level_moves(toy):
+    ship(toy, 3)
+    for name, clears in (("players.csv", 100), ("bot.csv", 200)):
+        (toy.root / name).write_text(f"verb,attempts,clears\nhop,400,{clears}")
+    result = audit(toy.project, [toy.root / "players.csv"], bot=toy.root / "bot.csv", write=True)
+    assert "corrections.json. Run `calibrate tune`" in text_of(result)
