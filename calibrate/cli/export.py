@@ -72,7 +72,9 @@ def _lines(result: "Export", root: Path) -> Iterator[str]:
     for file in result.files:
         inside = file.path.is_relative_to(root)
         name = printable(file.path.relative_to(root) if inside else file.path)
-        yield f"Wrote {name}." if file.written else f"{name} {STATES[file.state]}."
+        # Only a check looks at the game, so nothing else may call an export current.
+        state = STATES[file.state] if result.table else "already matches the table"
+        yield f"Wrote {name}." if file.written else f"{name} {state}."
     if result.table is None:
         return
     if any(file.state != "current" for file in result.files):
