@@ -40,7 +40,7 @@ def init(folder: Path | str, template: str = "arcade") -> Scaffold:
             "never overwrites a file. Choose another folder."
         )
     try:
-        for name in (TABLES_FOLDER, "telemetry", *(name.parent for name in contents)):
+        for name in (Path(TABLES_FOLDER), Path("telemetry"), *(name.parent for name in contents)):
             (root / name).mkdir(parents=True, exist_ok=True)
         for name, text in contents.items():
             with (root / name).open("x", encoding="utf-8", newline="\n") as file:
