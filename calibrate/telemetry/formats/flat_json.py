@@ -1,8 +1,10 @@
 """JSON lines with nothing nested in them, which Arrow reads far faster than Python can."""
 
+import io
 from collections.abc import Sequence
 from typing import cast
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import json
@@ -42,11 +44,11 @@ def _table(lines: Sequence[str]) -> pa.Table | None:
         return None
     try:
         # Left to choose the types, Arrow would turn a build named 2025-03-01 into a time.
-        schema = pa.schema(list(cast(pa.StructType, pa.array(sample).type)))
+        schema = pa.schema(list(cast(pa.StructType, pa.array(np.array(sample, object)).type)))
         if any(map(pa.types.is_nested, schema.types)):
             return None
         table = json.read_json(
-            pa.BufferReader(text),
+            io.BytesIO(text),
             json.ReadOptions(use_threads=False, block_size=len(text) + 1),
             json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
         )
