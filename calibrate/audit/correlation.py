@@ -13,8 +13,6 @@ from calibrate.audit.regression import Fit, regress
 from calibrate.audit.result import Correlation, RateCorrelation
 
 CONFIDENCE = 0.95
-# At 95%, the sparsest drops average over the 0.65 of width that benchmarks/audit.py allows.
-CORRECTED_CONFIDENCE = 0.94
 LEAST_LEVELS = 4
 # The correlation counts as settled once the noise in the counts moves it by no more than this.
 SETTLED_WITHIN = 0.1
@@ -65,7 +63,7 @@ def correlate_rates(evidence: Evidence) -> RateCorrelation:
     return RateCorrelation(
         **seen.model_dump(exclude_none=True),
         corrected=corrected,
-        corrected_interval=_shortest_interval(np.tanh(angles), CORRECTED_CONFIDENCE),
+        corrected_interval=_shortest_interval(np.tanh(angles), CONFIDENCE),
         more_attempts_to_settle=round(float(f"{more:.2g}")) if can_settle else None,
     )
 

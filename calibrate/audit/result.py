@@ -34,7 +34,7 @@ class Correlation(BaseModel):
 
 
 class RateCorrelation(Correlation):
-    """`corrected` has sampling noise taken out, and a 94% interval."""
+    """`corrected` has sampling noise taken out."""
 
     corrected: Figure = None
     corrected_interval: Interval | None = None

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrate.audit.cautions import name_any_levels
-from calibrate.audit.correlation import CORRECTED_CONFIDENCE
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.output import columns, count, printable, span
@@ -96,7 +95,7 @@ def _agreement(audit: Audit) -> Iterator[str]:
         if one.r is not None
     ]
     if rate.corrected is not None:
-        name = f"  without sampling noise ({CORRECTED_CONFIDENCE:.0%})"
+        name = "  without sampling noise"
         rows.insert(1, (name, _figure(rate.corrected, rate.corrected_interval), ""))
     if rows:
         yield "How closely players follow the bot from level to level (1 is exactly):\n" + columns(

@@ -98,8 +98,7 @@ def test_the_corrected_interval_covers_the_truth_and_is_narrow(retrying):
     simulation = sparse_drop(0.5, 1.0, retrying=retrying)
     assert simulation.drop(0).attempts.mean() == pytest.approx(3.4, abs=0.6)
     covered, width = interval_quality(simulation, 40)
-    # Forty drops measure coverage only to five points. The benchmark's 400 hold it to 90%.
-    assert covered >= 0.85
+    assert covered >= 0.9
     assert width <= 0.65
 
 
