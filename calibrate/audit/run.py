@@ -24,7 +24,7 @@ from calibrate.project.corrections import (
 )
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.project.level_set import LevelSet
+from calibrate.project.level_set import LevelSet, chosen_levels
 from calibrate.telemetry import ReadOptions, find_drops
 
 TELEMETRY_FOLDER = "telemetry"
@@ -59,7 +59,9 @@ def audit(
         )
     settings = settings or (project.config.audit if project else AuditSettings())
     reading = reading or ReadOptions.of(project)
-    source = Source([*map(Path, files)] or _drops(project), reading, table, _chosen(levels))
+    source = Source(
+        [*map(Path, files)] or project_drops(project), reading, table, chosen_levels(levels)
+    )
     with project.writing_tables() if project and write else nullcontext():
         if project and not (bot or players_only):
             with Runner(project, workers) as runner:
@@ -80,7 +82,7 @@ def audit(
     return result
 
 
-def _drops(project: Project | None) -> list[Path]:
+def project_drops(project: Project | None) -> list[Path]:
     if project is None:
         raise InputError("Name a file of telemetry, or a project whose telemetry/ holds some.")
     if drops := find_drops(project.root / TELEMETRY_FOLDER):
@@ -89,13 +91,6 @@ def _drops(project: Project | None) -> list[Path]:
         f"{project.root / TELEMETRY_FOLDER}: holds no telemetry. Put your players' attempts there, "
         "with the columns `level` and `outcome`, or name a file: calibrate audit FILE."
     )
-
-
-def _chosen(levels: LevelSet | str | None) -> LevelSet | None:
-    try:
-        return None if levels is None else LevelSet.parse(levels)
-    except ValueError as error:
-        raise InputError(f"--levels: {error}.") from error
 
 
 def _check_verbs(project: Project, verbs: set[str]) -> list[str]:

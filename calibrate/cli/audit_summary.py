@@ -1,16 +1,14 @@
 """An audit in words, for a designer: the verdict first, then what to act on, then the figures."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrate.audit.cautions import name_any_levels
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
-from calibrate.cli.output import columns, count, printable, span
+from calibrate.cli.output import columns, count, printable, prose, span
 from calibrate.cli.telemetry_summary import reading_paragraphs
 
-LINE_WIDTH = 100
 MOST_ROWS = 20
 # In log-odds: about five points. A smaller residual only trims an edge of the band.
 LEAST_RESIDUAL_NAMED = 0.2
@@ -26,8 +24,8 @@ PREDICTORS = {
 
 
 def paragraphs(audit: Audit, every_level: bool) -> Iterator[str]:
-    yield _prose(("On simulated players: " if audit.simulated else "") + audit.trust)
-    yield _prose(_scope(audit))
+    yield prose(("On simulated players: " if audit.simulated else "") + audit.trust)
+    yield prose(_scope(audit))
     yield from _trouble(audit)
     has_bot = any(verb.offset is not None for verb in audit.verbs)
     if has_bot:
@@ -39,7 +37,7 @@ def paragraphs(audit: Audit, every_level: bool) -> Iterator[str]:
         yield columns(header, map(_level_row, audit.levels))
     yield from _deals_that_differ(audit)
     yield from reading_paragraphs(audit.rows)
-    yield from (_prose(f"Note: {warning}") for warning in audit.warnings)
+    yield from (prose(f"Note: {warning}") for warning in audit.warnings)
     yield from _corrections(audit)
 
 
@@ -73,7 +71,7 @@ def _trouble(audit: Audit) -> Iterator[str]:
 
 def _blind_spot(tag: TagAudit) -> str:
     few = f" It comes from {name_any_levels(tag.driven_by)} alone." if tag.driven_by else ""
-    return _prose(
+    return prose(
         f"Blind spot: players find `{tag.tag}` much {'easier' if tag.effect > 0 else 'harder'} "
         f"than the bot does. On its {count(tag.levels, 'level')} they clear {tag.rate:.0%} and "
         f"the bot {tag.bot_rate:.0%}; the tag itself is worth {tag.effect:+.2f} in log-odds.{few}"
@@ -104,7 +102,7 @@ def _agreement(audit: Audit) -> Iterator[str]:
     if more := rate.more_attempts_to_settle:
         yield f"About {count(more, 'more attempt')} would settle the correlation on these levels."
     elif more is None and rate.corrected is not None:
-        yield _prose(
+        yield prose(
             "More telemetry alone would not settle the correlation: the bot's own noise moves it "
             "too much. Give the bot more trials, or audit more levels, and more varied ones."
         )
@@ -115,7 +113,7 @@ def _agreement(audit: Audit) -> Iterator[str]:
         )
         low, high = prediction.gain_interval or (0, 0)
         is_prior = high - low > WIDEST_MEASURED_GAIN
-        yield _prose(
+        yield prose(
             f"Gain: {_figure(prediction.gain, prediction.gain_interval)}. Players' log-odds move "
             "that much for each 1 that the bot's do."
             + " That is assumed, not measured: this drop says next to nothing of it."
@@ -159,12 +157,12 @@ def _deals_that_differ(audit: Audit) -> Iterator[str]:
         widths[deal.width] += deal.attempts
     if widths:
         most = ", ".join(f"{n:,} at {width:g}" for width, n in widths.most_common(MOST_ROWS))
-        yield _prose(
+        yield prose(
             f"{count(widths.total(), 'attempt')} came from levels built at a width other than the "
             f"design width ({most}). Those players played a different game from the one tuned."
         )
     if old := audit.no_longer_shipped:
-        yield _prose(
+        yield prose(
             f"{count(sum(deal.attempts for deal in old), 'attempt')} came from deals that no "
             f"longer ship, on {name_any_levels(deal.level for deal in old)}. The bot played "
             "the same deals."
@@ -176,7 +174,7 @@ def _corrections(audit: Audit) -> Iterator[str]:
         held = [one for one in audit.levels if sign * (one.residual or 0) >= LEAST_RESIDUAL_NAMED]
         if held:
             most = max(abs(one.residual or 0) for one in held)
-            yield _prose(
+            yield prose(
                 f"The {limit} refuses up to {most:.2f} in log-odds of the correction for "
                 f"{name_any_levels(one.level for one in held)}, which may stay {side} for players "
                 "than authored."
@@ -186,7 +184,7 @@ def _corrections(audit: Audit) -> Iterator[str]:
     has_targets = any(one.target for one in audit.levels)
     if audit.written:
         effect = f" It moves the bot's target on {moved}." * has_targets
-        yield _prose(f"Wrote {audit.written}{label}.{effect} Run `calibrate tune` to apply it.")
+        yield prose(f"Wrote {audit.written}{label}.{effect} Run `calibrate tune` to apply it.")
     elif has_targets:
         yield f"Nothing was written. With --write, the bot's target would be corrected on {moved}."
 
@@ -219,9 +217,3 @@ def _figure(figure: float | None, interval: Interval | None) -> str:
 
 def _share(rate: float | None) -> str:
     return "" if rate is None else f"{rate:.0%}"
-
-
-def _prose(text: str) -> str:
-    return textwrap.fill(
-        printable(text), LINE_WIDTH, break_long_words=False, break_on_hyphens=False
-    )

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 
 from calibrate.audit.fitting.result import Fitting, Gain, HeldOut, VerbFit
-from calibrate.cli.audit_summary import _prose as prose
-from calibrate.cli.output import columns, count
+from calibrate.cli.output import columns, count, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
 
 MOST_GAPS = 20

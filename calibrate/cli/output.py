@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from calibrate.measure.runner import Failure
 
 MOST_FAILURES_SHOWN = 5
+LINE_WIDTH = 100
 
 
 class _Stderr(logging.Handler):
@@ -38,6 +40,12 @@ def span(interval: tuple[float, float]) -> str:
 def printable(text: object) -> str:
     """A name from a game, without the control characters that a terminal would obey."""
     return "".join(char if char.isprintable() else " " for char in str(text))
+
+
+def prose(text: str) -> str:
+    return textwrap.fill(
+        printable(text), LINE_WIDTH, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -85,6 +85,8 @@ def load_object(target: str, key: str) -> object:
     try:
         module = importlib.import_module(module_name)
     except ModuleNotFoundError as error:
+        if error.name == "gymnasium":
+            raise InputError(f"{key}: needs Gymnasium. Install calibrate's `gym` extra.") from error
         if not f"{module_name}.".startswith(f"{error.name}."):
             raise
         raise InputError(

@@ -11,7 +11,7 @@ from calibrate.project.config import VerbSettings
 from calibrate.project.corrections import read_corrections
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.project.level_set import LevelSet, name_levels
+from calibrate.project.level_set import LevelSet, chosen_levels, name_levels
 from calibrate.project.table import Row, Table, Target
 
 
@@ -110,12 +110,8 @@ def catalogue(project: Project, game: Description, table: Table | None) -> list[
 
 def select(listings: Sequence[Listing], levels: LevelSet | str | None) -> list[Listing]:
     """The chosen levels, or all. A number or range that matches none is a slip, not a choice."""
-    if levels is None:
+    if (chosen := chosen_levels(levels)) is None:
         return list(listings)
-    try:
-        chosen = LevelSet.parse(levels)
-    except ValueError as error:
-        raise InputError(f"--levels: {error}.") from error
     numbers = [listing.number for listing in listings]
     unmatched = [span for span in chosen.spans if not any(number in span for number in numbers)]
     if unmatched or not chosen.spans:

@@ -8,6 +8,8 @@ from typing import Annotated, Self
 
 from pydantic import PlainSerializer, PlainValidator
 
+from calibrate.errors import InputError
+
 _SPAN = re.compile(r"(\d{1,10})(?:\s*(?:-|–|\.\.)\s*(\d{1,10}))?")
 
 
@@ -47,6 +49,14 @@ def _span(text: str) -> range:
     if first > last:
         raise ValueError(f'"{text}" runs backwards. Write "{last}-{first}"')
     return range(first, last + 1)
+
+
+def chosen_levels(written: LevelSet | str | None) -> LevelSet | None:
+    """The value of `--levels`, where None means all."""
+    try:
+        return None if written is None else LevelSet.parse(written)
+    except ValueError as error:
+        raise InputError(f"--levels: {error}.") from error
 
 
 def name_levels(levels: Iterable[int], most_spans: int = 12) -> str:

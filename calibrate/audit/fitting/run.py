@@ -17,11 +17,11 @@ from calibrate.audit.fitting.gaps import unexplained
 from calibrate.audit.fitting.response import MOST_PROBED_DEALS, Response, probe
 from calibrate.audit.fitting.result import Fitting, HeldOut, ParameterFit, VerbFit
 from calibrate.audit.fitting.scoring import FOLDS, Misses, folds_of, held_out, misses_of
-from calibrate.audit.run import _chosen, _drops
+from calibrate.audit.run import project_drops
 from calibrate.measure.runner import Runner, Workers
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.folder import Project
-from calibrate.project.level_set import LevelSet
+from calibrate.project.level_set import LevelSet, chosen_levels
 from calibrate.telemetry import ReadOptions
 
 log = logging.getLogger(__name__)
@@ -43,14 +43,14 @@ def fit(
     workers: Workers | None = None,
 ) -> Fitting:
     """Fit the human model to the players in `files`, or else in the project's telemetry/."""
-    settings, chosen = settings or project.config.audit, _chosen(levels)
+    settings, chosen = settings or project.config.audit, chosen_levels(levels)
     with Runner(project, workers) as runner:
         game = runner.description
         if "parameters" not in game.capabilities:
             return Fitting(skipped="the game does not list the `parameters` capability")
         if not game.parameters:
             return Fitting(skipped="the game's `describe` lists no `parameters`")
-        paths = [*map(Path, files)] or _drops(project)
+        paths = [*map(Path, files)] or project_drops(project)
         source = Source(paths, reading or ReadOptions.of(project), table, chosen)
         compared = compare_with_game(project, runner, source, settings)
         result = _fit(compared, runner, settings.trials)
