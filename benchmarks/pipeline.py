@@ -17,8 +17,9 @@ from typing import NamedTuple
 from calibrate.project.scaffold import init
 
 TOY_GAME = Path(__file__).parents[1] / "tests" / "support" / "toy_game.py"
-# One edit to one verb: the first text is replaced by the second in that file.
-EDIT = "recipes/ascent.py", "GATE_HALF_WIDTH = 22.0", "GATE_HALF_WIDTH = 30.0"
+# Two edits to one verb. Each is new to the compiler.
+EDITED_FILE = "recipes/ascent.py"
+EDITS = "GATE_HALF_WIDTH = 22.0", "GATE_HALF_WIDTH = 30.0", "GATE_HALF_WIDTH = 30.1"
 
 
 class Cost(NamedTuple):
@@ -54,20 +55,24 @@ def reference_game(folder: Path) -> None:
     init(folder)
     show("`--help`", median_of([run(folder, "--help") for _ in range(9)]))
     show("Compile all eight verbs, and play a trial a level", run(folder, "verify --trials 1"))
-    fresh = {}
     for jobs in (1, 2):
         forget_trials(folder)
-        fresh[jobs] = run(folder, f"tune --fresh --jobs {jobs}")
-        show(f"`tune --fresh --jobs {jobs}`", fresh[jobs])
+        show(f"`tune --fresh --jobs {jobs}`", run(folder, f"tune --fresh --jobs {jobs}"))
         show(f"`verify --jobs {jobs}`", run(folder, f"verify --jobs {jobs}"))
     show("`check --jobs 2`", run(folder, "check --jobs 2"))
     show("`tune`, with nothing changed", run(folder, "tune --jobs 2"))
-    name, before, after = EDIT
-    source = (folder / name).read_text()
-    if before not in source:
-        raise SystemExit(f"{name} no longer has `{before}` to edit.")
-    (folder / name).write_text(source.replace(before, after))
+    edit(folder, *EDITS[:2])
     show("`tune` after an edit to Ascent, compiling it too", run(folder, "tune --jobs 2"))
+    edit(folder, *EDITS[1:])
+    forget_trials(folder)
+    show("`tune --fresh` after such an edit, likewise", run(folder, "tune --fresh --jobs 2"))
+
+
+def edit(folder: Path, before: str, after: str) -> None:
+    source = (folder / EDITED_FILE).read_text()
+    if before not in source:
+        raise SystemExit(f"{EDITED_FILE} no longer has `{before}` to edit.")
+    (folder / EDITED_FILE).write_text(source.replace(before, after))
 
 
 def median_of(costs: list[Cost]) -> Cost:

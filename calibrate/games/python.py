@@ -4,6 +4,8 @@ A Python game runs in a process of its own, like any other. So a hang or a crash
 a `print` cannot spoil the tool's output, and every command sees the source as it is now.
 """
 
+import atexit
+import gc
 import importlib
 import json
 import logging
@@ -24,6 +26,7 @@ from calibrate.project.files import explain, suggest
 from calibrate.project.sources import import_from
 
 Json = dict[str, Any]
+COLLECT_AFTER_OBJECTS = 50_000
 
 
 def serve_command(target: str, ignored: list[Path]) -> list[str]:
@@ -143,6 +146,10 @@ def main(target: str, *ignored: str) -> None:
     logger.addHandler(_Notices(send))
     logger.setLevel(logging.INFO)
     game = PythonGame(target, Path.cwd().resolve(), [Path(path) for path in ignored])
+    # A compiler makes millions of long-lived objects. Searching them for garbage, as it goes and
+    # again on the way out, costs about a second.
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    atexit.register(gc.freeze)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         send({"id": request["id"], **game.answer(request)})

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -18,6 +18,7 @@ from calibrate.measure.worker import (
     Result,
     Site,
     carry_out,
+    start_game,
     start_local_worker,
 )
 
@@ -42,12 +43,25 @@ class Pool:
             # Workers use one BLAS thread too: more would be slower, and round differently.
             with threadpool_limits(limits=1):
                 yield from (carry_out(order, self._site, self._game) for order in orders)
-            return
+        else:
+            yield from self._dispatch(delayed(carry_out)(order, self._site) for order in orders)
+
+    @contextmanager
+    def warming_up(self) -> Iterator[None]:
+        """Start the local workers and their games while this process does something else."""
+        calls = [delayed(start_game)(self._site)] * self._jobs
+        starts = () if self._backend or self._jobs == 1 else self._dispatch(calls)
+        try:
+            yield
+        finally:
+            list(starts)
+
+    def _dispatch(self, calls: Iterable[Any]) -> Iterator[Any]:
+        """The calls start at once, whenever their results are read."""
         if not self._backend:
             self._start_workers()
         with parallel_config(**self._backend):
-            parallel = Parallel(return_as="generator_unordered", batch_size=1)
-            yield from parallel(delayed(carry_out)(order, self._site) for order in orders)
+            return iter(Parallel(return_as="generator_unordered", batch_size=1)(calls))
 
     def close(self) -> None:
         self._cleanup.close()

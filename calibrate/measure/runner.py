@@ -5,7 +5,7 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
@@ -139,7 +139,8 @@ class Runner:
 
         `here` keeps work that is too small to be worth a worker in this process.
         """
-        self._prepare({job.level.verb for job in jobs.values()})
+        here = here or len(jobs) == 1
+        self._prepare({job.level.verb for job in jobs.values()}, here)
         waiting = list(jobs)
         if not self.budget:
             # A fair sample comes first, so that the time left is estimated well.
@@ -154,7 +155,7 @@ class Runner:
                 chosen, allowance = self._next_round(waiting)
                 before = self.played, len(results), len(self._failures)
                 round_ = [jobs[key] for key in chosen]
-                for receipt in self._play(round_, allowance, here or len(jobs) == 1):
+                for receipt in self._play(round_, allowance, here):
                     results.update((chosen[receipt.index], one) for one in receipt.results)
                     if receipt.results or receipt.failure:
                         advance()
@@ -195,10 +196,11 @@ class Runner:
             shelf = self.shelf(job.level)
             yield Order(index, job.work, shelf, self.store.load(shelf), allowance)
 
-    def _prepare(self, verbs: set[str]) -> None:
-        if "prepare" in self.description.capabilities:
-            for verb in sorted(verbs - self._prepared):
-                self.game.prepare(verb)
+    def _prepare(self, verbs: set[str], here: bool) -> None:
+        if "prepare" in self.description.capabilities and (waiting := verbs - self._prepared):
+            with nullcontext() if here else self._pool.warming_up():
+                for verb in sorted(waiting):
+                    self.game.prepare(verb)
             self._prepared |= verbs
 
     def _stop_if_hopeless(self, on_trial: set[int]) -> None:

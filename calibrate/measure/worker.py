@@ -72,6 +72,12 @@ def carry_out(order: Order[Result], site: Site, game: Supervisor | None = None) 
     return Receipt(order.index, results, failure, sampler.played, sampler.new_trials())
 
 
+def start_game(site: Site) -> None:
+    """Start this worker's game ahead of its first job, which reports any failure."""
+    with suppress(GameError):
+        _own_game(site).describe()
+
+
 def _own_game(site: Site) -> Supervisor:
     """One copy of the game for each thread that works, kept from job to job."""
     key = site.run, threading.get_ident()
