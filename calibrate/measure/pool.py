@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, cast
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky import get_reusable_executor
@@ -61,7 +61,8 @@ class Pool:
         if not self._backend:
             self._start_workers()
         with parallel_config(**self._backend):
-            return iter(Parallel(return_as="generator_unordered", batch_size=1)(calls))
+            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            return cast(Iterator[Any], parallel(calls))
 
     def close(self) -> None:
         self._cleanup.close()
