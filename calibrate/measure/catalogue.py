@@ -57,6 +57,8 @@ class Listing:
         was, now = self.row.tuned_for, self.target
         if was is None:
             return ["never measured" if self.row.status == "unmeasured" else "no provenance"]
+        low, high = self.settings.intensity
+        tunes_intensity = not self.row.knobs and self.row.status != "fixed"
         changes = {
             "the game changed": (was.fingerprint, self.row.verb)
             != (now.fingerprint, self.level.verb),
@@ -66,6 +68,8 @@ class Listing:
             "the corrections changed": self.was_moved_by_corrections,
             "the deal is banned": self.row.salt in self.banned_salts and self.row.status != "fixed",
             "the game gained an idle bot": self.row.unguarded and self.has_idle_bot,
+            "the intensity is out of range": tunes_intensity
+            and not low <= self.row.intensity <= high,
         }
         return [change for change, happened in changes.items() if happened]
 

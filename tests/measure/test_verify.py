@@ -58,6 +58,14 @@ def test_a_stale_table_says_why(toy):
     }
 
 
+def test_a_row_outside_a_narrowed_range_is_stale(toy):
+    toy.game(levers=[2], fixed=[3])
+    tune(toy.project, levels="1-3", workers=ALONE)
+    toy.configure("[tune]\nintensity = [1.5, 1.6]")
+    stale = verify(toy.project, levels="1-3", trials=1, workers=ALONE).stale
+    assert stale == {"the intensity is out of range": [1]}
+
+
 def test_a_clear_that_takes_too_long_is_flagged(toy):
     toy.bands(BANDS + "seconds = [10, 14]\n[[override]]\nlevels = 2\nseconds = [5, 9]")
     result = verify(toy.project, trials=100, workers=ALONE)
