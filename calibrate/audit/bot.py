@@ -74,7 +74,8 @@ def with_measured_bot(
     drop: Drop, runner: Runner, listings: Mapping[int, Listing], trials: int
 ) -> Drop:
     series = played_series(drop, listings, runner.description)
-    doubted_levels(runner, (listings[level].level for level in {s.level for s in series.values()}))
+    played = {one.level for one in series.values()}
+    doubted_levels(runner, (listings[level].level for level in played), Purpose.AUDIT)
     readings = measure_bot(runner, listings, series, trials)
     columns = pd.DataFrame(list(readings.values()), list(readings), BOT, dtype=float)
     columns["verdict"] = [

@@ -22,9 +22,7 @@ LEVELS_PER_REPLAY = 25
 MOST_SHARE_OF_BUDGET = 0.1
 
 
-def doubted_levels(
-    runner: Runner, levels: Iterable[Level], purpose: Purpose = Purpose.AUDIT
-) -> set[int]:
+def doubted_levels(runner: Runner, levels: Iterable[Level], purpose: Purpose) -> set[int]:
     """The levels whose fingerprints prove nothing, once stored trials of `levels` are replayed.
 
     A command replays only its own purpose's trials, so it never plays another's seeds.
