@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from calibrate.cli.options import Json
-from calibrate.cli.output import count
+from calibrate.phrases import count
 
 
 def adopt(

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from calibrate.audit.cautions import name_any_levels
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
-from calibrate.cli.output import columns, count, printable, prose, span
+from calibrate.cli.output import columns, printable, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
+from calibrate.phrases import count, span
 
 MOST_ROWS = 20
 # In log-odds: about five points. A smaller residual only trims an edge of the band.

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from calibrate.cli.output import columns, count, printable
+from calibrate.cli.output import columns, printable
+from calibrate.phrases import count
 from calibrate.project.level_set import name_levels
 from calibrate.replay.compare.measures import MEASURES
 from calibrate.replay.compare.result import (

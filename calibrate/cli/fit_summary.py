@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from calibrate.audit.fitting.result import Fitting, Gain, HeldOut, VerbFit
-from calibrate.cli.output import columns, count, prose
+from calibrate.cli.output import columns, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
+from calibrate.phrases import count
 
 MOST_GAPS = 20
 COMPARED = {"better": "better than", "worse": "worse than", "undecided": "not clearly better than"}

@@ -29,14 +29,6 @@ def log_to_stderr(*, verbose: bool) -> None:
     logger.setLevel(logging.DEBUG if verbose else logging.INFO)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def span(interval: tuple[float, float]) -> str:
-    return f"{interval[0] * 100:.0f}–{interval[1]:.0%}"
-
-
 def printable(text: object) -> str:
     """A name from a game, without the control characters that a terminal would obey."""
     return "".join(char if char.isprintable() else " " for char in str(text))

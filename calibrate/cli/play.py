@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Json
-from calibrate.cli.output import count
+from calibrate.phrases import count
 
 if TYPE_CHECKING:
     from calibrate.replay.live.run import Played

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from calibrate.cli.options import Jobs, Json, Scheduler
-from calibrate.cli.output import count, printable
+from calibrate.cli.output import printable
+from calibrate.phrases import count
 
 
 def report(

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Jobs, Json, Scheduler
-from calibrate.cli.output import columns, printable, raise_failures, span
+from calibrate.cli.output import columns, printable, raise_failures
+from calibrate.phrases import span
 
 if TYPE_CHECKING:
     from calibrate.tune.sweep import Point, Sweep

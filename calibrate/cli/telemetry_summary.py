@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from calibrate.cli.output import columns, count, printable
+from calibrate.cli.output import columns, printable
+from calibrate.phrases import count
 
 if TYPE_CHECKING:
     from calibrate.telemetry.result import ReadingReport

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from calibrate.cli.output import columns, count, printable
+from calibrate.cli.output import columns, printable
+from calibrate.phrases import count
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import Row
 from calibrate.tune.result import Action, LevelChange, Tuning
@@ -169,8 +170,7 @@ def _ending(result: Tuning) -> Section:
 
 
 def _setting(row: Row) -> str:
-    knobs = ", ".join(f"{name} {value:g}" for name, value in (row.knobs or {}).items())
-    return f"{knobs or f'{row.intensity:.3f}'} salt {row.salt}"
+    return f"{row.value_in_words} salt {row.salt}"
 
 
 def _rate(rate: float | None) -> str:

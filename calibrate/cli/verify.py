@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
-from calibrate.cli.output import columns, count, printable, raise_failures, span, staleness
+from calibrate.cli.output import columns, printable, raise_failures, staleness
 from calibrate.cli.replay import command_for
+from calibrate.phrases import count, span
 
 if TYPE_CHECKING:
     from calibrate.measure.verify import LevelVerdict, Verification

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, StrictInt, field_validator, model_validator
 
+from calibrate.phrases import span
 from calibrate.project.files import Settings, Span
 from calibrate.project.level_set import Levels
 
@@ -36,7 +37,7 @@ class Band(NamedTuple):
         return Band(round(self.low, BAND_DECIMALS), round(self.high, BAND_DECIMALS))
 
     def __str__(self) -> str:
-        return f"{self.low * 100:.0f}–{self.high:.0%}"
+        return span(self)
 
 
 def _is_a_share(share: float) -> float:

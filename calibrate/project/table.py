@@ -78,6 +78,12 @@ class Row(_Stored):
         """The part of a row that reaches the game."""
         return self.intensity, self.salt, self.knobs or {}
 
+    @property
+    def value_in_words(self) -> str:
+        """`moves 28` for a level with a lever, or else its intensity."""
+        knobs = ", ".join(f"{name} {value:g}" for name, value in (self.knobs or {}).items())
+        return knobs or f"{self.intensity:.3f}"
+
 
 class Provenance(_Stored):
     """The run that last changed the table. Each row's `tuned_for` has the detail."""

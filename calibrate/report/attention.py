@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from calibrate.audit.result import Audit
+from calibrate.phrases import count
 from calibrate.report.dossier import Dossier
-from calibrate.report.wording import count
 from calibrate.telemetry import LevelName
 
 

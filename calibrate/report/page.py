@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from calibrate import __version__
 from calibrate.measure.survey import SKILLS
+from calibrate.phrases import count
 from calibrate.report import wording
 from calibrate.report.attention import concerns
 from calibrate.report.dossier import Dossier
@@ -27,8 +28,14 @@ def render_page(dossier: Dossier, figures: Mapping[str, Figure]) -> str:
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    for name in ("count", "share", "decimal", "spans", "file_name", "setting"):
-        templates.filters[name] = getattr(wording, name)
+    templates.filters |= {
+        "count": count,
+        "share": wording.share,
+        "decimal": wording.decimal,
+        "spans": wording.spans,
+        "file_name": wording.file_name,
+        "setting": wording.setting,
+    }
     return templates.get_template("page.html.jinja").render(
         dossier=dossier,
         concerns=concerns(dossier),

@@ -9,10 +9,6 @@ from calibrate.project.table import Row
 MISSING = "–"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def share(rate: float | None) -> str:
     return MISSING if rate is None else f"{rate:.0%}"
 
@@ -31,5 +27,4 @@ def file_name(path: str) -> str:
 
 
 def setting(row: Row) -> str:
-    knobs = ", ".join(f"{name} {value:g}" for name, value in (row.knobs or {}).items())
-    return f"{knobs or f'{row.intensity:.3f}'}, salt {row.salt}"
+    return f"{row.value_in_words}, salt {row.salt}"
