@@ -208,7 +208,19 @@ def test_a_cut_off_json_line_costs_only_itself(read, write):
         ("level,score\n1,2\n", "--column outcome=NAME"),
         ("level,outcome,Level\n1,won,2\n", "two columns named"),
     ],
-    ids=lambda value: repr(value)[:20],
+    ids=[
+        "empty",
+        "header alone",
+        "UTF-16",
+        "open quote",
+        "cut-off gzip",
+        "cut-off Parquet",
+        "cut-off workbook",
+        "one long line",
+        "no level",
+        "no outcome",
+        "twin columns",
+    ],
 )
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=f"drop1.csv.*{message}"):
