@@ -18,7 +18,10 @@ Number = int | float
 class Message(BaseModel):
     """Unknown keys are ignored, so that a game may say more than this version reads."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    # Only a limit on length has text decoded, which refuses the half characters that JSON allows.
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, str_min_length=0
+    )
 
 
 def _is_whole(value: object) -> bool:

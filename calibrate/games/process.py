@@ -31,7 +31,7 @@ Reply = TypeVar("Reply", bound=Message)
 Json = dict[str, Any]
 # Compiling is slow but happens once, so it is not held to the limit for one reply.
 PREPARE_SECONDS = 600
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NOT_TEXT = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class GameCrashed(GameError):
@@ -193,8 +193,8 @@ def _ending(exit_status: int | None) -> str:
 
 
 def _as_text(output: str) -> str:
-    """A game's output, without the colours and other codes that a terminal would obey."""
-    return _TERMINAL_CODE.sub("", output)
+    """A game's output, without half characters, or the codes that a terminal would obey."""
+    return _NOT_TEXT.sub("", output)
 
 
 def _json_object(line: bytes) -> Json:

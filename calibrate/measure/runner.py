@@ -28,7 +28,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 # Under a budget, each job that is started gets about enough to tune one level.
 TRIALS_PER_SHARE = 1000
-# A game that has managed no level yet, and fails on this many in a row, is not tried on the rest.
+# A game that has managed no level yet, and fails on a sample this large, is not tried on the rest.
 HOPELESS_FAILURES = 12
 
 
@@ -145,9 +145,9 @@ class Runner:
         if not self.budget:
             # A fair sample comes first, so that the time left is estimated well.
             random.Random(0).shuffle(waiting)
-        # Taken from the order of the jobs, since with many workers quick failures come back first.
-        may_stop = not self._game_has_worked and len(waiting) > HOPELESS_FAILURES
-        opening = waiting[:HOPELESS_FAILURES] if may_stop else ()
+        # Chosen in advance, since with many workers quick failures come back first.
+        opening = [] if self._game_has_worked else _opening_sample(jobs)
+        waiting = list(dict.fromkeys((*opening, *waiting)))
         on_trial = {jobs[key].level.level for key in opening}
         results: dict[Key, Result] = {}
         with progress(label, len(jobs), shown=self._workers.show_progress) as advance:
@@ -185,7 +185,7 @@ class Runner:
             self._game_has_worked |= bool(receipt.results)
             if receipt.failure:
                 self._failures.setdefault(level.level, receipt.failure)
-                log.warning("The game keeps failing on level %d.", level.level)
+                log.warning("%s", receipt.failure.partition("\n")[0])
             yield receipt
 
     def _orders(self, jobs: list[Job[Result]], allowance: Allowance) -> Iterator[Order[Result]]:
@@ -204,12 +204,23 @@ class Runner:
             self._prepared |= verbs
 
     def _stop_if_hopeless(self, on_trial: set[int]) -> None:
-        if len(on_trial) == HOPELESS_FAILURES and on_trial <= self._failures.keys():
+        if on_trial and on_trial <= self._failures.keys():
             raise GameError(
-                f"The game failed on the first {HOPELESS_FAILURES} levels tried "
-                f"({name_levels(on_trial)}), so the rest were not.\n{self._failures[min(on_trial)]}"
+                f"The game failed on all of a sample from every verb ({name_levels(on_trial)}), "
+                f"so the rest were not tried.\n{self._failures[min(on_trial)]}"
             )
 
     def _forget_unfingerprinted(self) -> None:
         levels = self.description.levels
         self.store.forget(self.shelf(level) for level in levels if not level.fingerprint)
+
+
+def _opening_sample(jobs: Mapping[Key, Job[Result]]) -> list[Key]:
+    """Jobs from end to end and of every verb, so that one broken stretch cannot condemn a game."""
+    keys = list({job.level.level: key for key, job in jobs.items()}.values())
+    if len(keys) <= HOPELESS_FAILURES:
+        return []
+    stride = (len(keys) - 1) / (HOPELESS_FAILURES - 1)
+    spread = [keys[round(step * stride)] for step in range(HOPELESS_FAILURES)]
+    last_of_verb = {jobs[key].level.verb: key for key in (*keys, *spread)}
+    return [*spread, *last_of_verb.values()]

@@ -97,6 +97,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
                 continue  # Its entries were all refused, each with a fault of its own.
             case "too_short" | "string_too_short":
                 problem = "is empty. Fill it in."
+            case "string_unicode":
+                problem = f"{found!r:.60} has half a character (a lone surrogate). Mend the text."
             case "tuple_type" | "list_type":
                 problem = f"should be a list, not {found!r:.60}."
             case _:

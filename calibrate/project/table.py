@@ -31,7 +31,7 @@ def check_intensity(intensity: float) -> float:
 class _Stored(BaseModel):
     """Keys that this version does not know are carried along, not dropped."""
 
-    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, str_min_length=0)
 
 
 class Target(_Stored):

@@ -58,7 +58,7 @@ def test_a_game_that_never_calls_back_is_an_error(toy):
         ("unknown_outcome", r"outcomes\[1\]: should be 'cleared', .* not 'won'"),
         ("no_outcomes", "outcomes: is missing"),
         ("not_a_number", r"seconds\[1\]: should be a finite number"),
-        ("refusal", "the recipe divided by zero"),
+        ("refusal", "the recipe divided by zero \n"),
         ("long_line", "over the limit of 16 MiB"),
     ],
 )
@@ -107,6 +107,8 @@ def test_a_flood_of_output_does_not_block_the_reply(toy):
         ({"levels": [{"level": 1}, {"level": 1.0}]}, "level 1 is listed 2 times"),
         ({"levels": [{"level": 10**19}]}, "less than or equal to 2147483647"),
         ({"levels": []}, "no levels"),
+        ({"name": "cut\ud83d"}, "name: .* has half a character"),
+        ({"levels": [{"level": 1, "verb": "\udc00"}]}, r"levels\[1\].verb: .* half a character"),
         (
             {"levels": [{"level": 1, "lever": {"name": "m", "min": 1, "max": 2, "default": 3}}]},
             "outside",

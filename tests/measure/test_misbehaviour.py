@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from calibrate.api import GameError, InputError, tune, verify
+from calibrate.api import Budget, GameError, InputError, tune, verify
 from calibrate.measure.pool import Pool
 from calibrate.measure.runner import Runner
 from calibrate.measure.series import Purpose, Series
@@ -51,10 +51,20 @@ def test_a_game_that_fails_everywhere_is_not_tried_everywhere(toy):
     assert len(toy.plays()) < 20
 
 
-def test_a_broken_opening_stretch_does_not_stop_the_later_levels(toy):
-    toy.game(levels=24, verbs=["hop"], fault="refusal", faulty_levels=list(range(1, 13)))
-    result = tune(toy.project, levels="13", workers=ALONE)
-    assert [one.level for one in result.levels_that("new")] == [13]
+@pytest.mark.parametrize(
+    "budget", [None, Budget(trials=5000), Budget(minutes=5)], ids=["none", "trials", "minutes"]
+)
+def test_a_broken_opening_stretch_does_not_stop_the_later_levels(toy, budget):
+    toy.game(levels=21, verbs=["hop"], fault="refusal", faulty_levels=list(range(1, 21)))
+    result = tune(toy.project, budget=budget, workers=ALONE)
+    assert [one.level for one in result.levels_that("new")] == [21]
+    assert len(result.failures) == 20
+
+
+def test_a_broken_verb_does_not_stop_a_rare_one(toy):
+    broken = [1, *range(3, 61)]
+    toy.game(levels=60, verbs=["hop", "dash", *["hop"] * 58], fault="refusal", faulty_levels=broken)
+    assert [one.level for one in verify(toy.project, trials=1, workers=ALONE).levels] == [2]
 
 
 def test_quick_failures_that_overtake_a_sound_level_do_not_stop_the_run(toy, monkeypatch):

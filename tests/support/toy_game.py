@@ -176,7 +176,7 @@ class Toy:
             case "wrong_id":
                 return reply | {"id": -1}
             case "refusal":
-                return {"error": "the recipe divided by zero"}
+                return {"error": "the recipe divided by zero \ud83d"}
         return reply
 
 
