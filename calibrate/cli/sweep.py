@@ -66,9 +66,10 @@ def sweep(
 
 
 def _summary(result: "Sweep") -> str:
-    shipped = "" if result.shipped is None else f" It ships at {result.shipped:g}."
+    shipped = "" if result.shipped is None else f" It ships at {result.shipped:.12g}."
     plateaus = (
-        f"{low:g} to {high:g}" if low < high else f"{low:g}" for low, high in result.plateaus
+        f"{low:.12g} to {high:.12g}" if low < high else f"{low:.12g}"
+        for low, high in result.plateaus
     )
     title = (
         f"Level {result.level} ({result.verb}), salt {result.salt}, {result.profile} bot, "
@@ -81,4 +82,4 @@ def _summary(result: "Sweep") -> str:
 def _row(point: "Point") -> tuple[object, ...]:
     note = "plateau" if point.on_plateau else "in band" if point.in_band else ""
     bar = "#" * round(point.rate * BAR_WIDTH)
-    return f"{point.value:g}", f"{point.rate:.0%}", span(point.interval), bar, note
+    return f"{point.value:.12g}", f"{point.rate:.0%}", span(point.interval), bar, note

@@ -83,7 +83,7 @@ def _sections(result: Tuning) -> Iterator[Section]:
         ],
     )
     yield Section(
-        "Left out of date:",
+        "Left out of date, and so not counted as in band:",
         ("rows", "why"),
         [(name_levels(levels), cause) for cause, levels in result.stale.items()],
     )
@@ -163,7 +163,8 @@ def _verb_row(verb: str, measured: Sequence[LevelChange]) -> tuple[object, ...]:
 
 def _ending(result: Tuning) -> Section:
     if not result.table_changed:
-        return Section("The table is up to date." if not result.stale else "No row changed.")
+        is_done = not (result.stale or result.levels_that("skipped", "unreached", "failed"))
+        return Section("The table is up to date." if is_done else "No row changed.")
     if result.dry_run:
         return Section("This was a dry run: the table is as it was.")
     return Section("Wrote generated_tables/levels.json.")

@@ -59,11 +59,13 @@ def _replay(one: "LevelVerdict") -> str | None:
 def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     from calibrate.project.level_set import name_levels
 
-    counts, total = result.counts, len(result.levels)
+    counts, total = result.counts, len(result.levels) + len(result.failures)
+    failed = f", {len(result.failures)} on which the game failed" if result.failures else ""
     width = "" if result.width is None else f" at width {result.width:g}"
     yield (
         f"{counts['in_band']} of {count(total, 'level')} in band: {counts['too_easy']} above "
-        f"(too easy), {counts['too_hard']} below (too hard), {counts['undecided']} undecided.\n"
+        f"(too easy), {counts['too_hard']} below (too hard), {counts['undecided']} undecided"
+        f"{failed}.\n"
         f"Measured on {count(sum(one.trials for one in result.levels), 'trial')} "
         f"of {printable(result.game)}{width}."
     )
@@ -74,7 +76,8 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     if listed := [one for one in result.levels if every_level or one.verdict != "in_band"]:
         header = "level", "verb", "verdict", "rate", "95% interval", "band", "trials", ""
         yield columns(header, map(_row, listed))
-    if commands := [f"  {printable(command)}" for one in listed if (command := _replay(one))]:
+    doubtful = (one for one in listed if one.verdict != "in_band")
+    if commands := [f"  {printable(command)}" for one in doubtful if (command := _replay(one))]:
         yield "\n".join(("To see a trial that the bot lost:", *commands))
     if result.far_out:
         yield f"More than ten points out: {name_levels(result.far_out, most_spans=total)}."
@@ -86,7 +89,7 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     if result.unexcused:
         yield (
             f"Failed: out of band and not in the ledger: {name_levels(result.unexcused)}.\n"
-            "Tune again, or list each in calibrate.toml under ledger.may_miss_band with a reason."
+            "Tune, or list each in calibrate.toml under ledger.may_miss_band with a reason."
         )
     if result.needlessly_excused:
         yield (

@@ -1,6 +1,6 @@
 """Join the game's levels to the project's files: what each ships as, and what it aims at."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from calibrate.errors import InputError
@@ -70,8 +70,19 @@ class Listing:
             "the game gained an idle bot": self.row.unguarded and self.has_idle_bot,
             "the intensity is out of range": tunes_intensity
             and not low <= self.row.intensity <= high,
+            "the lever changed": self._has_left_its_lever,
+            "the level became hand-made": self.level.fixed
+            and self.row.status not in ("fixed", "unmeasured"),
+            "it may no longer play itself": self.row.self_clears and not self.may_self_clear,
         }
         return [change for change, happened in changes.items() if happened]
+
+    @property
+    def _has_left_its_lever(self) -> bool:
+        if (lever := self.level.lever) is None or self.row.status == "fixed":
+            return False
+        value = (self.row.knobs or {}).get(lever.name)
+        return value is None or not lever.min <= value <= lever.max
 
 
 def untuned_row(level: Level) -> Row:
@@ -131,11 +142,12 @@ def by_verb(listings: Iterable[Listing]) -> dict[str, list[Listing]]:
     return groups
 
 
-def stale_levels(listings: Sequence[Listing]) -> dict[str, list[int]]:
-    """The levels whose rows are out of date, by cause."""
+def stale_levels(listings: Sequence[Listing], doubted: Container[int] = ()) -> dict[str, list[int]]:
+    """The levels whose rows are out of date, by cause. A `doubted` level's fingerprint has lied."""
     stale: dict[str, list[int]] = {}
     for listing in listings:
-        for change in listing.staleness():
+        lies = ["the game changed and its fingerprints did not"] * (listing.number in doubted)
+        for change in (*listing.staleness(), *lies):
             stale.setdefault(change, []).append(listing.number)
     return stale
 

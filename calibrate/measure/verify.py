@@ -113,9 +113,7 @@ def verify(
         doubted = doubted_levels(runner, (one.level for one in chosen), Purpose.VERIFY)
         jobs = {listing.number: verify_job(project, listing, trials) for listing in chosen}
         verdicts = runner.run("Verifying", jobs)
-    stale = stale_levels(chosen)
-    if lying := [listing.number for listing in chosen if listing.number in doubted]:
-        stale["the game changed and its fingerprints did not"] = lying
+    stale = stale_levels(chosen, doubted)
     if table and (gone := table.by_level().keys() - {listing.number for listing in listings}):
         stale["no longer in the game"] = sorted(gone)
     result = Verification(

@@ -81,7 +81,7 @@ class Row(_Stored):
     @property
     def value_in_words(self) -> str:
         """`moves 28` for a level with a lever, or else its intensity."""
-        knobs = ", ".join(f"{name} {value:g}" for name, value in (self.knobs or {}).items())
+        knobs = ", ".join(f"{name} {value:.12g}" for name, value in (self.knobs or {}).items())
         return knobs or f"{self.intensity:.3f}"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from calibrate.export.files import check_destinations
 from calibrate.games.launch import Launcher
 from calibrate.measure.catalogue import catalogue
 from calibrate.measure.supervisor import Supervisor
@@ -35,6 +36,7 @@ def import_levels(
 
     with project.writing_tables():
         old = project.table()
+        check_destinations(project)
         with closing(Supervisor(Launcher.of(project))) as game:
             description = game.describe()
         live = LiveTable(Path(path), {level.level: level for level in description.levels}, decimal)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from calibrate.errors import InputError
-from calibrate.games import Level
+from calibrate.games import Level, Lever
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import LARGEST_SALT, Row, check_intensity
 from calibrate.project.telemetry_settings import DecimalMark
@@ -25,9 +25,9 @@ class LiveTable:
     def __init__(self, path: Path, levels: Mapping[int, Level], decimal: DecimalMark | None):
         self._levels = levels
         sizes: dict[str, Size] = {"intensity": "small", "salt": "whole"}
-        sizes |= {level.lever.name: "any" for level in levels.values() if level.lever}
+        sizes |= {_column_of(level.lever): "any" for level in levels.values() if level.lever}
         # levels.json and the CSV export may hold a lever under `knobs`.
-        self._names = {key(prefix + name): name for name in sizes for prefix in ("knobs.", "")}
+        self._names = {key(prefix + name): name for prefix in ("knobs.", "") for name in sizes}
         source = open_source(path, lambda name: key(name) in {"level", *self._names}, None)
         self._sheet = sheet = gather(path, source.batches())
         if not len(sheet):
@@ -71,7 +71,7 @@ class LiveTable:
             raise self._fault(index, "level", problem)
         knobs = None
         if lever := level.lever:
-            knobs = {lever.name: self._read(index, lever.name, _plain)}
+            knobs = {lever.name: self._read(index, _column_of(lever), _plain)}
         states_intensity = not lever or (
             "intensity" in self._columns and self._text(index, "intensity")
         )
@@ -111,6 +111,11 @@ class LiveTable:
 
     def _line(self, index: int) -> str:
         return f"{self._sheet.path}: line {self._sheet.lines[index]}"
+
+
+def _column_of(lever: Lever) -> str:
+    is_taken = key(lever.name) in ("level", "verb", "intensity", "salt")
+    return f"knobs.{lever.name}" if is_taken else lever.name
 
 
 def _plain(number: float) -> float:

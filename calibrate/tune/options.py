@@ -70,5 +70,4 @@ def is_current(listing: Listing) -> bool:
         and (row.status == "fixed") == listing.level.fixed
         and (listing.level.fixed or is_allowed(listing))
         and row.searched in (None, searched(listing))
-        and (listing.may_self_clear or not row.self_clears)
     )

@@ -57,7 +57,8 @@ class LevelChange(BaseModel):
 class InBand(BaseModel):
     """Rows in band: as last tuned, in the game as it is now, and after this tune.
 
-    A fresh tune does not measure the old rows, so it cannot give the second.
+    A fresh tune does not measure the old rows, so it cannot give the second. Rows that are left
+    out of date count only in the first.
     """
 
     before_change: int

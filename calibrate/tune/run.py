@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from calibrate import __version__
-from calibrate.export.files import refresh_exports
+from calibrate.export.files import check_destinations, refresh_exports
 from calibrate.games import Description
 from calibrate.measure.catalogue import Listing, catalogue, select, stale_levels, untuned_row
 from calibrate.measure.guards import Guards
@@ -39,6 +39,7 @@ def tune(
     """Bring levels into band. `fresh` tunes them as if they had no row; locked rows always stay."""
     with nullcontext() if dry_run else project.writing_tables():
         old = project.table()
+        check_destinations(project)
         with Runner(project, workers, budget) as runner:
             listings = catalogue(project, runner.description, old)
             wanted = {
@@ -62,18 +63,24 @@ def tune(
                 runner.store.trust(tuned.keys() & doubted)
 
         shipped = [replace(listing, row=rows[listing.number]) for listing in listings]
+        measured = [listing for listing in shipped if listing.row.status != "unmeasured"]
+        stale = stale_levels(measured, doubted - tuned.keys())
         result = Tuning(
             game=runner.description.name,
             dry_run=dry_run,
             table_changed=table != old,
             exports=exports,
             trials_played=runner.played,
-            in_band=_in_band(changes, fresh=fresh),
+            in_band=_in_band(changes, set().union(*stale.values()), fresh=fresh),
             levels=changes,
             removed=[] if keeps_gone else sorted(gone),
-            stale=stale_levels([one for one in shipped if one.row.status != "unmeasured"]),
+            stale=stale,
             leans=leans(shipped),
-            warnings=_warnings(runner.description, chosen) + read_corrections(project).warnings(),
+            warnings=[
+                *_warnings(runner, chosen),
+                *_earlier_redeals(shipped),
+                *read_corrections(project).warnings(),
+            ],
             failures=runner.failures,
         )
         if tuned and not dry_run:
@@ -162,21 +169,24 @@ def _table(project: Project, game: Description, old: Table | None, rows: dict[in
     return Table(**carried, format=TABLE_FORMAT, measured_on=measured_on, levels=(*rows.values(),))
 
 
-def _in_band(changes: Sequence[LevelChange], *, fresh: bool) -> InBand:
+def _in_band(changes: Sequence[LevelChange], stale: set[int], *, fresh: bool) -> InBand:
+    """A row that is left out of date was in band in another game, so it counts only before."""
+    current = [change for change in changes if change.level not in stale]
     return InBand(
         before_change=sum(bool(one.before and one.before.status == "in_band") for one in changes),
-        after_change=None if fresh else sum(one.in_band_before_tuning for one in changes),
-        after_tuning=sum(change.row.status == "in_band" for change in changes),
+        after_change=None if fresh else sum(one.in_band_before_tuning for one in current),
+        after_tuning=sum(change.row.status == "in_band" for change in current),
     )
 
 
-def _warnings(game: Description, chosen: Sequence[Listing]) -> list[str]:
+def _warnings(runner: Runner, chosen: Sequence[Listing]) -> list[str]:
     warnings = []
-    if chosen and not Guards.of(game).idle:
+    if chosen and not Guards.of(runner.description).idle:
         warnings.append("The self-clear guard was skipped: the game lists no `idle` profile.")
     if unmarked := [one.number for one in chosen if not one.level.fingerprint]:
+        cost = ", and a budget cannot go on from the last one's trials" if runner.budget else ""
         warnings.append(
-            f"With no fingerprint, {name_levels(unmarked)} must be measured on every run. "
+            f"With no fingerprint, {name_levels(unmarked)} must be measured on every run{cost}. "
             "Have the game give fingerprints, or name its files in `game.sources`."
         )
     narrow_bands = {band for band in {one.band for one in chosen} if not can_confirm(band)}
@@ -186,6 +196,22 @@ def _warnings(game: Description, chosen: Sequence[Listing]) -> list[str]:
             "Widen it to 10 points or more."
         )
     return warnings
+
+
+def _earlier_redeals(shipped: Sequence[Listing]) -> list[str]:
+    """Going back to salt 0 would itself be a re-deal, so that is left to the designer."""
+    redealt = [
+        one.number
+        for one in shipped
+        if one.settings.max_salts == 0
+        and one.row.salt
+        and not (one.row.imported or one.locked or one.banned_salts)
+    ]
+    note = (
+        f"max_salts = 0 keeps the earlier re-deal of {name_levels(redealt)}. "
+        "`tune --fresh --levels` goes back to salt 0."
+    )
+    return [note] if redealt else []
 
 
 def _save(project: Project, result: Tuning, tuned: Mapping[int, Tuned]) -> None:

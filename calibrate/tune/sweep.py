@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
-from calibrate.games import Deal, Description, Knob
+from calibrate.games import Deal, Description, Knob, Lever
 from calibrate.measure.catalogue import Listing, catalogue, check_profile, select
 from calibrate.measure.estimator import interval
 from calibrate.measure.honesty import doubted_levels
@@ -18,7 +18,7 @@ from calibrate.project.bands import Band
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_INTENSITY, LARGEST_SALT
-from calibrate.tune.search import NUDGES
+from calibrate.tune.search import NUDGES, Axis
 
 INTENSITY = "intensity"
 MOST_POINTS = 1000
@@ -84,7 +84,7 @@ def sweep(
         )
         jobs = {value: Job(listing.level, partial(measure, value)) for value in values}
         measured = list(runner.run(f"Sweeping {swept.name}", jobs).values())
-        shipped = _shipped_value(runner, deal, swept.name)
+        shipped = _shipped_value(runner, deal, swept)
     result = Sweep(
         level=level,
         verb=listing.level.verb,
@@ -99,6 +99,11 @@ def sweep(
     )
     project.save_result("sweep", result)
     return result
+
+
+def _is_intensity(knob: Knob) -> bool:
+    """A game may have a lever of that name too."""
+    return knob.name == INTENSITY and not isinstance(knob, Lever)
 
 
 def _knob(game: Description, listing: Listing, name: str | None) -> Knob:
@@ -122,7 +127,7 @@ def _knob(game: Description, listing: Listing, name: str | None) -> Knob:
 
 def _values(knob: Knob, low: float | None, high: float | None, points: int) -> list[float]:
     # The configured range of intensity limits what ships, not what may be looked at.
-    least, most = (0.001, LARGEST_INTENSITY) if knob.name == INTENSITY else (knob.min, knob.max)
+    least, most = (0.001, LARGEST_INTENSITY) if _is_intensity(knob) else (knob.min, knob.max)
     low, high = knob.min if low is None else low, knob.max if high is None else high
     if not least <= low <= high <= most:
         raise InputError(
@@ -133,16 +138,15 @@ def _values(knob: Knob, low: float | None, high: float | None, points: int) -> l
 
 def _snapped(knob: Knob, value: float) -> float:
     if knob.step:
-        steps = min(round((value - knob.min) / knob.step), int((knob.max - knob.min) / knob.step))
-        return round(knob.min + steps * knob.step, 9)
-    return round(value, INTENSITY_DECIMALS) if knob.name == INTENSITY else float(f"{value:.5g}")
+        return Axis.stepped(knob.min, knob.max, knob.step, knob.min).nearest(value)
+    return round(value, INTENSITY_DECIMALS) if _is_intensity(knob) else float(f"{value:.5g}")
 
 
 def _point(
     series: Series, knob: Knob, band: Band, trials: int, value: float, sampler: Sampler
 ) -> Point:
     def clears_at(value: float) -> int:
-        if knob.name == INTENSITY:
+        if _is_intensity(knob):
             return sampler.clears(series.model_copy(update={INTENSITY: value}), trials)
         knobs = series.knobs | {knob.name: min(max(value, knob.min), knob.max)}
         return sampler.clears(series.model_copy(update={"knobs": knobs}), trials)
@@ -165,9 +169,9 @@ def _plateaus(points: list[Point]) -> list[tuple[float, float]]:
     return [(run[0].value, run[-1].value) for run in runs]
 
 
-def _shipped_value(runner: Runner, deal: Deal, name: str) -> float | None:
-    if name == INTENSITY:
+def _shipped_value(runner: Runner, deal: Deal, knob: Knob) -> float | None:
+    if _is_intensity(knob):
         return deal.intensity
-    if name in deal.knobs or "inspect" not in runner.description.capabilities:
-        return deal.knobs.get(name)
-    return runner.game.inspect(deal).knobs.get(name)
+    if knob.name in deal.knobs or "inspect" not in runner.description.capabilities:
+        return deal.knobs.get(knob.name)
+    return runner.game.inspect(deal).knobs.get(knob.name)

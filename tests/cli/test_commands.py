@@ -28,6 +28,14 @@ def test_tune_names_what_it_missed_and_verify_fails_it(toy):
     assert level["band"] == [0.35, 0.65]
 
 
+def test_verify_counts_the_levels_that_it_could_not_measure(toy):
+    toy.game(fault="refusal", faulty_levels=[2])
+    done = toy.run("verify", "--trials", 1, "--jobs", 1)
+    assert done.returncode == 3
+    assert done.stdout.startswith("0 of 6 levels in band")
+    assert "5 undecided, 1 on which the game failed." in done.stdout
+
+
 def test_verify_does_not_advise_a_tune_for_rows_that_are_locked(toy):
     toy.write_rows({"level": 1, "intensity": 1, "salt": 0})
     toy.configure('[ledger]\nlocked = "1"')

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from calibrate.api import InputError, export
+from calibrate.api import InputError, export, import_levels, tune
 from calibrate.export.files import refresh_exports
+from tests.support.toy_project import ALONE
 
 ROW = {"level": 1, "verb": "hop", "intensity": 1.04, "salt": 0}
 
@@ -49,7 +50,7 @@ def test_a_refresh_warns_of_an_export_that_it_does_not_keep(toy, caplog):
     written(toy, to=["lua"])
     toy.write_rows(ROW | {"salt": 1})
     assert refresh_exports(toy.project, toy.project.table()) == []
-    assert "levels.lua is stale" in caplog.text
+    assert "Left stale: levels.lua." in caplog.text
 
 
 def test_a_users_own_file_stops_the_whole_export(toy):
@@ -97,6 +98,25 @@ def test_a_slip_is_named(toy, settings, options, message):
     toy.configure(f"[export]\n{settings}")
     with pytest.raises(InputError, match=message):
         export(toy.project, **options)
+
+
+@pytest.mark.parametrize(
+    ("paths", "message"),
+    [
+        ("lua = 'toy.json'", "was not generated"),
+        ("lua = 'a', dart = 'a'", "would both"),
+        ("csv = 'generated_tables/levels.json'", "the table and csv would both"),
+    ],
+)
+def test_a_bad_destination_is_refused_before_the_table_changes(toy, paths, message):
+    toy.configure(f"[export]\npaths = {{ {paths} }}")
+    (toy.root / "live.csv").write_text("level,intensity,salt\n1,1.3,7\n")
+    with pytest.raises(InputError, match=message):
+        tune(toy.project, workers=ALONE)
+    with pytest.raises(InputError, match=message):
+        import_levels(toy.project, toy.root / "live.csv")
+    assert toy.rows() == {1: ROW}
+    assert not toy.plays()
 
 
 def test_with_no_table_there_is_nothing_to_export(toy):

@@ -54,6 +54,17 @@ def test_levels_added_or_removed_make_it_stale(toy, levels, stale):
     assert check(toy).table.stale == stale
 
 
+def test_a_row_that_a_tune_would_replace_is_stale_though_no_fingerprint_changed(toy):
+    more = {2: {"knobs": {"moves": 41}}, 4: {"self_clears": True}, 5: {"knobs": {"moves": 40}}}
+    toy.write_rows(*(row(level) | more.get(level, {}) for level in EVERY_LEVEL))
+    toy.game(levers=[1, 2, 5], fixed=[3])
+    assert check(toy).table.stale == {
+        "the lever changed": [1, 2],
+        "the level became hand-made": [3],
+        "it may no longer play itself": [4],
+    }
+
+
 @pytest.mark.parametrize("ask_game", [True, False])
 def test_the_projects_files_are_checked_with_or_without_the_game(toy, ask_game):
     assert check(toy, ask_game=ask_game).passed

@@ -66,6 +66,13 @@ def test_a_table_with_levers_survives_its_own_csv_and_json(toy):
         assert import_levels(toy.project, path).replaced == []
 
 
+def test_a_lever_that_is_named_like_a_column_is_not_mistaken_for_it(toy):
+    lever = {"name": "intensity", "min": 1, "max": 9, "step": 1, "default": 5}
+    toy.game(describe={"levels": [{"level": 1, "lever": lever}, {"level": 2}]})
+    adopt(toy, "level,intensity,salt,knobs.intensity\n1,1,0,7\n2,1.2,0,\n")
+    assert (toy.rows()[1]["knobs"], settings(toy)) == ({"intensity": 7}, {1: (1, 0), 2: (1.2, 0)})
+
+
 def test_a_setting_that_tune_may_not_keep_is_pointed_out(toy):
     [warning] = adopt(toy, "level,intensity,salt\n1,1.9,0\n").warnings
     assert "will change level 1" in warning

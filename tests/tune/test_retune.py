@@ -66,10 +66,17 @@ def test_a_new_band_replays_no_trial_beyond_the_spot_check(tuned):
     assert len(trials(tuned.plays()) & trials(tuned.first_plays)) <= 32
 
 
-def test_a_dry_run_foretells_the_table_and_leaves_it(tuned):
+def test_a_dry_run_foretells_the_table_and_writes_only_its_trials(tuned):
+    def files():
+        paths = (path for path in tuned.root.rglob("*") if path.suffix not in (".sqlite", ".log"))
+        return {path: path.read_bytes() for path in paths if path.is_file()}
+
     tuned.game(shift={"hop": -1.5})
+    tuned.configure("[export]\nto = ['lua']")
+    tuned.project.scratch("tables.lock").unlink(missing_ok=True)
+    before = files()
     foretold = tune(tuned.project, dry_run=True, workers=ALONE)
-    assert tuned.table_path.read_bytes() == tuned.first_bytes
+    assert files() == before
     assert tune(tuned.project, workers=ALONE).levels == foretold.levels
 
 
@@ -81,6 +88,15 @@ def test_locked_levels_cost_nothing_and_stay(tuned, fresh):
     assert changed_rows(tuned) == [3, 4, 5, 6]
     assert {play["level"] for play in tuned.plays()} == {3, 4, 5, 6}
     assert result.stale == {"the game changed": [1, 2]}
+    assert result.in_band.after_tuning == 3
+
+
+@pytest.mark.parametrize("change", [{"shift": {"hop": -3, "dash": -3}}, {"secret_shift": -3}])
+def test_rows_left_from_another_game_are_not_counted_as_in_band(tuned, change):
+    tuned.game(**change)
+    result = tune(tuned.project, levels="1", workers=ALONE)
+    assert dict(result.in_band) == {"before_change": 5, "after_change": 0, "after_tuning": 1}
+    assert list(result.stale.values()) == [[2, 3, 4, 5, 6]]
 
 
 def test_new_only_leaves_old_rows_even_if_they_are_stale(tuned):
@@ -129,6 +145,17 @@ def test_forbidding_new_deals_leaves_a_level_on_the_salt_that_it_ships(toy):
     toy.configure("[tune]\nmax_salts = 0")
     assert tune(toy.project, workers=ALONE).levels_that("moved")
     assert (toy.rows()[1]["salt"], toy.rows()[1]["status"]) == (5, "in_band")
+
+
+def test_forbidding_new_deals_undoes_an_earlier_one_only_in_a_fresh_tune(toy):
+    toy.game(levels=1, self_clearing=[[1, 0]])
+    tune(toy.project, workers=ALONE)
+    toy.configure("[tune]\nmax_salts = 0")
+    result = tune(toy.project, workers=ALONE)
+    assert (result.table_changed, toy.rows()[1]["salt"]) == (False, 1)
+    assert "keeps the earlier re-deal of level 1" in result.warnings[0]
+    assert not tune(toy.project, fresh=True, workers=ALONE).warnings
+    assert toy.rows()[1]["salt"] == 0
 
 
 def test_a_level_out_of_reach_gets_its_chance_when_the_range_widens(toy):

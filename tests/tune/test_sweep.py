@@ -26,6 +26,16 @@ def test_a_lever_is_swept_in_whole_steps(toy):
     assert [repr(point.value) for point in result.points] == ["20", "21", "22", "23"]
 
 
+@pytest.mark.parametrize("name", ["gap", "intensity"])
+def test_a_lever_with_fractional_steps_is_swept_to_its_end_whatever_its_name(toy, name):
+    lever = {"name": name, "min": 0.1, "max": 0.7, "step": 0.1, "default": 0.3}
+    toy.game(describe={"levels": [{"level": 1, "lever": lever}]})
+    assert sweep(toy.project, 1, trials=1, workers=ALONE).shipped == 0.3
+    assert sorted((play["intensity"], play["knobs"][name]) for play in toy.plays()) == [
+        (1, tenths / 10) for tenths in range(1, 8)
+    ]
+
+
 @pytest.mark.parametrize(
     ("capabilities", "options", "message"),
     [
