@@ -1,11 +1,11 @@
 """Everything that the game has is dealt somewhere."""
 
-from calibrate.check.result import Check, Figures, Finding
-from calibrate.check.subject import Subject
+from calibrate.check.result import Figures, Finding
+from calibrate.check.subject import Examined, Subject
 from calibrate.project.level_set import name_levels
 
 
-def dealt(subject: Subject) -> Check:
+def dealt(subject: Subject) -> Examined:
     """Each verb and tag that the game lists has a level. This looks at all levels, always."""
     game = subject.runner.description
     levels_with: dict[tuple[str, str], list[int]] = {
@@ -30,9 +30,9 @@ def dealt(subject: Subject) -> Check:
             levels_with.items(), key=lambda item: item[0][0] == "tag"
         )
     ]
-    return Check(
-        checked=subject.count(subject.by_level),
-        findings=findings,
+    return Examined(
+        subject.by_level,
+        findings,
         figures=[Figures(title="What is dealt", header=["", "name", "count", "where"], rows=rows)],
         note=None if game.verbs else "the game lists no `verbs`, so one never dealt is not seen",
     )

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from calibrate.check.result import Check
-from calibrate.check.subject import Subject, finding
+from calibrate.check.subject import Examined, Subject, finding
 from calibrate.games import Deal
 from calibrate.measure.catalogue import Listing
 from calibrate.measure.guards import GUARD_TRIALS, IDLE_PROFILE, PERFECT_PROFILE, Guards
@@ -14,7 +13,7 @@ from calibrate.measure.worker import Result
 Guard = Callable[[Guards, Sampler, Deal], Result]
 
 
-def needs_input(subject: Subject) -> Check:
+def needs_input(subject: Subject) -> Examined:
     """The levels that clear themselves are exactly those that the ledger names."""
     subject.needs(profile=IDLE_PROFILE)
     seeds = _guard_each(subject, "Leaving levels alone", Guards.self_clearing_seed)
@@ -32,10 +31,10 @@ def needs_input(subject: Subject) -> Check:
             problem = "the ledger says that it clears itself, and it does not"
             cause = "it was mended or re-dealt. Remove it from ledger.may_self_clear"
             findings.append(finding(listing, problem, cause))
-    return Check(checked=subject.count(seeds), findings=findings)
+    return Examined(seeds, findings)
 
 
-def clearable(subject: Subject) -> Check:
+def clearable(subject: Subject) -> Examined:
     """The perfect bot clears every level."""
     subject.needs(profile=PERFECT_PROFILE)
     seeds = _guard_each(subject, "Playing perfectly", Guards.unclearable_seed)
@@ -46,10 +45,10 @@ def clearable(subject: Subject) -> Check:
         for level, seed in seeds.items()
         if seed
     ]
-    return Check(checked=subject.count(seeds), findings=findings)
+    return Examined(seeds, findings)
 
 
-def assertions(subject: Subject) -> Check:
+def assertions(subject: Subject) -> Examined:
     """The game's own assertions hold on every deal."""
     subject.needs(capability="inspect")
     problems = _guard_each(subject, "Inspecting", Guards.problems)
@@ -59,7 +58,7 @@ def assertions(subject: Subject) -> Check:
         for level in problems
         for problem in problems[level]
     ]
-    return Check(checked=subject.count(problems), findings=findings)
+    return Examined(problems, findings)
 
 
 def _guard_each(subject: Subject, label: str, guard: Guard[Result]) -> dict[int, Result]:

@@ -1,11 +1,13 @@
 """A trial must be a pure function of its request and its seed, and must depend on both."""
 
+import math
 import time
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from calibrate.check.result import Check, Figures
-from calibrate.check.subject import SAMPLE_TRIALS, Subject, finding, play, request
+from calibrate.check.result import Figures
+from calibrate.check.subject import SAMPLE_TRIALS, Examined, Subject, finding, play, request
 from calibrate.games import Trials
 from calibrate.measure.catalogue import Listing
 from calibrate.measure.guards import IDLE_PROFILE
@@ -16,19 +18,19 @@ from calibrate.measure.series import first_difference
 RECORDED_TRIALS = 4
 BARE_TRIALS = 16
 WATCHED_TRIALS = 8
+# Bare results agree by chance: at a clear rate of 90%, 24 in a row do so one time in twelve.
+CONVINCING_TRIALS = 400
+_UNSEEDED = "an unseeded random generator, the clock, or state that outlives a request"
+_LEAKS = "a generator seeded once a batch, or state that is not reset between trials"
+_PER_PROCESS = "the order of a hash table, an address, or state left behind by an earlier level"
 
 
-def builds(subject: Subject) -> Check:
-    """Every level builds and can be played to an end."""
-    played, failed = subject.sample, [failure.level for failure in subject.runner.failures]
-    findings = [
-        finding(subject.by_level[level], "the game fails on it", "its error is given at the end")
-        for level in failed
-    ]
-    return Check(checked=subject.count([*played, *failed]), findings=findings)
+def builds(subject: Subject) -> Examined:
+    """Every level builds and can be played to an end, or else the game has failed on it."""
+    return Examined(subject.sample)
 
 
-def reproduces(subject: Subject) -> Check:
+def reproduces(subject: Subject) -> Examined:
     """The same request gives the same trials: repeated, reversed, and in a fresh process."""
     record = subject.can("record")
     count = RECORDED_TRIALS if record else BARE_TRIALS
@@ -49,12 +51,7 @@ def reproduces(subject: Subject) -> Check:
                 findings.append(finding(subject.by_level[level], problem, cause, trial=trial))
                 break
     note = None if record else "without `record`, only results are compared, not trajectories"
-    return Check(checked=subject.count(fresh), findings=findings, note=note)
-
-
-_UNSEEDED = "an unseeded random generator, the clock, or state that outlives a request"
-_LEAKS = "a generator seeded once a batch, or state that is not reset between trials"
-_PER_PROCESS = "the order of a hash table, an address, or state left behind by an earlier level"
+    return Examined(fresh, findings, note=note)
 
 
 class _Replay(NamedTuple):
@@ -71,26 +68,20 @@ def _replay(listing: Listing, sampler: Sampler, count: int, record: bool) -> _Re
     return _Replay(original, repeated, Trials(**columns))
 
 
-def depends_on_input(subject: Subject) -> Check:
+def depends_on_input(subject: Subject) -> Examined:
     """A bot's run differs from one with no input."""
     subject.needs(profile=IDLE_PROFILE)
-    record = subject.can("record")
-    count = RECORDED_TRIALS if record else SAMPLE_TRIALS
-    alike = subject.each(
-        "Playing with no input", partial(_plays_as_idle, count=count, record=record)
-    )
-    if not record:
-        # Two bare results can agree by chance, so it takes a whole verb to be sure.
-        verbs = subject.by_verb(alike).values()
-        alike = {
-            one.number: all(alike[mate.number] for mate in own) for own in verbs for one in own
-        }
+    record, label = subject.can("record"), "Playing with no input"
+    test = partial(_plays_as_idle, record=record)
+    alike = subject.each(label, partial(test, count=RECORDED_TRIALS if record else SAMPLE_TRIALS))
+    if record:
+        failed = [subject.by_level[level] for level in alike if alike[level]]
+    else:
+        failed = list(_verbs_alike(subject, label, test, alike))
     problem = "the bot's run is the same as one with no input"
     cause = "the input never reaches the simulation, or `profile` is ignored"
-    findings = [
-        finding(subject.by_level[level], problem, cause, trial=0) for level in alike if alike[level]
-    ]
-    return Check(checked=subject.count(alike), findings=findings)
+    findings = [finding(one, problem, cause, trial=0, of_whole_verb=not record) for one in failed]
+    return Examined(alike, findings)
 
 
 def _plays_as_idle(listing: Listing, sampler: Sampler, count: int, record: bool) -> bool:
@@ -98,26 +89,39 @@ def _plays_as_idle(listing: Listing, sampler: Sampler, count: int, record: bool)
     return first_difference(play(listing, sampler, count, record=record), idle) is None
 
 
-def depends_on_seed(subject: Subject) -> Check:
+def depends_on_seed(subject: Subject) -> Examined:
     """Trials differ from seed to seed. If not, a thousand of them say no more than one."""
+    alike = {level: _all_alike(trials) for level, trials in subject.sample.items()}
+    problem = "every seed ends alike"
+    cause = "the bot has no noise, `seeds` is ignored, or every level is far from its band"
     findings = [
-        finding(
-            own[0],
-            f"all {SAMPLE_TRIALS} seeds end alike, here and on every level of the verb",
-            "the bot has no noise, `seeds` is ignored, or every level is far from its band",
-            trial=1,
-        )
-        for own in subject.by_verb(subject.sample).values()
-        if all(_all_alike(subject.sample[listing.number]) for listing in own)
+        finding(one, problem, cause, trial=1, of_whole_verb=True)
+        for one in _verbs_alike(subject, "Playing more seeds", _ends_alike, alike)
     ]
-    return Check(checked=subject.count(subject.sample), findings=findings)
+    return Examined(alike, findings)
+
+
+def _ends_alike(listing: Listing, sampler: Sampler, count: int) -> bool:
+    return _all_alike(play(listing, sampler, count))
 
 
 def _all_alike(trials: Trials) -> bool:
     return all(column.count(column[0]) == len(column) for _, column in trials if column)
 
 
-def observing(subject: Subject) -> Check:
+def _verbs_alike(
+    subject: Subject, label: str, test: Callable[..., bool], alike: Mapping[int, bool]
+) -> Iterator[Listing]:
+    """A level of each verb whose levels are all `alike`, and stay so over more trials."""
+    for own in subject.by_verb(alike).values():
+        if all(alike[listing.number] for listing in own):
+            count = max(math.ceil(CONVINCING_TRIALS / len(own)), SAMPLE_TRIALS)
+            again = subject.each(label, partial(test, count=count), own)
+            if again and all(again.values()):
+                yield subject.by_level[min(again)]
+
+
+def observing(subject: Subject) -> Examined:
     """Recording a run does not change it."""
     subject.needs(capability="record")
     watched = subject.each("Recording", _with_and_without_recording)
@@ -137,7 +141,7 @@ def observing(subject: Subject) -> Check:
         recorded = sum(watched[listing.number].recorded_seconds for listing in own)
         rows.append([verb, f"{recorded / plain:.1f}×"])
     cost = Figures(title="The recorder's cost", header=["verb", "time, against none"], rows=rows)
-    return Check(checked=subject.count(watched), findings=findings, figures=[cost])
+    return Examined(watched, findings, figures=[cost])
 
 
 class _Watched(NamedTuple):

@@ -5,15 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from calibrate.check.result import Check, Figures
-from calibrate.check.subject import SAMPLE_TRIALS, Subject, finding
+from calibrate.check.result import Figures
+from calibrate.check.subject import SAMPLE_TRIALS, Examined, Subject, finding
 from calibrate.games import Outcome, Trials
 
 Place = tuple[float, float] | None
 SAME_PLACE_SHARE_OF_WIDTH = 0.05
 
 
-def stuck(subject: Subject) -> Check:
+def stuck(subject: Subject) -> Examined:
     """No run gets stuck. Runs that stick at one place are one finding."""
     radius = SAME_PLACE_SHARE_OF_WIDTH * (subject.runner.description.design_width or 0)
     findings = [
@@ -32,7 +32,7 @@ def stuck(subject: Subject) -> Check:
         ends = Counter(end for one in listings for end in subject.sample[one.number].outcomes)
         rows.append([verb, *(str(ends[outcome]) for outcome in get_args(Outcome))])
     table = Figures(title="How runs end", header=["verb", *get_args(Outcome)], rows=rows)
-    return Check(checked=subject.count(subject.sample), findings=findings, figures=[table])
+    return Examined(subject.sample, findings, figures=[table])
 
 
 def _stuck_by_place(trials: Trials, radius: float) -> Iterator[tuple[Place, list[int]]]:

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from calibrate.check.result import Check, Figures, Finding
-from calibrate.check.subject import Skipped, Subject, finding, request
+from calibrate.check.result import Figures, Finding
+from calibrate.check.subject import Examined, Skipped, Subject, finding, request
 from calibrate.errors import GameError
 from calibrate.measure.catalogue import Listing
 from calibrate.measure.sampler import Sampler
@@ -37,12 +37,15 @@ class _Observed(NamedTuple):
     events: set[str]
 
 
-def first_timer(subject: Subject) -> Check:
+def first_timer(subject: Subject) -> Examined:
     subject.needs(capability="record", profile=CLUMSY_PROFILE)
+    gates = subject.settings.first_timer
+    if not any(level in gate.levels for gate in gates for level in subject.by_level):
+        raise Skipped("no [[check.first_timer]] gate in calibrate.toml covers these levels")
     findings: list[Finding] = []
     rows = []
     checked: set[int] = set()
-    for gate in subject.settings.first_timer:
+    for gate in gates:
         covered = [listing for listing in subject.listings if listing.number in gate.levels]
         observed = subject.each("Playing clumsily", partial(_observe, gate=gate), covered)
         checked |= observed.keys()
@@ -50,11 +53,9 @@ def first_timer(subject: Subject) -> Check:
             findings += _judge(subject.by_level[level], gate, seen)
         if shares := [_share_served(gate, seen.sittings) for seen in observed.values()]:
             rows.append([str(gate.levels), gate.event, f"{min(shares):.0%}", f"{gate.share:.0%}"])
-    if not checked:
-        raise Skipped("no [[check.first_timer]] gate in calibrate.toml covers these levels")
     header = ["levels", "event", "served on the worst level", "needed"]
     table = Figures(title="First-timers", header=header, rows=rows)
-    return Check(checked=subject.count(checked), findings=findings, figures=[table])
+    return Examined(checked, findings, figures=[table])
 
 
 def _is_served(gate: FirstTimerGate, sitting: Sitting) -> bool:

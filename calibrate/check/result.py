@@ -2,15 +2,19 @@
 
 from pydantic import BaseModel, computed_field
 
+from calibrate.games.interface import Number
 from calibrate.measure.runner import Failure
 
 
 class Finding(BaseModel):
-    """One thing wrong, and its likely cause. A finding about a whole verb has no level."""
+    """One thing wrong, and its likely cause. With `of_whole_verb`, the level is an example."""
 
     verb: str | None = None
+    of_whole_verb: bool = False
     level: int | None = None
-    salt: int | None = None
+    intensity: float = 1
+    salt: int = 0
+    knobs: dict[str, Number] = {}
     profile: str | None = None
     seed: int | None = None
     problem: str
@@ -28,12 +32,19 @@ class Figures(BaseModel):
 class Check(BaseModel):
     """`checked` counts the levels of each verb that the check looked at."""
 
-    name: str = ""
+    name: str
     skipped: str | None = None
     note: str | None = None
     checked: dict[str, int] = {}
     findings: list[Finding] = []
     figures: list[Figures] = []
+
+    def passing(self, verb: str) -> int:
+        """How many of the verb's levels that were checked have no finding."""
+        own = [found for found in self.findings if found.verb == verb]
+        if any(found.of_whole_verb for found in own):
+            return 0
+        return self.checked.get(verb, 0) - len({found.level for found in own})
 
 
 class Conformance(BaseModel):

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from calibrate.check import content, deals, determinism, endings, first_timer, skill, width
 from calibrate.check.result import Check, Conformance
-from calibrate.check.subject import Skipped, Subject
+from calibrate.check.subject import Examined, Skipped, Subject, finding
 from calibrate.games.launch import NoLevels
 from calibrate.measure.catalogue import catalogue, select, stale_levels
 from calibrate.measure.runner import Runner, Workers
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 
-CHECKS: dict[str, Callable[[Subject], Check]] = {
+CHECKS: dict[str, Callable[[Subject], Examined]] = {
     "builds": determinism.builds,
     "reproduces": determinism.reproduces,
     "depends_on_input": determinism.depends_on_input,
@@ -48,12 +48,26 @@ def check(
         stale=stale_levels(listings) if table else {},
         failures=runner.failures,
     )
-    project.save_result("check", result)
+    # A pass on some levels must not hide from the report a failure on others.
+    if not result.passed or len(listings) == len(runner.description.levels):
+        project.save_result("check", result)
     return result
 
 
 def _run(name: str, subject: Subject) -> Check:
+    """A level on which the game fails is a finding of the check that it failed in."""
+    before = subject.runner.failures
     try:
-        return CHECKS[name](subject).model_copy(update={"name": name})
+        done = CHECKS[name](subject)
     except Skipped as reason:
         return Check(name=name, skipped=str(reason))
+    failed = [one.level for one in subject.runner.failures if one not in before]
+    problem, cause = "the game fails on it", "its error is given at the end"
+    findings = [finding(subject.by_level[level], problem, cause) for level in failed]
+    return Check(
+        name=name,
+        note=done.note,
+        checked=subject.count({*done.levels, *failed}),
+        findings=[*done.findings, *findings],
+        figures=list(done.figures),
+    )

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
-from calibrate.check.result import Check, Figures, Finding
-from calibrate.check.subject import Skipped, Subject, finding
+from calibrate.check.rates import rate_row, rate_table
+from calibrate.check.result import Finding
+from calibrate.check.subject import Examined, Skipped, Subject, finding
 from calibrate.measure.catalogue import Listing
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
@@ -17,13 +18,13 @@ ROUNDS = (200, 800, 3200)
 STANDARD_ERRORS = 2.5
 
 
-def skill_order(subject: Subject) -> Check:
+def skill_order(subject: Subject) -> Examined:
     """On each verb, expert beats median and median beats novice, by more than chance."""
     profiles = [profile for profile in PROFILES if subject.has(profile)]
     if len(profiles) < 2:
         raise Skipped(f"the game lists fewer than two of the profiles {', '.join(PROFILES)}")
     findings: list[Finding] = []
-    rows, checked = [], {}
+    rows, checked = [], set[int]()
     for verb, listings in subject.by_verb(subject.sample).items():
         for wanted in ROUNDS:
             count = math.ceil(wanted / len(listings))
@@ -34,21 +35,23 @@ def skill_order(subject: Subject) -> Check:
             # Levels on which the game fails are reported as that, and prove nothing here.
             if not (unordered := _not_shown(rates, trials) if clears else []):
                 break
-        checked[verb] = len(clears)
-        rows.append([verb, *(f"{rate:.0%}" for rate in rates.values()), str(trials)])
+        checked |= clears.keys()
+        if clears:
+            rows.append(rate_row(verb, rates.values(), trials))
         findings += [
             finding(
                 listings[0],
-                f"over the verb's levels, {better} clears {rates[better]:.0%} and {worse} "
+                f"{better} clears {rates[better]:.0%} and {worse} "
                 f"{rates[worse]:.0%} of {trials} trials, so {better} is not shown to be better",
                 "the bot bypasses the human model, or luck decides this verb",
                 trial=0,
                 profile=better,
+                of_whole_verb=True,
             )
             for better, worse in unordered
         ]
-    table = Figures(title="Clear rate by skill", header=["verb", *profiles, "trials"], rows=rows)
-    return Check(checked=checked, findings=findings, figures=[table])
+    table = rate_table("Clear rate by skill", profiles, rows)
+    return Examined(checked, findings, figures=[table])
 
 
 def _clears(

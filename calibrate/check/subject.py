@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from calibrate.check.result import Finding
+from calibrate.check.result import Figures, Finding
 from calibrate.games import Play, Trials
 from calibrate.measure.catalogue import Listing, by_verb
 from calibrate.measure.runner import Job, Runner
@@ -20,6 +20,15 @@ SAMPLE_TRIALS = 24
 
 class Skipped(Exception):
     """The game, or the project, lacks something that a check needs."""
+
+
+class Examined(NamedTuple):
+    """The levels that one check looked at, and what it saw."""
+
+    levels: Iterable[int]
+    findings: Sequence[Finding] = ()
+    figures: Sequence[Figures] = ()
+    note: str | None = None
 
 
 @dataclass
@@ -62,7 +71,7 @@ class Subject:
         return self.runner.run(label, jobs, here=here)
 
     def count(self, levels: Iterable[int]) -> dict[str, int]:
-        return dict(Counter(self.by_level[level].level.verb for level in levels))
+        return dict(Counter(self.by_level[level].level.verb for level in sorted(levels)))
 
     def by_verb(self, results: Mapping[int, Any]) -> dict[str, list[Listing]]:
         """The levels that have a result, by verb."""
@@ -89,14 +98,18 @@ def finding(
     trial: int | None = None,
     seed: int | None = None,
     profile: str | None = None,
+    of_whole_verb: bool = False,
 ) -> Finding:
     """A finding on one level. `trial` names a seed by its place among the check's own."""
     if trial is not None:
         seed = request(listing, trial + 1).seeds[trial]
     return Finding(
         verb=listing.level.verb,
+        of_whole_verb=of_whole_verb,
         level=listing.number,
-        salt=listing.row.salt,
+        intensity=listing.deal.intensity,
+        salt=listing.deal.salt,
+        knobs=listing.deal.knobs,
         profile=(profile or listing.target.profile) if seed else None,
         seed=seed,
         problem=problem,

@@ -4,17 +4,19 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from calibrate.check.result import Check, Figures, Finding
-from calibrate.check.subject import Skipped, Subject, finding, play
+from calibrate.check.rates import rate_row, rate_table
+from calibrate.check.result import Finding
+from calibrate.check.subject import Examined, Skipped, Subject, finding, play
 from calibrate.measure.catalogue import Listing
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import first_difference
 
 TRIALS_PER_VERB = 600
 RECORDED_TRIALS = 2
+_IGNORED = "its builder has a width of its own, and ignores the one that it is given"
 
 
-def width(subject: Subject) -> Check:
+def width(subject: Subject) -> Examined:
     subject.needs(capability="width")
     design = subject.runner.description.design_width
     if design is None:
@@ -37,17 +39,14 @@ def width(subject: Subject) -> Check:
         if not (trials := count * len(results)):
             continue
         totals = map(sum, zip(*(clears for clears, _ in results), strict=True))
-        rows.append([verb, *(f"{total / trials:.0%}" for total in totals), str(trials)])
+        rows.append(rate_row(verb, (total / trials for total in totals), trials))
         # With no trajectories to compare, it takes a whole verb to be sure.
         if not subject.can("record") and len(widths) > 1 and all(alike for _, alike in results):
-            problem = "every level of the verb plays the same at every width"
-            findings.append(finding(listings[0], problem, _IGNORED, trial=0))
-    header = ["verb", *(f"{one:g}{' (design)' * (one == design)}" for one in widths), "trials"]
-    table = Figures(title="Clear rate by width", header=header, rows=rows)
-    return Check(checked=subject.count(probed), findings=findings, figures=[table])
-
-
-_IGNORED = "its builder has a width of its own, and ignores the one that it is given"
+            problem = "it plays the same at every width"
+            findings.append(finding(listings[0], problem, _IGNORED, trial=0, of_whole_verb=True))
+    names = (f"{one:g}{' (design)' * (one == design)}" for one in widths)
+    table = rate_table("Clear rate by width", names, rows)
+    return Examined(probed, findings, figures=[table])
 
 
 def _probe(

@@ -1,21 +1,19 @@
 """`calibrate check`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, printable, raise_failures, staleness
-from calibrate.cli.replay import command_for
 from calibrate.phrases import count
+from calibrate.replay.command import command_for
 
 if TYPE_CHECKING:
     from calibrate.check.result import Check, Conformance, Finding
-    from calibrate.project.table import Row
 
 MOST_FINDINGS_SHOWN = 10
-Shipped = Mapping[int, "Row"]
 
 
 def check(
@@ -26,32 +24,32 @@ def check(
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
 
-    project, workers = Project.find(), Workers(jobs, scheduler, show_progress=True)
-    shipped = table.by_level() if (table := project.table()) else {}
-    result = check(project, levels=levels, workers=workers)
-    print(_document(result, shipped) if json else "\n\n".join(_paragraphs(result, shipped)))
+    workers = Workers(jobs, scheduler, show_progress=True)
+    result = check(Project.find(), levels=levels, workers=workers)
+    print(_document(result) if json else "\n\n".join(_paragraphs(result)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)
 
 
-def _document(result: "Conformance", shipped: Shipped) -> str:
+def _document(result: "Conformance") -> str:
     from pydantic_core import to_json
 
     document = result.model_dump(mode="json")
     for written, check in zip(document["checks"], result.checks, strict=True):
         for row, found in zip(written["findings"], check.findings, strict=True):
-            row["replay"] = _replay(found, shipped)
+            row["replay"] = _replay(found)
     return to_json(document).decode()
 
 
-def _replay(found: "Finding", shipped: Shipped) -> str | None:
+def _replay(found: "Finding") -> str | None:
     if found.level is None or found.seed is None or found.profile is None:
         return None
-    setting = shipped[found.level].setting if found.level in shipped else (1.0, 0, {})
-    return command_for(found.level, found.seed, found.profile, *setting)
+    return command_for(
+        found.level, found.seed, found.profile, found.intensity, found.salt, found.knobs
+    )
 
 
-def _paragraphs(result: "Conformance", shipped: Shipped) -> Iterator[str]:
+def _paragraphs(result: "Conformance") -> Iterator[str]:
     if not result.levels:
         yield "Failed: nothing was checked, since the game lists no levels."
         return
@@ -66,7 +64,7 @@ def _paragraphs(result: "Conformance", shipped: Shipped) -> Iterator[str]:
         yield "\n".join(remarks)
     if result.stale:
         yield "\n".join(("The table that was checked is stale:", *staleness(result.stale)))
-    yield from (_findings(check, shipped) for check in ran if check.findings)
+    yield from (_findings(check) for check in ran if check.findings)
     findings = sum(len(check.findings) for check in ran)
     yield (
         f"{'Passed' if result.passed else 'Failed'}: {count(len(ran), 'check')} on "
@@ -76,29 +74,30 @@ def _paragraphs(result: "Conformance", shipped: Shipped) -> Iterator[str]:
 
 
 def _cell(check: "Check", verb: str) -> str:
-    checked = check.checked.get(verb, 0)
-    failed = {found.level for found in check.findings if found.verb == verb}
-    return f"{checked - len(failed)}/{checked}" if checked else "-"
+    return f"{check.passing(verb)}/{check.checked[verb]}" if verb in check.checked else "-"
 
 
-def _findings(check: "Check", shipped: Shipped) -> str:
+def _findings(check: "Check") -> str:
     from calibrate.project.level_set import name_levels
 
     shown, rest = check.findings[:MOST_FINDINGS_SHOWN], check.findings[MOST_FINDINGS_SHOWN:]
     lines = [f"Failed {check.name}:"]
-    lines += [line for found in shown for line in _finding(found, shipped)]
+    lines += [line for found in shown for line in _finding(found)]
     if rest:
         levels = [found.level for found in rest if found.level is not None]
         lines.append(f"  And {len(rest)} more, on {name_levels(levels)}. --json has them all.")
     return "\n".join(map(printable, lines))
 
 
-def _finding(found: "Finding", shipped: Shipped) -> Iterator[str]:
+def _finding(found: "Finding") -> Iterator[str]:
     where = ""
     if found.level is not None:
         trial = f", {found.profile} bot, seed {found.seed}" if found.seed else ""
-        where = f"Level {found.level} ({found.verb}), salt {found.salt}{trial}: "
+        what = f"Level {found.level} ({found.verb})"
+        if found.of_whole_verb:
+            what = f"The verb {found.verb}, as on level {found.level}"
+        where = f"{what}, salt {found.salt}{trial}: "
     yield f"  {where}{found.problem}."
-    yield f"    Likely cause: {found.likely_cause.removesuffix('?')}."
-    if command := _replay(found, shipped):
+    yield f"    Likely cause: {found.likely_cause}" + "." * (not found.likely_cause.endswith("?"))
+    if command := _replay(found):
         yield f"    Replay it: {command}"

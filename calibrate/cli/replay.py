@@ -1,8 +1,7 @@
 """`calibrate replay`."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ import typer
 from calibrate.cli.options import Json
 from calibrate.cli.output import printable
 from calibrate.errors import InputError
+from calibrate.replay.command import command_for as command_for
 
 if TYPE_CHECKING:
     from calibrate.replay.run import Replay
@@ -75,8 +75,11 @@ def _knob(written: str) -> tuple[str, float]:
 
 
 def _lines(result: "Replay") -> Iterator[str]:
+    # A kit game's knobs are its whole recipe. Any other game's are only those that were sent.
+    sent = result.knobs if result.ticks is None else {}
+    knobs = "".join(f", {name} {value:g}" for name, value in sent.items())
     yield (
-        f"Level {result.level} ({result.verb}), intensity {result.intensity:g}, "
+        f"Level {result.level} ({result.verb}), intensity {result.intensity:g}{knobs}, "
         f"salt {result.salt}, played by {result.player}."
     )
     if result.recorded_rules != result.rules:
@@ -102,13 +105,3 @@ def _lines(result: "Replay") -> Iterator[str]:
 def _first_few(names: list[str]) -> str:
     rest = len(names) - MOST_SHOWN
     return ", ".join(names[:MOST_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
-
-
-def command_for(
-    level: int, seed: int, profile: str, intensity: float, salt: int, knobs: Mapping[str, float]
-) -> str:
-    """The command that replays a trial. It names the deal, so it outlives a change of table."""
-    words = ["calibrate", "replay", level, "--seed", seed, "--profile", profile]
-    words += ["--intensity", intensity, "--salt", salt]
-    words += [word for name, value in knobs.items() for word in ("--knob", f"{name}={value}")]
-    return shlex.join(map(str, words))

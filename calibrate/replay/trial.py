@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from calibrate.errors import InputError
 from calibrate.games import Description, Play
-from calibrate.games.interface import LARGEST_SEED, Number
+from calibrate.games.interface import LARGEST_SEED, Knob, Number
 from calibrate.measure.catalogue import Listing, check_profile, select
 from calibrate.project.files import suggest
 from calibrate.project.table import LARGEST_SALT, check_intensity
@@ -56,7 +56,9 @@ class Trial:
                     f"--knob {name}: level {level.level} ({level.verb}) has no such knob. "
                     + suggest(name, known)
                 )
-            _check_range(f"--knob {name}", value, known[name].min, known[name].max)
+            # A row may ship a value that its lever has since lost, and that trial must replay.
+            if value != listing.deal.knobs.get(name):
+                _check_knob(known[name], value)
         return {name: _plain(value) for name, value in self.knobs.items()}
 
     def _width(self, game: Description) -> Number | None:
@@ -66,6 +68,12 @@ class Trial:
             raise InputError("--width: the game does not list the `width` capability. Remove it.")
         _check_range("--width", self.width, 1, LARGEST_SALT)
         return _plain(self.width)
+
+
+def _check_knob(knob: Knob, value: float) -> None:
+    _check_range(f"--knob {knob.name}", value, knob.min, knob.max)
+    if isinstance(knob.step, int) and isinstance(knob.min, int) and value != int(value):
+        raise InputError(f"--knob {knob.name}: should be a whole number, not {value}.")
 
 
 def _check_range(option: str, value: float, least: float, most: float) -> None:

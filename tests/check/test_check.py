@@ -1,5 +1,8 @@
 """Each check, against a game that is broken in just that way."""
 
+import json
+import shlex
+
 import pytest
 
 from calibrate.api import check
@@ -120,6 +123,7 @@ def test_a_wrong_width_shows_its_cost(game):
     [table] = check(game.project, workers=ALONE)["width"].figures
     assert table.header[1:4] == ["360", "412 (design)", "720"]
     assert all(row[1] < row[2] < row[3] for row in table.rows)
+    assert table.rows[0][-2:] == ["600", "4 points"]
 
 
 def test_what_a_game_cannot_do_is_skipped_and_never_sent(game):
@@ -140,3 +144,38 @@ def test_having_checked_nothing_is_a_failure(game):
     game.game(levels=0)
     done = game.run("check")
     assert (done.returncode, "nothing was checked" in done.stdout) == (1, True)
+
+
+def passing(done, name):
+    [row] = [line.split() for line in done.stdout.splitlines() if line.startswith(f"  {name} ")]
+    return row[1:]
+
+
+def test_no_level_of_a_verb_passes_a_check_that_the_verb_fails(game):
+    game.game(fault="one_skill", faulty_levels=[2, 4, 6])
+    assert passing(game.run("check", "-j1"), "skill_order") == ["3/3", "0/3"]
+
+
+def test_a_failure_of_the_game_is_a_finding_of_the_check_that_met_it(game):
+    game.game(fault="no_digests", faulty_levels=[3])
+    done = game.run("check", "-j1")
+    assert [passing(done, name)[0] for name in ("builds", "reproduces")] == ["3/3", "2/3"]
+    assert (done.returncode, "0 skipped, 1 finding." in done.stdout) == (3, True)
+
+
+def test_a_run_of_like_results_is_not_taken_for_a_game_that_ignores_its_seeds(toy):
+    toy.game(levels=1, capabilities=[], secret_shift=3.5)
+    result = check(toy.project, workers=ALONE)
+    assert result["stuck"].figures[0].rows[0][1:3] == ["24", "0"], "every sampled run clears"
+    assert result["depends_on_seed"].findings == []
+
+
+@pytest.mark.parametrize("knobs", [{"lives": 3}, {"moves": 45}])
+def test_the_printed_command_replays_a_row_whose_lever_has_changed(game, knobs):
+    game.game(fault="stuck", faulty_levels=[3], levers=[3], secret_shift=-8)
+    game.write_rows({"level": 3, "intensity": 1, "salt": 2, "knobs": knobs})
+    checks = json.loads(game.run("check", "--levels", 3, "--json").stdout)["checks"]
+    [found, *_] = next(one for one in checks if one["name"] == "stuck")["findings"]
+    replayed = game.run(*shlex.split(found["replay"])[1:]).stdout
+    assert f"moves {knobs.get('moves', 25)}, salt 2" in replayed
+    assert "Outcome: stuck" in replayed
