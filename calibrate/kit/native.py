@@ -1,6 +1,7 @@
 """Compile a verb's loop with numba. This is the only module that imports it."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numba
 import numpy as np
 from numba.core import cgutils, event
 from numba.extending import lower_builtin, register_jitable, type_callable
+from rich.text import Text
 
 from calibrate.errors import GameError
 from calibrate.kit.loop import Loop
@@ -17,6 +19,7 @@ from calibrate.kit.records import COMPILABLE, Record, overwrite, wipe
 # An overrun of a list would silently overwrite the next field, so bounds are checked. Without
 # numba's runtime nothing can allocate, and no time goes on counting references.
 OPTIONS: dict[str, Any] = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper": True}
+FIND_THE_LINE = "To see the line, run it again with NUMBA_DISABLE_JIT=1 in the environment."
 
 _types: Any = numba.types
 _type_callable: Any = type_callable
@@ -89,11 +92,27 @@ def compile_loop(loop: Loop, verb: str, arguments: Sequence[type[Record]], folde
     except numba.core.errors.NumbaError as error:
         raise GameError(
             f"The verb `{verb}` does not compile. Check that every function which its rules, "
-            f"bodies and bot call is marked @compiled.\n{error}"
+            f"bodies and bot call is marked @compiled, and makes no list.\n{_cause(error)}"
         ) from error
+    except KeyError as error:
+        # This is how numba reports a misspelt field.
+        problem = f"The verb `{verb}` uses a field `{error.args[0]}` that its record lacks."
+        raise GameError(f"{problem} {FIND_THE_LINE}") from error
 
     def call(*records: Any) -> None:
         views = zip(records, dtypes, strict=True)
-        entry_point(*(np.frombuffer(record, dtype)[0] for record, dtype in views))
+        try:
+            entry_point(*(np.frombuffer(record, dtype)[0] for record, dtype in views))
+        except (IndexError, ZeroDivisionError) as error:
+            error.add_note(f"This was in the compiled code of `{verb}`. {FIND_THE_LINE}")
+            raise
 
     return call
+
+
+def _cause(error: Exception) -> str:
+    """Numba wraps the cause once for each call on the way to it, and spells out every record."""
+    innermost = Text.from_ansi(str(error)).plain.rpartition("(step: nopython frontend)")[2]
+    to_the_line_at_fault = re.split(r"(?m)^ *\^$", innermost)[0]
+    lines = re.sub(r"Record\(.*\)", "…)", to_the_line_at_fault).splitlines()
+    return "\n".join(line.strip() for line in lines if line.strip())

@@ -15,6 +15,7 @@ from calibrate.games import Deal, Play
 from calibrate.games.kit import KitGame
 from calibrate.kit.progression import _ramp
 from recipes import game
+from tests.support.toy_project import run_calibrate
 
 ROOT = Path(__file__).parents[2]
 PROGRESSION, PROFILES = "curves/progression.toml", "curves/profiles.toml"
@@ -205,5 +206,22 @@ def test_a_ramp_is_linear_between_keyframes_and_constant_beyond():
 def test_compiled_code_cannot_run_off_the_end_of_a_list():
     stage = game.stage(Deal(level=1))
     stage.level.hazard_count = len(stage.level.hazards) + 1
-    with pytest.raises(IndexError):
+    with pytest.raises(IndexError, match=r"compiled code of `orbit`.*NUMBA_DISABLE_JIT"):
         stage.play(game.profile("median"), [1])
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ("state.heihgt = 0.0", "`ascent` uses a field `heihgt` that its record lacks"),
+        ("build(0)", r"(?s)marked @compiled.*'build'.*ascent\.py\", line \d+"),
+        ("kit.sine()", r"(?s)missing a required argument: 'turns'.*ascent\.py\", line \d+"),
+    ],
+)
+def test_a_verb_that_does_not_compile_is_told_why_in_brief(project, mistake, message):
+    edit(project / "recipes" / "ascent.py", r"^(def bodies.*\n)", rf"\1    {mistake}\n")
+    (project / "calibrate.toml").write_text('[game]\npython = "recipes:game"\n')
+    done = run_calibrate(project, "send", '{"op": "prepare", "verb": "ascent"}')
+    assert done.returncode == 3
+    assert re.search(message, done.stderr)
+    assert len(done.stderr) < 1500
