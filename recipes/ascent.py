@@ -1,4 +1,4 @@
-"""Ascent: tap to flap, a fixed impulse against gravity, through gates on a fixed cadence."""
+"""Ascent: tap to flap through the gates, and keep off the top and the bottom of the screen."""
 
 from collections.abc import Iterator
 from enum import IntEnum

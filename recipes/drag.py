@@ -228,7 +228,7 @@ def bodies(level: Level, state: State, seconds: float, scene: kit.Scene) -> None
 
 
 def lines(level: Level, state: State, seconds: float) -> Iterator[kit.Line]:
-    """A tether to the finger, and a tail behind each seeker."""
+    """A tether to the finger, and a tail that tells a seeker from a drifter."""
     yield (state.me.x, state.me.y), (state.finger_x, state.finger_y)
     for seeker in state.hazards[: level.seekers]:
         yield (seeker.x, seeker.y), (seeker.x - seeker.vx / 4, seeker.y - seeker.vy / 4)

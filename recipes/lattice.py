@@ -1,4 +1,4 @@
-"""Lattice: swipe from node to node of a walled grid, collecting targets among patrols."""
+"""Lattice: swipe to turn along the thin lines of a grid, collecting targets among patrols."""
 
 from collections.abc import Iterator
 from enum import IntEnum

@@ -1,4 +1,4 @@
-"""Rhythm: tap each falling tile in its column while it is on the line, and miss only so many."""
+"""Rhythm: tap each tile in its column while it is on the line. The dots are misses to spare."""
 
 from collections.abc import Iterator
 from enum import IntEnum
