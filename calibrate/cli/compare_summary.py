@@ -14,6 +14,7 @@ from calibrate.replay.compare.result import (
     VerbComparison,
     Window,
 )
+from calibrate.replay.compare.statistics import LEAST_SHARE
 
 MOST_MOVERS_SHOWN = 3
 MOST_SKIPPED_SHOWN = 3
@@ -76,9 +77,12 @@ def _tally(counts: Mapping[str, int]) -> str:
 
 def _differences(verb: VerbComparison) -> str:
     bot, other = verb.sides
-    header = ("measure", bot.name, other.name, "size", "beyond chance", "moved by")
+    header = ("measure", bot.name, other.name, "size", "stands out", "moved by")
     rows = [row for difference in verb.differences for row in _difference_rows(difference)]
-    notes = ["Size is in standard deviations of a run. Those beyond chance come first."]
+    notes = [
+        "Size is in standard deviations of a run. "
+        f"To stand out is to be beyond chance, and at least {LEAST_SHARE:.0%}."
+    ]
     if verb.sensitivity:
         notes.append(
             f"Each parameter of the {printable(bot.name)} was halved and doubled, on "

@@ -1,7 +1,10 @@
 """`calibrate play`."""
 
+import os
+import shlex
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -24,11 +27,12 @@ def play(
     from calibrate.project.folder import Project
     from calibrate.replay.live.run import play
 
-    result = play(Project.find(), level, player=player)
-    print(result.model_dump_json() if json else "\n".join(_lines(result)))
+    project = Project.find()
+    result = play(project, level, player=player)
+    print(result.model_dump_json() if json else "\n".join(_lines(result, project.root)))
 
 
-def _lines(result: "Played") -> Iterator[str]:
+def _lines(result: "Played", root: Path) -> Iterator[str]:
     if not (attempts := result.attempts):
         yield "No attempt was made, so nothing was saved."
         return
@@ -42,4 +46,5 @@ def _lines(result: "Played") -> Iterator[str]:
     if attempts[0].simulated:
         yield "There was no screen to see, so the attempts are labelled as simulated."
     yield f"Saved {result.telemetry}, which `calibrate audit` reads."
-    yield f"To see the last attempt: calibrate replay {attempts[-1].recording} --gif run.gif"
+    last = shlex.quote(os.path.relpath(root / attempts[-1].recording))
+    yield f"To see the last attempt: calibrate replay {last} --gif run.gif"

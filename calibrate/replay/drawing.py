@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
+from matplotlib import get_data_path
 from PIL import Image, ImageDraw, ImageFont
 
 from calibrate.kit.bodies import (
@@ -54,6 +55,7 @@ ARC_POINTS_A_TURN = 96
 SMOOTHING = 2
 PRESS_TICKS = 8
 WAKE_SECONDS = 0.12
+BLEND_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -141,10 +143,17 @@ class Painter:
             draw.text((width / 2, top + (13 + 5.2 * index) * unit), row, WHITE, font, "mm")
 
 
+def blend(one: Colour, other: Colour, steps: int) -> Colour:
+    """The colour that many of BLEND_STEPS from one to the other."""
+    red, green, blue = (
+        round(ours + (theirs - ours) * steps / BLEND_STEPS)
+        for ours, theirs in zip(one, other, strict=True)
+    )
+    return red, green, blue
+
+
 @cache
 def font_of(pixels: float) -> ImageFont.FreeTypeFont:
-    from matplotlib import get_data_path
-
     return ImageFont.truetype(f"{get_data_path()}/fonts/ttf/DejaVuSans.ttf", max(round(pixels), 6))
 
 
@@ -186,11 +195,13 @@ class _Pen:
 
     def _wake(self, body: Body) -> None:
         """A bot is given speeds, so a person too must be able to read them from a still frame."""
-        if speed := math.hypot(body.vx, body.vy):
-            dx, dy = body.vx / speed * body.radius, body.vy / speed * body.radius
-            tip = body.x - dx - body.vx * WAKE_SECONDS, body.y - dy - body.vy * WAKE_SECONDS
-            corners = [(body.x - dy, body.y + dx), tip, (body.x + dy, body.y - dx)]
-            self._draw.polygon(self._pixels(corners), WAKES[body.role])
+        # It fades and has no point, which would read as an arrow that faces the wrong way.
+        for step in range(BLEND_STEPS, 0, -1):
+            seconds = WAKE_SECONDS * step / BLEND_STEPS
+            colour = blend(WAKES[body.role], FIELD, step - 1)
+            self._disc(
+                body.x - body.vx * seconds, body.y - body.vy * seconds, body.radius, colour, None
+            )
 
     def _body(self, body: Body, fill: Colour | None, outline: Colour | None) -> None:
         x, y, radius = body.x, body.y, body.radius

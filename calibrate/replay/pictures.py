@@ -11,7 +11,16 @@ from calibrate.errors import InputError
 from calibrate.kit.bodies import PLAYER, SCENERY
 from calibrate.kit.run import TICKS_A_SECOND
 from calibrate.kit.stage import Attempt, Frames, Stage
-from calibrate.replay.drawing import COLOURS, NIGHT, WHITE, Moment, Painter, font_of
+from calibrate.replay.drawing import (
+    BLEND_STEPS,
+    COLOURS,
+    NIGHT,
+    WHITE,
+    Moment,
+    Painter,
+    blend,
+    font_of,
+)
 from calibrate.replay.playback import Playback
 from calibrate.replay.recording import Recording
 
@@ -25,6 +34,7 @@ SHEET_COLUMNS = 6
 SHEET_CLOSING_TICKS = 12
 GUTTER_PIXELS = 8
 TITLE_PIXELS = 36
+SEEN = "last look; truth outlined"
 
 
 @dataclass(frozen=True)
@@ -82,7 +92,7 @@ class Film:
                 look = replace(truth, bodies=[*percept, *scenery], unseen=others, pressed=False)
             if tick in ticks:
                 picture = painter.paint(Moment.of(attempt), self._caption(tick))
-                yield _beside(picture, painter.paint(look, "as last seen")) if look else picture
+                yield _beside(picture, painter.paint(look, SEEN)) if look else picture
 
     def _caption(self, tick: int) -> str:
         ending = self.playback.ending
@@ -112,14 +122,10 @@ def _beside(left: Image.Image, right: Image.Image) -> Image.Image:
 
 def _palette() -> Image.Image:
     """The colours and the blends at their edges. With one palette, a frame holds only changes."""
-    blends = [
-        round(ours + (theirs - ours) * step / 4)
-        for one, other in combinations(COLOURS, 2)
-        for step in (1, 2, 3)
-        for ours, theirs in zip(one, other, strict=True)
-    ]
+    pairs = combinations(COLOURS, 2)
+    blends = [blend(*pair, steps) for pair in pairs for steps in range(1, BLEND_STEPS)]
     palette = Image.new("P", (1, 1))
-    palette.putpalette([*(channel for colour in COLOURS for channel in colour), *blends])
+    palette.putpalette([channel for colour in (*COLOURS, *blends) for channel in colour])
     return palette
 
 

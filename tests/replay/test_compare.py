@@ -181,6 +181,9 @@ def test_an_abandoned_run_is_no_death(ferry, folder):
     [verb] = compare(ferry, [folder / "1.json"], sampling=QUICK).verbs
     assert (verb.sides[1].causes, verb.shared_seconds) == ({}, 0.5)
     assert "clear_rate" not in [one.measure for one in verb.differences]
+    [verb] = compare(ferry, [folder], sampling=QUICK).verbs
+    runs = {one.measure: one.runs for one in verb.differences}
+    assert (runs["speed"], runs["clear_rate"]) == ((30, 3), (20, 2)), "endings on the same deals"
 
 
 @pytest.mark.parametrize(

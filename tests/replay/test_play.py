@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ import pytest
 from calibrate.audit.run import audit
 from calibrate.errors import InputError
 from calibrate.games import Deal
-from calibrate.kit.bodies import HAZARD, distance_to
+from calibrate.kit.bodies import HAZARD, PLAYER, Body, distance_to
 from calibrate.kit.run import DRAG, HOLD, SWIPE, TAP
 from calibrate.kit.stage import Attempt, Input
 from calibrate.project.folder import Project
@@ -115,6 +116,13 @@ def test_a_stall_slows_the_game_and_is_reported(copy, script, cli):
     assert "fell behind by 0.92 s" in printed
 
 
+def test_the_printed_command_works_from_a_folder_inside_the_project(copy, script, cli):
+    script(START, wait(10))
+    inside = replace(copy, root=copy.root / "curves")
+    command = cli(inside, "play", 1)[1].rpartition(": calibrate ")[2]
+    assert "played back exactly" in cli(inside, *shlex.split(command))[1]
+
+
 def test_a_verb_that_writes_as_it_draws_changes_no_run(copy, edit, script):
     edit("ferry.py", "    yield (200.0", "    state.side, level.logs = 1, 1\n    yield (200.0")
     script(START, wait(70))
@@ -172,6 +180,24 @@ def test_every_verb_answers_the_pointer_and_the_keys(verb, script, tmp_path):
     idle, *steered = map(read_recording, paths)
     assert [one.trajectory != idle.trajectory for one in steered] == [True, True]
     assert [replay_file(project, path).divergence for path in paths[1:]] == [None, None]
+
+
+def test_a_key_that_is_held_from_before_the_start_steers(script, tmp_path):
+    project = replace(Project.find(ROOT), root=tmp_path)
+    script([[*stroke("UP"), key("RIGHT")]], START, wait(10))
+    [attempt] = play(project, first_level("drag")).attempts
+    recording = read_recording(tmp_path / attempt.recording)
+    first, *_, last = recording.each_input()
+    assert (first.press, last.x > first.x, last.y) == (True, True, first.y)
+
+
+def test_a_wake_fades_behind_a_disc_and_comes_to_no_point():
+    stage = game.stage(Deal(level=1))
+    disc = Body(role=PLAYER, x=200, y=200, vx=400, radius=12)
+    painter = Painter(stage.setup, stage.setup.width, smoothing=1)
+    pixels = np.array(painter.paint(Moment(0, 0, [disc], []), ""))[painter.header_pixels :]
+    ahead, near, far = (int(pixels[200 + 8, x].sum()) for x in (220, 184, 152))
+    assert near > far > ahead == sum(FIELD)
 
 
 @pytest.mark.parametrize("verb", game.verbs)

@@ -235,3 +235,9 @@ def test_any_change_to_a_body_is_caught(field, value):
     trajectory = Trajectory.of([checksums([Body(**usual)], names)])
     changed = checksums([Body(**usual | {field: value})], names)
     assert trajectory.differences(0, changed) in ([f"dot.{field}"], ["bodies"])
+
+
+def test_a_lever_that_counts_takes_no_fraction(toy):
+    toy.game(levers=[1])
+    with pytest.raises(InputError, match="whole number"):
+        replay(toy.project, Trial(1, knobs={"moves": 12.5}))

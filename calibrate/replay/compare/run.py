@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from joblib import Parallel, delayed
 
 from calibrate.errors import InputError
@@ -183,7 +184,12 @@ class _Study:
             *summary.windows_of(bot.name, ours, span),
             *summary.windows_of(name, theirs, span),
         )
-        values = summary.run_values(ours, shared), summary.run_values(theirs, shared)
+        # The bot's runs answer the others' in order, and endings are compared on the same deals.
+        abandoned = [trace.ending.outcome == "abandoned" for trace in theirs]
+        values = (
+            summary.run_values(ours, shared, np.repeat(abandoned, len(ours) // len(theirs))),
+            summary.run_values(theirs, shared, abandoned),
+        )
         return VerbComparison(
             verb=bot.verb.name,
             levels=sorted({fixture.level for fixture in fixtures}),

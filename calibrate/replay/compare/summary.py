@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from calibrate.replay.compare.measures import MEASURES, SAMPLES_A_SECOND, Trace, mean_of
 from calibrate.replay.compare.result import Difference, Effect, Side, Window
@@ -49,8 +50,8 @@ def shared_samples(*sides: Sequence[Trace]) -> int:
     return max(int(min(medians)), 1)
 
 
-def run_values(traces: Sequence[Trace], samples: int) -> Floats:
-    """A row for each of RUN_MEASURES, and a column for each run.
+def run_values(traces: Sequence[Trace], samples: int, unfinished: ArrayLike = False) -> Floats:
+    """A row for each of RUN_MEASURES, and a column for each run. The `unfinished` have no ending.
 
     A run that ends early has seen only the level's opening. So each run is measured against what
     is usual for its side at the same moments, and dying early is not mistaken for moving slowly.
@@ -60,11 +61,8 @@ def run_values(traces: Sequence[Trace], samples: int) -> Floats:
         own[: len(trace.samples)] = trace.samples[:samples]
     usual = mean_of(moments)
     movement = mean_of(usual) + mean_of((moments - usual).swapaxes(0, 1))
-    endings = [
-        (math.nan,) * 2 if one.outcome == "abandoned" else (one.outcome == "cleared", one.seconds)
-        for one in (trace.ending for trace in traces)
-    ]
-    return np.column_stack([movement, np.array(endings, float)]).T
+    endings = [(trace.ending.outcome == "cleared", trace.ending.seconds) for trace in traces]
+    return np.vstack([movement.T, np.where(unfinished, np.nan, np.array(endings, float).T)])
 
 
 def ranked(bot: Floats, other: Floats, effects: Sequence[Effect]) -> list[Difference]:

@@ -39,7 +39,7 @@ class Thumb:
 
     def hint(self) -> str:
         if self._gesture == TAP and _cares_where(self._stage):
-            return f"Click or touch there, or press {', '.join(COLUMN_KEYS.upper())}."
+            return "Click or touch a column, or press D, F, J or K."
         return _HINTS[self._gesture]
 
     def press(self, place: Point) -> None:
@@ -63,6 +63,10 @@ class Thumb:
 
     def release(self) -> None:
         self._pointer = None
+
+    def rest_on(self, key: str, *, is_down: bool) -> None:
+        """Before the run a key is no input, but one that is still held steers from the start."""
+        (self._keys.add if is_down else self._keys.discard)(key)
 
     def key_down(self, key: str) -> None:
         self._keys.add(key)

@@ -74,6 +74,8 @@ class Window:
             sitting.press()
         elif confirms:
             sitting.release()
+        elif key:
+            sitting.thumb.rest_on(key, is_down=event.type == pygame.KEYDOWN)
 
     def _steer(self, event: pygame.event.Event, key: str, thumb: Thumb) -> None:
         """SDL reports a touch as the mouse too."""
