@@ -6,7 +6,9 @@ from dataclasses import KW_ONLY, dataclass
 
 from calibrate.audit.result import Audit
 from calibrate.phrases import count
+from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.dossier import Dossier
+from calibrate.report.levels import LevelView
 from calibrate.telemetry import LevelName
 
 
@@ -30,6 +32,7 @@ def concerns(dossier: Dossier) -> list[Concern]:
         *_check(dossier),
         *_table(dossier),
         *_bands(dossier),
+        *_corrections(dossier),
         *(_players(dossier, dossier.audit) if dossier.audit else ()),
         *_curve(dossier),
     ]
@@ -91,8 +94,7 @@ def _table(dossier: Dossier) -> Iterator[Concern]:
         return
     stale = defaultdict(list)
     for level in dossier.levels:
-        # Tuning leaves a locked level alone, so it would never leave this list.
-        for cause in () if level.listing.locked else level.stale:
+        for cause in level.stale if level.needs_tuning else ():
             stale[cause].append(level.number)
     for cause, levels in stale.items():
         yield Concern(
@@ -118,6 +120,10 @@ def _bands(dossier: Dossier) -> Iterator[Concern]:
                 f"{worst.rate:.0%} of the time against a target of {worst.band}.",
                 [level.number for level in levels],
             )
+    if dossier.table and (unproven := [one.number for one in dossier.levels if _is_unproven(one)]):
+        title = f"{count(len(unproven), 'level')} not shown to be in band"
+        detail = "The table does not vouch for these, and they have not been measured since."
+        yield Concern(title, detail, unproven, "calibrate verify")
     if needless := [
         one.number for one in dossier.levels if one.excuse and one.standing == "in_band"
     ]:
@@ -128,7 +134,25 @@ def _bands(dossier: Dossier) -> Iterator[Concern]:
         yield Concern(title, "A clear takes a time outside the band's seconds.", mistimed)
 
 
+def _is_unproven(level: LevelView) -> bool:
+    is_open = level.verdict is None and level.standing in ("undecided", "unmeasured")
+    return is_open and not level.excuse and not level.needs_tuning
+
+
+def _corrections(dossier: Dossier) -> Iterator[Concern]:
+    if dossier.corrections.simulated and dossier.corrections.digest():
+        yield Concern(
+            "The bands are corrected to simulated players",
+            "No person played those attempts. Audit real ones before you ship, "
+            "or delete generated_tables/corrections.json and tune again.",
+            section="audit",
+        )
+
+
 def _players(dossier: Dossier, audit: Audit) -> Iterator[Concern]:
+    if (gain := audit.prediction.gain) is not None and gain < LEAST_GAIN:
+        title = "The bot does not predict players"
+        yield Concern(title, audit.trust, section="audit", simulated=audit.simulated)
     kinds = (
         (audit.unplayable, "unplayable level", "No player made any progress: likely a bug."),
         (audit.walls, "wall", "Players were stuck on these layouts for too long to be chance."),

@@ -22,7 +22,7 @@ STANDING_MARKS: dict[Standing, tuple[str, str]] = {
 SKILL_MARKS = {"expert": ("s", ORANGE), "median": ("o", BLUE), "novice": ("X", PURPLE)}
 PANELS_ACROSS = 4
 MOST_PANELS = 16
-MOST_SKILL_POINTS = 25
+MOST_SKILL_POINTS = 40
 
 
 def plot_curve(dossier: Dossier) -> Figure | None:
@@ -110,7 +110,9 @@ def _draw_skill(axes: Axes, skill: str, counts: dict[int, tuple[int, int]]) -> N
     """The mean rate of each run of neighbouring levels, in a ribbon of two standard errors."""
     rows = np.array([(level, *count) for level, count in counts.items()], float)
     points = []
-    for run in np.array_split(rows, min(len(rows), MOST_SKILL_POINTS)):
+    # Runs of one length, or a boss would be averaged away in one place and stand out in another.
+    length = math.ceil(len(rows) / MOST_SKILL_POINTS)
+    for run in np.split(rows, range(length, len(rows), length)):
         levels, clears, trials = run.T
         # Two more clears and losses keep the ribbon open at 0% and 100%.
         padded = (clears + 2) / (trials + 4)

@@ -78,6 +78,11 @@ class LevelView:
         return tuple(self.value * nudge for nudge in options.axis(self.listing).nudges())
 
     @property
+    def needs_tuning(self) -> bool:
+        """Tuning leaves a locked level alone, however stale it is."""
+        return bool(self.stale) and not self.listing.locked
+
+    @property
     def is_of_another_game(self) -> bool:
         return not {*OTHER_GAME, LYING}.isdisjoint(self.stale)
 

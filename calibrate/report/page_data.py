@@ -1,6 +1,8 @@
 """What the page's script needs to list the levels and to draw any one of them."""
 
 from calibrate.measure.estimator import interval
+from calibrate.measure.verify import LevelVerdict
+from calibrate.replay.command import command_for
 from calibrate.report import marks
 from calibrate.report.dossier import Dossier
 from calibrate.report.levels import STANDINGS, LevelView
@@ -27,7 +29,7 @@ def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
         "verb": level.verb,
         "tags": listing.level.tags,
         "standing": level.standing,
-        "rate": None if level.rate is None else round(level.rate, DECIMALS),
+        "rate": level.rate,
         "band": level.band,
         "authored": listing.target.authored,
         "knob": level.knob,
@@ -39,9 +41,9 @@ def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
     }
     if verdict:
         facts |= {
-            "interval": _rounded(*verdict.interval),
+            "interval": verdict.interval,
             "trials": verdict.trials,
-            "lostSeed": verdict.lost_seed,
+            "replay": _replay(verdict),
             "seconds": verdict.seconds and round(verdict.seconds, 1),
         }
     if survey:
@@ -53,6 +55,13 @@ def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
             "plateau": tuple(round(edge, 2 * DECIMALS) for edge in level.plateau),
         }
     return {name: fact for name, fact in facts.items() if fact not in (None, (), [])}
+
+
+def _replay(verdict: LevelVerdict) -> str | None:
+    if (seed := verdict.lost_seed) is None:
+        return None
+    deal = verdict.intensity, verdict.salt, verdict.knobs
+    return command_for(verdict.level, seed, verdict.profile, *deal)
 
 
 def _notes(level: LevelView) -> list[str]:

@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from calibrate.api import InputError, report, survey
+from calibrate.report.curve_plots import plot_skills
+from calibrate.report.dossier import gather
 from tests.support.toy_project import ALONE
 
 
@@ -41,3 +43,9 @@ def test_a_game_that_fails_on_a_level_is_quoted_on_the_page(toy):
     toy.game(levels=1, fault="refusal")
     page = report(toy.project, survey(toy.project, workers=ALONE)).page.read_text()
     assert re.search("<pre[^<]*the recipe divided by zero", page)
+
+
+def test_each_level_of_a_short_game_has_a_point_of_its_own_for_each_skill(toy):
+    toy.game(levels=30, verbs=["hop"])
+    figure = plot_skills(gather(toy.project, survey(toy.project, workers=ALONE)))
+    assert [list(line.get_xdata()) for line in figure.axes[0].lines] == [[*range(1, 31)]] * 3

@@ -145,3 +145,34 @@ def test_nothing_measured_at_another_width_than_the_shipped_one_is_shown(tuned):
     look(tuned, minutes=1)
     tuned.configure("ship_width = 300")
     assert look(tuned).whole.counts["unmeasured"] == 6
+
+
+def test_a_pass_on_other_levels_does_not_hide_a_failed_check(tuned):
+    tuned.game(malformed=[[1, tuned.rows()[1]["salt"]]])
+    check(tuned.project, levels="1", workers=ALONE)
+    assert check(tuned.project, levels="2", workers=ALONE).passed
+    assert titles(look(tuned)) == ["The last check failed: assertions"]
+
+
+def test_a_locked_level_that_has_changed_needs_attention_until_it_is_measured(tuned):
+    tuned.configure('[ledger]\nlocked = "1-6"')
+    tuned.game(shift={"hop": 0.01})
+    assert titles(look(tuned)) == ["3 levels not shown to be in band"]
+    assert titles(look(tuned, minutes=1)) == []
+
+
+def test_it_opens_on_corrections_that_no_person_played(tuned):
+    drop = tuned.root / "drop.csv"
+    totals = (f"{level},200,50,true" for level in EVERY_LEVEL)
+    drop.write_text("\n".join(["level,attempts,clears,simulated", *totals]))
+    audit(tuned.project, [drop], write=True, workers=ALONE)
+    assert "The bands are corrected to simulated players" in titles(look(tuned))
+
+
+def test_it_opens_on_a_bot_that_does_not_predict_players(toy):
+    toy.game(levels=30)
+    drop = toy.root / "drop.csv"
+    totals = (f"{level},2000,1000" for level in range(1, 31))
+    drop.write_text("\n".join(["level,attempts,clears", *totals]))
+    audit(toy.project, [drop], workers=ALONE)
+    assert "The bot does not predict players" in titles(look(toy))

@@ -1,6 +1,7 @@
 """The page in a real browser."""
 
 import json
+import shlex
 import sys
 
 import pytest
@@ -120,6 +121,26 @@ def test_choosing_a_level_draws_its_scan_and_its_losses(page, project):
     assert not page.texts("#scan .plateau"), "a stepped lever needs none"
 
 
+def test_the_printed_command_replays_a_loss_even_with_another_table(page, project, toy):
+    page.click("tr[data-level='3'] a")
+    [command] = page.texts("#endings code")
+    toy.game(**project.script)
+    assert "Outcome: died" in toy.run(*shlex.split(command)[1:]).stdout
+    assert toy.plays()[0]["knobs"] == project.rows()[3]["knobs"]
+
+
+@pytest.mark.parametrize(("clears", "trials"), [(802, 1500), (5, 40)])
+def test_a_rate_is_written_the_same_everywhere(browser, toy, clears, trials):
+    toy.game(levels=1)
+    surveyed = survey(toy.project, workers=ALONE)
+    one = surveyed.levels[1]
+    one.verdict = one.verdict.model_copy(update={"rate": clears / trials})
+    one.skills["median"] = clears, trials
+    browser.open(report(toy.project, surveyed).page.as_uri())
+    row = dict(zip(*(browser.texts(f"#level-table {tag}") for tag in ("th", "td")), strict=True))
+    assert row["Rate"] == row["Median"] == browser.texts("#skills b")[1]
+
+
 def test_a_level_is_chosen_from_the_curve_or_the_address(page, written):
     page.open(f"{written.page.as_uri()}#level-7")
     assert chosen(page) == "Level 7"
@@ -160,7 +181,8 @@ def test_the_smallest_game_with_one_level(browser, toy):
     browser.open(report(toy.project, survey(toy.project, workers=ALONE)).page.as_uri())
     assert browser.complaints() == []
     assert (chosen(browser), browser.texts("#endings text")[0]) == ("Level 0", "died")
-    assert not {"Seconds", "Expert"} & set(browser.texts("#level-table th"))
+    assert not {"Seconds", "Expert", "Points out"} & set(browser.texts("#level-table th"))
+    assert "No audit here" in browser.texts("#attention .tally a")[0]
     assert "at least two of the profiles" in browser.texts("#skills .missing")[0]
 
 
@@ -185,3 +207,9 @@ def test_a_long_game_stays_small_and_is_listed_in_parts(browser, toy):
     assert (len(browser.texts("#scan .own")), len(browser.texts(LEVELS))) == (60, 500)
     browser.click("#more")
     assert (len(browser.texts(LEVELS)), browser.complaints()) == (520, [])
+
+
+def test_figures_from_a_few_levels_are_not_passed_off_as_the_whole_games(browser, toy):
+    browser.open(report(toy.project, survey(toy.project, levels="1", workers=ALONE)).page.as_uri())
+    assert browser.texts("h1")[0].endswith("of 6 levels known to be in band")
+    assert browser.texts("#skills .tally span")[-1] == "on only 1 of 6 levels"

@@ -13,8 +13,11 @@ const html = (tag, attributes, ...children) =>
 const svg = (tag, attributes, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const percent = (rate) => `${Math.round(100 * rate)}%`;
-const span = ([low, high]) => `${Math.round(100 * low)}–${percent(high)}`;
+// A half goes to the even number, as it does wherever Python writes the same figure.
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
+const points = (share) => Number(WHOLE.format(100 * share));
+const percent = (rate) => `${points(rate)}%`;
+const span = ([low, high]) => `${points(low)}–${percent(high)}`;
 const rateOf = (counts) => counts && counts[0] / counts[1];
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 const standing = (level) =>

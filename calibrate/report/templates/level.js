@@ -39,7 +39,7 @@ function endingsPanel(level) {
     endingsChart(level.endings),
     quiet(`It lost ${losses} of ${level.trials} runs. `,
       !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown. ",
-      "To see one: ", html("code", {}, `calibrate replay ${level.level} --seed ${level.lostSeed}`)),
+      "To see one: ", html("code", {}, level.replay)),
   ];
 }
 

@@ -7,7 +7,6 @@ const [find, verbFilter, standingFilter, frame, table, more] =
 
 const miss = ({ rate, band: [low, high] }) =>
   rate === undefined ? undefined : rate - Math.min(Math.max(rate, low), high);
-const points = (share) => Math.round(100 * share);
 const link = (level) => html("a", { href: `#level-${level}`, tabindex: -1 }, level);
 
 // `value` sorts, and `show` fills a cell that has one. A column with no value at all is dropped.
@@ -19,7 +18,7 @@ const columns = [
   column("Rate", (one) => one.rate, percent),
   column("95% interval", (one) => one.interval?.[0], (_, one) => span(one.interval)),
   column("Band", (one) => one.band[0], (_, one) => span(one.band)),
-  column("Points out", miss, (out) => (points(out) ? `${out > 0 ? "+" : "−"}${Math.abs(points(out))}` : "")),
+  column("Points out", (one) => points(miss(one) ?? 0) || undefined, (out) => (out > 0 ? `+${out}` : `−${-out}`)),
   ...data.skills.map((skill) => column(capital(skill), (one) => rateOf(one.skills?.[skill]), percent)),
   column(capital(PLAYERS), (one) => rateOf(one.players), percent),
   column("Seconds", (one) => one.seconds, (seconds) => seconds.toFixed(1)),
