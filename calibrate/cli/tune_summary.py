@@ -83,7 +83,7 @@ def _sections(result: Tuning) -> Iterator[Section]:
         ],
     )
     yield Section(
-        "Left out of date, and so not counted as in band:",
+        "Left out of date:",
         ("rows", "why"),
         [(name_levels(levels), cause) for cause, levels in result.stale.items()],
     )
@@ -109,7 +109,9 @@ def _headline(result: Tuning) -> Section:
     sentences = []
     if tunable:
         in_band = result.in_band.after_tuning
-        sentences.append(f"{in_band} of {count(len(tunable), 'level')} in band: {done}.")
+        stale = {change.level for change in tunable} & set().union(*result.stale.values())
+        unknown = f" and {len(stale)} out of date" if stale else ""
+        sentences.append(f"{in_band} of {count(len(tunable), 'level')} in band{unknown}: {done}.")
     if fixed := len(result.levels) - len(tunable):
         sentences.append(f"{count(fixed, 'hand-made level')}, measured and never tuned.")
     return Section(" ".join((*sentences, f"Played {count(result.trials_played, 'trial')}.")))
@@ -119,9 +121,12 @@ def _cost_of_change(result: Tuning) -> Iterator[Section]:
     measured = result.levels_that("held", "moved", "redealt")
     counts = result.in_band
     if measured and counts.after_change is not None:
+        rechecks = (one.recheck for one in measured if one.recheck and one.row.status != "fixed")
+        undecided = sum(recheck.verdict == "undecided" for recheck in rechecks)
+        near = f" (and {undecided} too near an edge to call)" if undecided else ""
         yield Section(
-            f"In band: {counts.before_change} before the change, {counts.after_change} after it, "
-            f"{counts.after_tuning} after re-tuning.",
+            f"In band: {counts.before_change} before the change, {counts.after_change} after it"
+            f"{near}, {counts.after_tuning} after re-tuning.",
             ("verb", "measured", "mean shift", "held", "moved", "re-dealt"),
             [_verb_row(verb, measured) for verb in sorted({change.verb for change in measured})],
         )

@@ -7,7 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from calibrate.games.interface import Description, Level
-from calibrate.project.sources import is_project_file, module_digest, project_modules, text_digest
+from calibrate.project.sources import (
+    is_library_file,
+    is_project_file,
+    module_digest,
+    project_modules,
+    text_digest,
+)
 
 
 def with_fingerprints(
@@ -32,12 +38,13 @@ def file_digests(paths: Iterable[Path], ignored: Iterable[Path]) -> dict[Path, s
 
 
 class SourceWatcher:
-    """Notes the project files that a Python game reads until it has described itself."""
+    """Notes the source that a Python game reads until it has described itself."""
 
     def __init__(self, root: Path, ignored: list[Path]) -> None:
         self._root = root
         self._ignored = ignored
         self._opened: set[str] = set()
+        self._tools_modules = set(sys.modules)
         self._watching = True
         sys.addaudithook(self._note)
 
@@ -47,13 +54,17 @@ class SourceWatcher:
             return description
         digests = self._digests(target)
         verbs = {level.verb for level in description.levels}
-        by_verb = {
-            verb: digest_files(self._root, _without_other_verbs(digests, verb, verbs))
-            for verb in verbs
-        }
+        by_verb = {verb: self._digest(_without_other_verbs(digests, verb, verbs)) for verb in verbs}
         return with_fingerprints(
             description, lambda level: level.fingerprint or by_verb[level.verb]
         )
+
+    def _digest(self, digests: dict[Path, str]) -> str | None:
+        """A module outside the project lies elsewhere on each machine, so its path is left out."""
+        own = {path: digests[path] for path in digests if path.is_relative_to(self._root)}
+        if outside := sorted(digests[path] for path in digests.keys() - own.keys()):
+            return text_digest(repr([digest_files(self._root, own), *outside]).encode())
+        return digest_files(self._root, own) if own else None
 
     def _note(self, event: str, arguments: tuple[object, ...]) -> None:
         if self._watching and event == "open":
@@ -67,6 +78,10 @@ class SourceWatcher:
         paths = {path for path in opened if is_project_file(path, self._root)}
         # A module of the game's package may be imported only once play has begun.
         paths.update((self._root / re.split("[.:]", target)[0]).rglob("*.py"))
+        for name in sys.modules.keys() - self._tools_modules:
+            origin = getattr(getattr(sys.modules[name], "__spec__", None), "origin", None) or ""
+            if origin.endswith(".py") and not is_library_file(path := Path(origin).resolve()):
+                paths.add(path)
         digests = file_digests((path for path in paths if path.suffix != ".pyc"), self._ignored)
         for module in project_modules():
             if (path := Path(str(module.__file__)).resolve()) in digests:

@@ -66,7 +66,9 @@ class Launcher:
     def _sources_digest(self) -> str | None:
         digests: dict[Path, str] = {}
         for pattern in self.settings.sources:
-            within = f"{pattern}/**" if (self.root / pattern).is_dir() else pattern
+            named = self.root / pattern
+            within = glob.escape(pattern) if named.exists() else pattern
+            within += "/**" * named.is_dir()
             # Unlike Path.glob this skips hidden files, such as an editor's swap files.
             names = glob.glob(within, root_dir=self.root, recursive=True)  # noqa: PTH207
             paths = ((self.root / name).resolve() for name in names if "__pycache__" not in name)

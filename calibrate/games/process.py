@@ -135,6 +135,9 @@ class ProcessGame:
                 if len(line) > LONGEST_LINE_BYTES:
                     problem = f"wrote a line over the limit of {LONGEST_LINE_BYTES >> 20} MiB."
                     raise GameError(self._report(request, problem))
+                if child.timed_out and not line.endswith(b"\n"):
+                    skipped = line
+                    break
                 message = _json_object(line)
                 if message.get("id") == self._last_id:
                     return message
@@ -146,6 +149,8 @@ class ProcessGame:
         child.stop()
         if child.timed_out:
             problem = f"gave no reply within {timeout_seconds:g} s (game.timeout_seconds)."
+            if request.get("op") == "describe":
+                problem += " Does it flush its output after each line?"
             raise GameHung(self._report(request, problem, skipped))
         problem = f"{_ending(child.exit_status)} before it replied."
         raise GameCrashed(self._report(request, problem, skipped))
@@ -161,7 +166,7 @@ class ProcessGame:
         lines = [f"{_subject(request)}: the game {problem}"]
         if skipped:
             text = skipped[:200].decode(errors="replace").strip()
-            lines.append(f"Its last line was not a JSON object with the request's id: {text}")
+            lines.append(f"Its last line {_why_no_reply(skipped)}: {text}")
         if self.log_tail:
             lines += ["Its standard error ended:", textwrap.indent(self.log_tail, "  | ")]
         lines.append(f"Repeat the request with: calibrate send {shlex.quote(json.dumps(request))}")
@@ -195,6 +200,16 @@ def _ending(exit_status: int | None) -> str:
 def _as_text(output: str) -> str:
     """A game's output, without half characters, or the codes that a terminal would obey."""
     return _NOT_TEXT.sub("", output)
+
+
+def _why_no_reply(line: bytes) -> str:
+    if not line.endswith(b"\n"):
+        return "was never ended with a newline"
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return f"was not JSON ({error})"
+    return "was not a JSON object with the request's id"
 
 
 def _json_object(line: bytes) -> Json:

@@ -83,9 +83,9 @@ class Supervisor:
         if deadline is not None:
             allowed_seconds = min(allowed_seconds, deadline - time.time())
         played = len(request.seeds)
-        affordable = int(played * allowed_seconds / max(took_seconds, 1e-6))
+        affordable = played * allowed_seconds / max(took_seconds, 1e-6)
         grown = max(self._batch_sizes[request.profile], played * BATCH_GROWTH)
-        self._batch_sizes[request.profile] = max(1, min(affordable, grown, LARGEST_BATCH))
+        self._batch_sizes[request.profile] = max(1, int(min(affordable, grown, LARGEST_BATCH)))
 
     def _retrying(self, ask: Callable[[], Reply], *, after_a_hang: bool = True) -> Reply:
         for _ in range(ATTEMPTS - 1):

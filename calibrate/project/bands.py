@@ -113,14 +113,31 @@ class Periodic(_Exception):
     first: StrictInt | None = None
     last: StrictInt | None = None
 
+    @property
+    def start(self) -> int:
+        return self.every if self.first is None else self.first
+
+    @model_validator(mode="after")
+    def _covers_a_level(self) -> Self:
+        if self.last is not None and self.last < self.start:
+            raise ValueError(
+                f"`last` ({self.last}) is before its first level, {self.start}. Raise it"
+            )
+        return self
+
     def covers(self, level: int) -> bool:
-        first = self.every if self.first is None else self.first
         last = level if self.last is None else self.last
-        return first <= level <= last and (level - first) % self.every == 0
+        return self.start <= level <= last and (level - self.start) % self.every == 0
 
 
 class Override(_Exception):
     levels: Levels
+
+    @model_validator(mode="after")
+    def _covers_a_level(self) -> Self:
+        if not self.levels.spans:
+            raise ValueError('`levels` is empty. Name some, as in "1-50,72"')
+        return self
 
     def covers(self, level: int) -> bool:
         return level in self.levels

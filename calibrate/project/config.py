@@ -22,6 +22,14 @@ def _names_an_object(target: str) -> str:
     return target
 
 
+def _is_a_path(path: str) -> str:
+    if not (path and path.isprintable()):
+        raise ValueError(
+            f'should name a file, a folder or a pattern, such as "src", not {path!r:.60}'
+        )
+    return path
+
+
 def _is_split(command: object) -> object:
     if isinstance(command, str):
         words = ", ".join(f'"{word}"' for word in command.split())
@@ -42,7 +50,7 @@ class GameSettings(Settings):
     python: Annotated[str, AfterValidator(_names_an_object)] | None = None
     command: Command | None = None
     transport: Literal["pipe", "tcp"] = "pipe"
-    sources: tuple[str, ...] = ()
+    sources: tuple[Annotated[str, AfterValidator(_is_a_path)], ...] = ()
     ship_width: Annotated[float, Field(gt=0)] | None = None
     timeout_seconds: float = Field(default=60, gt=0)
 

@@ -7,6 +7,7 @@ being imported and being hashed. Either would file one game's results under anot
 import hashlib
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib.machinery import (
     EXTENSION_SUFFIXES,
     ExtensionFileLoader,
@@ -44,9 +45,20 @@ def import_from(root: Path) -> None:
 
 def is_project_file(path: Path, root: Path) -> bool:
     """The virtual environment, and even this tool, may lie inside the project without being it."""
-    libraries = (Path(sys.prefix), Path(sys.base_prefix), Path(__file__).parents[1])
-    inside = (folder for folder in map(Path.resolve, libraries) if root in folder.parents)
+    inside = (folder for folder in _library_folders() if root in folder.parents)
     return path.is_relative_to(root) and not any(map(path.is_relative_to, inside))
+
+
+def is_library_file(path: Path) -> bool:
+    """Whether it is part of Python, an installed package or this tool."""
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return is_installed or any(map(path.is_relative_to, _library_folders()))
+
+
+@cache
+def _library_folders() -> list[Path]:
+    folders = sys.prefix, sys.base_prefix, Path(__file__).parents[1]
+    return [Path(folder).resolve() for folder in folders]
 
 
 def project_modules() -> list[ModuleType]:

@@ -85,6 +85,16 @@ def test_a_hand_made_level_is_not_counted_as_a_miss(toy):
     assert printed.startswith("1 of 1 level in band: 1 newly tuned. 1 hand-made level, measured")
 
 
+def test_a_summary_calls_no_level_out_of_band_that_it_could_not_judge(toy):
+    toy.game(levels=2, verbs=["hop"])
+    tune(toy.project, workers=ALONE)
+    on_the_edge = toy.true_rate(toy.rows()[1])
+    toy.bands(f"[[band]]\nlevel = 1\nlow = {on_the_edge}\nhigh = {on_the_edge + 0.3}")
+    printed = summarise(tune(toy.project, levels="1", workers=ALONE), markdown=False)
+    assert printed.startswith("1 of 2 levels in band and 1 out of date:")
+    assert "0 after it (and 1 too near an edge to call), 1 after re-tuning" in printed
+
+
 def test_names_from_a_game_stay_text_in_markdown(toy):
     toy.game(verbs=["<b>|\n@team"], levels=1)
     markdown = summarise(tune(toy.project, dry_run=True, workers=ALONE), markdown=True)

@@ -54,6 +54,8 @@ def test_a_game_that_never_calls_back_is_an_error(toy):
         ("hang", "no reply within 1 s"),
         ("endless_flood", "no reply within 1 s(?s:.*)noise"),
         ("wrong_id", "not a JSON object with the request's id"),
+        ("no_newline", "never ended with a newline"),
+        ("not_utf8", r"was not JSON \('utf-8' codec can't decode byte 0xe9"),
         ("wrong_count", "3 `outcomes` for 2 seeds"),
         ("unknown_outcome", r"outcomes\[1\]: should be 'cleared', .* not 'won'"),
         ("no_outcomes", "outcomes: is missing"),
@@ -64,7 +66,7 @@ def test_a_game_that_never_calls_back_is_an_error(toy):
 )
 def test_a_bad_reply_is_an_error_that_can_be_repeated(toy, fault, message):
     toy.game(fault=fault)
-    waits_in_vain = fault in ("hang", "endless_flood", "wrong_id")
+    waits_in_vain = fault in ("hang", "endless_flood", "wrong_id", "no_newline", "not_utf8")
     toy.configure("timeout_seconds = 1" if waits_in_vain else "")
     with started(toy) as game, pytest.raises(GameError, match=message) as caught:
         game.play(REQUEST)
@@ -125,6 +127,14 @@ def test_too_many_levels_are_refused(toy):
     toy.game(describe={"levels": [{"level": level} for level in range(MOST_LEVELS + 1)]})
     with pytest.raises(InputError, match="the limit is 50,000"):
         describe(toy)
+
+
+def test_a_source_that_exists_is_no_pattern(toy):
+    (toy.root / "[Game]").mkdir()
+    (toy.root / "[Game]" / "Rules.cs").touch()
+    toy.game(fingerprints=False)
+    toy.configure('sources = ["[Game]", "[Game]/Rules.cs"]')
+    assert describe(toy).levels[0].fingerprint
 
 
 def test_named_sources_make_fingerprints_but_exports_do_not(toy):

@@ -76,6 +76,28 @@ def test_data_files_and_borrowed_modules_count(mine):
     assert look(mine)[1] != dash
 
 
+def test_rules_from_outside_the_project_count_wherever_they_lie(mine, tmp_path, monkeypatch):
+    def fingerprint_with(folder, rules):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "rules.py").write_text(rules)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / folder))
+        return look(mine)[0]
+
+    (mine.root / "mine" / "hop.py").write_text("from rules import SECONDS")
+    original = fingerprint_with("here", "SECONDS = 2")
+    assert fingerprint_with("there", "SECONDS = 2") == original
+    assert fingerprint_with("edited", "SECONDS = 4") != original
+
+
+def test_a_game_that_is_wholly_installed_has_no_fingerprint(mine, monkeypatch):
+    installed = mine.root.parent / "site-packages"
+    installed.mkdir()
+    (mine.root / "mine" / "__init__.py").write_text(GAME.replace("BONUS = ", "BONUS = 0  # "))
+    (mine.root / "mine").rename(installed / "mine")
+    monkeypatch.setenv("PYTHONPATH", str(installed))
+    assert look(mine)[:2] == (None, None)
+
+
 def test_an_exception_comes_with_its_traceback(mine):
     with (
         closing(Launcher.of(mine.project).start()) as game,

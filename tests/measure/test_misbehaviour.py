@@ -88,6 +88,11 @@ def test_a_slow_engine_gets_batches_that_fit_the_timeout(toy):
     assert max(sizes) <= 10
 
 
+def test_a_timeout_may_be_as_good_as_endless(toy):
+    toy.configure("timeout_seconds = 1e308")
+    assert verify(toy.project, levels="1", trials=9, workers=ALONE).trials_played == 9
+
+
 def test_a_game_edited_in_mid_run_is_refused_when_it_restarts(toy):
     with Runner(toy.project, ALONE) as runner:
         toy.game(shift={"hop": 1})

@@ -88,6 +88,8 @@ def test_every_level_gets_a_real_band(keyframes, level):
         ("", "band: is missing"),
         ("[band]\nlevel = 1", "band: should be a list"),
         (FALLING + "override = [{levels = 3}]", "does nothing"),
+        (FALLING + "override = [{levels = '', shift = 0.1}]", "`levels` is empty"),
+        (FALLING + "periodic = [{every = 10, last = 5, shift = 0.1}]", "before its first level"),
     ],
 )
 def test_a_bad_file_names_the_key_and_the_fix(text, message):

@@ -47,6 +47,7 @@ def test_a_file_saved_by_windows_reads_the_same(toy):
         ('[ledger]\nlocked = "9-1"', 'ledger.locked: "9-1" runs backwards'),
         ("ship_width = 720", "game.ship_width: is 720, but the game builds .* width 412"),
         ('sources = ["src"]', 'game.sources: "src" matches no source file'),
+        ('sources = [""]', r"game.sources\[1\]: should name a file"),
         ("[tune", r"is not valid TOML: .*line 3"),
     ],
 )

@@ -175,6 +175,12 @@ class Toy:
                 return reply | {"seconds": [math.nan] * len(reply["outcomes"])}
             case "wrong_id":
                 return reply | {"id": -1}
+            case "no_newline" | "not_utf8":
+                line = json.dumps({"id": 1, **reply, "name": "é"}, ensure_ascii=False)
+                os.write(
+                    1, line.encode() if fault == "no_newline" else f"{line}\n".encode("cp1252")
+                )
+                time.sleep(99)
             case "refusal":
                 return {"error": "the recipe divided by zero \ud83d"}
         return reply
