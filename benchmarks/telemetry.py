@@ -32,6 +32,7 @@ CASES = {
     "joined": "two overlapping CSV files with no deals, joined to the table and remembered",
     "parquet": "one Parquet file",
     "jsonl": "one file of JSON lines",
+    "ga4": "one file of GA4 events, nested as BigQuery exports them",
 }
 LEVELS = 500
 BLOCK_ATTEMPTS = 500_000
@@ -68,14 +69,37 @@ def simulate(attempts: int) -> Iterator[pd.DataFrame]:
         )
 
 
+def as_ga4(block: pd.DataFrame) -> pd.DataFrame:
+    """BigQuery leaves nulls out, and writes whole numbers as strings."""
+    parameters = [
+        [
+            {"key": "level", "value": {"int_value": str(level)}},
+            {"key": "intensity", "value": {"double_value": intensity}},
+            {"key": "salt", "value": {"int_value": str(salt)}},
+            {"key": "success", "value": {"int_value": str(int(outcome == "cleared"))}},
+            {"key": "seconds", "value": {"double_value": seconds}},
+        ]
+        for _, level, intensity, salt, outcome, seconds, _ in block.itertuples(index=False)
+    ]
+    microseconds = block["time"].astype("datetime64[us]").astype(np.int64)
+    return pd.DataFrame(
+        {
+            "event_timestamp": microseconds.astype(str),
+            "event_name": "level_end",
+            "event_params": parameters,
+            "user_pseudo_id": block["player"],
+        }
+    )
+
+
 def write(case: str, folder: Path, attempts: int) -> None:
     (folder / "curves").mkdir()
     (folder / "curves/bands.toml").write_text("[[band]]\nlevel = 1\nlow = 0.3\nhigh = 0.5\n")
     (folder / "calibrate.toml").write_text('[game]\ncommand = ["none"]\n')
     drops = folder / "telemetry"
     drops.mkdir()
-    if case == "jsonl":
-        for block in simulate(attempts):
+    if case in ("jsonl", "ga4"):
+        for block in map(as_ga4, simulate(attempts)) if case == "ga4" else simulate(attempts):
             block.to_json(drops / "simulated.jsonl", orient="records", lines=True, mode="a")
         return
     table = pa.concat_tables(map(pa.Table.from_pandas, simulate(attempts)))

@@ -73,13 +73,19 @@ class Numbers:
 
 def parse_numbers(texts: Texts, mark: DecimalMark) -> Floats:
     """`mark` decides only where both readings are possible."""
+    is_whole = matches(texts, r"\d+")
+    # Unix times are millions of distinct whole numbers, which need none of the work on marks.
+    plain = texts.where(is_whole) if (is_whole | (texts == "")).all() else _with_point(texts, mark)
+    numbers = plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.abs(numbers) < LARGEST_NUMBER, numbers, np.nan)
+
+
+def _with_point(texts: Texts, mark: DecimalMark) -> Texts:
     texts = _bare(texts)
     point, comma = matches(texts, WITH_POINT), matches(texts, WITH_COMMA)
     is_comma = comma & ~point if mark == "point" else comma
     as_comma = texts.str.replace(".", "").str.replace(",", ".")
-    plain = texts.str.replace(",", "").mask(is_comma, as_comma).where(point | comma)
-    numbers = plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)
-    return np.where(np.abs(numbers) < LARGEST_NUMBER, numbers, np.nan)
+    return texts.str.replace(",", "").mask(is_comma, as_comma).where(point | comma)
 
 
 def parse_clock(texts: Texts) -> Floats:

@@ -18,6 +18,8 @@ from calibrate.errors import InputError
 from calibrate.telemetry.reasons import Reasons
 
 Texts: TypeAlias = "pd.Series[str]"
+# A column's name, and its texts if it is wanted.
+Cell: TypeAlias = "tuple[str, Texts | None]"
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer[Any]]
@@ -39,10 +41,10 @@ def key(name: str) -> str:
 
 
 class Batch(NamedTuple):
-    """Some rows of a file. `cells` has every column's name, and None for one that is not wanted."""
+    """Some rows of a file."""
 
     lines: NDArray[np.int64]
-    cells: list[tuple[str, "Texts | None"]]
+    cells: list[Cell]
     reasons: Reasons
 
 

@@ -95,7 +95,8 @@ def _parse_unambiguous(texts: Texts) -> Floats:
     readings = [numbers / unit for unit in (1, 1e3, 1e6, 1e9)]
     readings.append(np.round((numbers - SPREADSHEET_DAYS_TO_1970) * DAY_SECONDS))
     found = np.select([(one >= EARLIEST) & (one < LATEST) for one in readings], readings, np.nan)
-    is_worded = matches(others, _MONTH_NAME) & matches(others, _WITH_YEAR)
+    words = others.where(np.isnan(numbers))
+    is_worded = matches(words, _MONTH_NAME) & matches(words, _WITH_YEAR)
     found[is_worded] = _to_seconds(others[is_worded])
     seconds[~is_iso] = found
     return seconds

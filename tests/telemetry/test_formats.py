@@ -5,15 +5,17 @@ import json
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from calibrate.errors import InputError
 from calibrate.telemetry import ReadOptions, find_drops, read_telemetry
 from calibrate.telemetry.formats import delimited, json_lines
-from calibrate.telemetry.formats.flat_json import read_flat
 from calibrate.telemetry.formats.nested import columns_of, flatten
+from calibrate.telemetry.formats.regular_json import read_regular
 from tests.support.tallies import counts
 
 CLEAN = (
@@ -161,25 +163,53 @@ SCALARS = [
 ]
 
 
-@settings(max_examples=40)
+SHAPES = {
+    "plain": lambda value: value,
+    "object": lambda value: {"level": value, "geo": {"country": value}},
+    "text": lambda value: json.dumps({"level": value}),
+    "pairs": lambda value: [{"key": "salt", "value": value}],
+    "firebase": lambda value: [
+        {"key": "salt", "value": {"string_value": "3"}},
+        {"key": "won", "value": {"string_value": None, f"{type(value).__name__}_value": value}},
+    ][value is False :],
+}
+
+
+@settings(max_examples=150)
 @given(
-    st.lists(st.sampled_from([*SCALARS, '{"level": 1}', {"level": 1}]), min_size=1, max_size=3),
-    st.sampled_from(["player", "event", "Level"]),
+    st.lists(st.sampled_from([*SCALARS, "absent"]), min_size=1, max_size=3),
+    st.sampled_from(list(SHAPES)),
+    st.sampled_from(["player", "event", "Level", "event_params"]),
 )
-def test_the_quick_reader_of_flat_json_declines_or_agrees_with_the_general_one(values, name):
-    records = [{"level": 1, name: value} for value in values]
+def test_the_quick_reader_of_json_declines_or_agrees_with_the_general_one(values, shape, name):
+    records = [
+        {"level": 1} | ({} if value == "absent" else {name: SHAPES[shape](value)})
+        for value in values
+    ]
 
     def plain(cells):
-        return {name: texts.fillna("").tolist() for name, texts in cells}
+        return {name.lower(): texts.fillna("").tolist() for name, texts in cells}
 
-    if cells := read_flat([json.dumps(record) + "\n" for record in records], bool):
+    if cells := read_regular([json.dumps(record) + "\n" for record in records], bool):
         assert plain(cells) == plain(flatten(columns_of(records), bool))
 
 
-def test_flat_json_is_read_quickly_and_keeps_its_line_numbers(read, write, monkeypatch):
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_quick_reader_of_json_takes_every_regular_shape(shape):
+    assert read_regular([json.dumps({"data": SHAPES[shape](n)}) + "\n" for n in (1, 2)], bool)
+
+
+def test_parquet_may_hold_parameters_in_a_map(read):
+    kind, file = pa.map_(pa.string(), pa.string()), io.BytesIO()
+    parameters = pa.array([{"level": "2", "won": "1"}, None, {"won": "0", "level": "3"}], kind)
+    parquet.write_table(pa.table({"properties": parameters}), file)
+    assert counts(read(file.getvalue())) == {2: (1, 1), 3: (0, 1)}
+
+
+def test_regular_json_is_read_quickly_and_keeps_its_line_numbers(read, write, monkeypatch):
     monkeypatch.setattr(json_lines, "BATCH_ROWS", 2)
     lines = ['{"level": 1, "won": true}\n'] * 7
-    assert read_flat(lines, bool)
+    assert read_regular(lines, bool)
     lines[3], lines[5] = "null\n", '{"won": false}\n'
     telemetry = read(write("".join(lines), "log.jsonl"))
     assert counts(telemetry) == {1: (5, 5)}

@@ -11,7 +11,6 @@ import numpy as np
 from pydantic_core import from_json
 
 from calibrate.errors import InputError
-from calibrate.telemetry.formats.flat_json import read_flat
 from calibrate.telemetry.formats.grid import BATCH_ROWS
 from calibrate.telemetry.formats.nested import (
     BATCH_RECORDS,
@@ -21,6 +20,7 @@ from calibrate.telemetry.formats.nested import (
     parse_record,
 )
 from calibrate.telemetry.formats.opening import open_text, quote_lines, read_lines
+from calibrate.telemetry.formats.regular_json import read_regular
 from calibrate.telemetry.reasons import Reason
 from calibrate.telemetry.sheet import Batch, Wanted
 
@@ -65,7 +65,7 @@ class Json:
         with open_text(self.path) as text:
             lines, first = read_lines(self.path, text), 1
             for part in iter(lambda: list(islice(lines, BATCH_ROWS)), []):
-                if cells := read_flat(part, self.wanted):
+                if cells := read_regular(part, self.wanted):
                     yield Batch(np.arange(len(part)) + first, cells, np.zeros(len(part), np.int8))
                 else:
                     yield from self._flattened(

@@ -1,13 +1,13 @@
 """Flatten nested records, as analytics services export them, into columns of text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from itertools import chain
 
 import pyarrow as pa
 from pydantic_core import from_json
 
-from calibrate.telemetry.sheet import Texts, Wanted, from_arrow, key
+from calibrate.telemetry.sheet import Cell, Texts, Wanted, from_arrow, key
 
 Record = Mapping[str, object]
 Values = Sequence[object]
@@ -24,16 +24,29 @@ ENVELOPES = frozenset(
 _NOTHING: Record = {}
 
 
-def flatten(columns: Mapping[str, Values], wanted: Wanted) -> list[tuple[str, "Texts | None"]]:
-    """One column a leaf. Where two leaves share a name, the outer one is used if it is filled."""
-    flat: dict[str, tuple[str, Texts | None]] = {}
+def flatten(columns: Mapping[str, Values], wanted: Wanted) -> list[Cell]:
+    """One column a leaf."""
+    return merge(cells(columns, wanted))
+
+
+def cells(columns: Mapping[str, Values], wanted: Wanted) -> Iterator[Cell]:
     for name, values in _leaves(columns, "", DEEPEST_NESTING):
-        texts = _texts(values) if wanted(name) else None
+        yield name, as_texts(values) if wanted(name) else None
+
+
+def merge(leaves: Iterable[Cell]) -> list[Cell]:
+    """Where two leaves share a name, the first is used if it is filled."""
+    flat: dict[str, Cell] = {}
+    for name, texts in leaves:
         first_name, outer = flat.get(key(name), (name, None))
         if outer is not None and texts is not None:
             texts = outer.where(outer.fillna("") != "", texts)
         flat[key(name)] = first_name, texts
     return list(flat.values())
+
+
+def is_envelope(prefix: str, name: str) -> bool:
+    return not prefix and key(name) in ENVELOPES
 
 
 def columns_of(records: Sequence[Record]) -> dict[str, Values]:
@@ -57,7 +70,7 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _texts(values: Values) -> Texts:
+def as_texts(values: Values) -> Texts:
     if not set(map(type, values)) <= {str, type(None)}:
         values = list(map(cell_text, values))
     return from_arrow(pa.array(values, pa.large_string()))
@@ -66,11 +79,11 @@ def _texts(values: Values) -> Texts:
 def _leaves(columns: Mapping[str, Values], prefix: str, depth: int) -> Iterator[tuple[str, Values]]:
     branches = []
     for name, values in columns.items():
-        is_envelope = not prefix and key(name) in ENVELOPES
-        if depth and (is_envelope or {dict, list} & set(map(type, values))):
+        is_bare = is_envelope(prefix, name)
+        if depth and (is_bare or {dict, list} & set(map(type, values))):
             records = [_as_record(value) for value in values]
             if any(records):
-                branches.append(("" if is_envelope else f"{prefix}{name}.", records))
+                branches.append(("" if is_bare else f"{prefix}{name}.", records))
                 continue
         yield prefix + name, values
     for inner_prefix, records in branches:

@@ -11,9 +11,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
 from calibrate.telemetry.formats.grid import BATCH_ROWS, find_header, grid_batch
-from calibrate.telemetry.formats.nested import (
-    cell_text,
-)
+from calibrate.telemetry.formats.nested import cell_text
 from calibrate.telemetry.formats.opening import open_bytes
 from calibrate.telemetry.sheet import Batch, Wanted
 
