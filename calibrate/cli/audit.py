@@ -1,20 +1,18 @@
 """`calibrate audit`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
-from calibrate.cli import telemetry_options as telemetry
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import raise_failures
+from calibrate.cli.telemetry_options import Files, Reading, Table, with_reading_options
 
 
+@with_reading_options
 def audit(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Players' attempts; telemetry/ if none is named."),
-    ] = None,
+    files: Files = None,
     bot: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Read the bot's attempts from here, and run no game."),
@@ -32,20 +30,12 @@ def audit(
     exclude_verb: Annotated[
         list[str] | None, typer.Option(metavar="VERB", help="Keep this verb out of every fit.")
     ] = None,
-    every_level: Annotated[bool, typer.Option("--all", help="List every level too.")] = False,
-    table: telemetry.Table = None,
-    column: telemetry.Column = None,
-    outcome: telemetry.Outcome = None,
-    where: telemetry.Where = None,
-    since: telemetry.Since = None,
-    until: telemetry.Until = None,
-    abandoned: telemetry.Abandoned = None,
-    date_order: telemetry.DateOrder = None,
-    decimal: telemetry.Decimal = None,
-    sheet: telemetry.Sheet = None,
+    in_full: Annotated[bool, typer.Option("--all", help="List every level and every tag.")] = False,
+    table: Table = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Hold the bots against players. With FILE it needs no project."""
     from calibrate.audit.run import audit
@@ -65,21 +55,10 @@ def audit(
         players_only=players_only,
         table=table,
         levels=levels,
-        reading=ReadOptions.of(
-            project,
-            column=column,
-            outcome=outcome,
-            where=where,
-            since=since,
-            until=until,
-            abandoned=abandoned,
-            date_order=date_order,
-            decimal=decimal,
-            sheet=sheet,
-        ),
+        reading=ReadOptions.of(project, **reading),
         settings=settings.excluding(exclude_levels, exclude_verb or ()),
         write=write,
         workers=Workers(jobs, scheduler, show_progress=True),
     )
-    print(result.model_dump_json() if json else "\n\n".join(paragraphs(result, every_level)))
+    print(result.model_dump_json() if json else "\n\n".join(paragraphs(result, in_full)))
     raise_failures(result.failures)

@@ -1,34 +1,21 @@
 """`calibrate fit`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Unpack
 
-import typer
-
-from calibrate.cli import telemetry_options as telemetry
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import raise_failures
+from calibrate.cli.telemetry_options import Files, Reading, Table, with_reading_options
 
 
+@with_reading_options
 def fit(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Players' attempts; telemetry/ if none is named."),
-    ] = None,
+    files: Files = None,
     levels: Levels = None,
-    table: telemetry.Table = None,
-    column: telemetry.Column = None,
-    outcome: telemetry.Outcome = None,
-    where: telemetry.Where = None,
-    since: telemetry.Since = None,
-    until: telemetry.Until = None,
-    abandoned: telemetry.Abandoned = None,
-    date_order: telemetry.DateOrder = None,
-    decimal: telemetry.Decimal = None,
-    sheet: telemetry.Sheet = None,
+    table: Table = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
+    **reading: Unpack[Reading],
 ) -> None:
     """Fit the human model's parameters to players, verb by verb."""
     from calibrate.audit.fitting.run import fit
@@ -38,19 +25,13 @@ def fit(
     from calibrate.telemetry import ReadOptions
 
     project = Project.find()
-    reading = ReadOptions.of(
+    result = fit(
         project,
-        column=column,
-        outcome=outcome,
-        where=where,
-        since=since,
-        until=until,
-        abandoned=abandoned,
-        date_order=date_order,
-        decimal=decimal,
-        sheet=sheet,
+        files or (),
+        table=table,
+        levels=levels,
+        reading=ReadOptions.of(project, **reading),
+        workers=Workers(jobs, scheduler, show_progress=True),
     )
-    workers = Workers(jobs, scheduler, show_progress=True)
-    result = fit(project, files or (), table=table, levels=levels, reading=reading, workers=workers)
     print(result.model_dump_json() if json else "\n\n".join(paragraphs(result)))
     raise_failures(result.failures)
