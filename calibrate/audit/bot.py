@@ -90,26 +90,37 @@ def with_measured_bot(
 
 
 def with_bot_from_file(drop: Drop, bot: pd.DataFrame) -> Drop:
-    """Join on all that both sides name. A verb's total is held against all of the verb's rows."""
-    deals = drop.deals
-    named = [key for key in DEAL if deals[key].notna().any() and bot[key].notna().any()]
+    """Join on all that both sides name. A verb's total is held against all of the verb's rows.
+
+    The deals gain `bot_deals`, the number of the bot's that each is held against.
+    """
+    deals, bot = drop.deals.copy(), bot.assign(deals=1)
+    for part in DEAL:
+        both = {*deals.dropna(subset=part)["level"]} & {*bot.dropna(subset=part)["level"]}
+        if part == "width":
+            # No width is the design width, if the bot has played that too.
+            both |= {*bot.dropna(subset=part)["level"]} & {*bot.loc[bot[part].isna(), "level"]}
+        for side in (deals, bot):
+            side[part] = side[part].where(side["level"].isin(both))
     # Level 1 of one verb need not be level 1 of another.
     shared_names = bot.groupby("level")["verb"].nunique().gt(1).any()
-    by_level = _joined(deals, bot, ["level", *["verb"] * bool(shared_names), *named])
+    by_level = _joined(deals, bot, ["level", *["verb"] * bool(shared_names), *DEAL])
     sums = by_level.where(deals["level"].notna(), _joined(deals, bot, ["verb"]))
     columns = {
         "bot_trials": sums["attempts"],
         "bot_clears": sums["clears"],
         "bot_seconds": sums["seconds_sum"] / sums["seconds_count"],
         "bot_progress": sums["progress_sum"] / sums["progress_count"],
+        "bot_deals": sums["deals"],
     }
     return drop.having(pd.DataFrame(columns))
 
 
 def _joined(deals: pd.DataFrame, bot: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    sums = bot.groupby(keys, dropna=False, sort=False)[SUMS].sum().reset_index()
+    summed = [*SUMS, "deals"]
+    sums = bot.groupby(keys, dropna=False, sort=False)[summed].sum().reset_index()
     alike = dict.fromkeys(keys, object)
-    return deals[keys].astype(alike).merge(sums.astype(alike), how="left")[SUMS].astype(float)
+    return deals[keys].astype(alike).merge(sums.astype(alike), how="left")[summed].astype(float)
 
 
 def _deal(

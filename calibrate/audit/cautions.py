@@ -14,7 +14,7 @@ from calibrate.measure.catalogue import Listing
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.project.level_set import name_levels
 from calibrate.telemetry import LevelName
-from calibrate.telemetry.names import nearest_name
+from calibrate.telemetry.names import COUNTED_FROM_ZERO, nearest_name
 
 # In log-odds. Levels tuned to one ramp of bands spread by about 0.4.
 NARROW_SPREAD = 0.6
@@ -81,8 +81,8 @@ def about_the_file(deals: pd.DataFrame, bot: pd.DataFrame) -> Iterator[str]:
         yield f"The bot's file has no {name_any_levels(missing)}.{hint}"
     if is_listed.any():
         yield (
-            f"On {name_any_levels(levels[is_listed])}, players played a verb, intensity, salt or "
-            "width that the bot's file does not have, so those attempts are not compared."
+            f"On {name_any_levels(levels[is_listed])}, players played a verb, deal or width "
+            "that the bot's file does not have, so those attempts are not compared."
         )
     # A level that the bot lacks has been named, and its verb would add nothing.
     verbs = {*deals["verb"].drop(missing.index)} - {*bot["verb"]}
@@ -91,19 +91,19 @@ def about_the_file(deals: pd.DataFrame, bot: pd.DataFrame) -> Iterator[str]:
             yield "Players' rows name no verb. Give them a `verb` column, as the bot's have."
         else:
             yield f"The bot's file has no verb `{verb}`.{_hint(verb, {*bot['verb']})}"
-    unnamed = [part for part in ("intensity", "salt") if deals[part].isna().all()]
-    played = bot[bot["level"].isin(deals["level"].dropna())].drop_duplicates(["code", *unnamed])
-    if len(pooled := played[played["code"].duplicated()]):
+    if len(pooled := deals.loc[deals["bot_deals"] > 1, "level"].dropna()):
         yield (
-            f"The bot's file has several deals of {name_any_levels(pooled['level'])}, and players' "
-            "rows do not say which they played, so the bot's are pooled. Keep only those played."
+            f"The bot's file has several deals of {name_any_levels(pooled)}, and players' rows do "
+            "not say which they played, so the bot's are pooled. Keep only those played."
         )
     if deals["width"].nunique() > 1 and bot["width"].isna().all():
         yield "Players played at several widths, and the bot's file does not say which it played."
 
 
 def _hint(name: LevelName, choices: Iterable[LevelName]) -> str:
-    """Only for names, since level 12 is no slip for level 1."""
+    """A number has no nearest match, since level 12 is no slip for level 1."""
+    if name == 0:
+        return f" {COUNTED_FROM_ZERO}"
     nearest = nearest_name(name, sorted(map(str, choices))) if isinstance(name, str) else None
     return f" Did you mean `{nearest}`?" if nearest else ""
 

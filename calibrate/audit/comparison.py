@@ -17,6 +17,7 @@ from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
+from calibrate.project.table import Table
 from calibrate.telemetry import (
     KnownLevel,
     LevelName,
@@ -41,9 +42,12 @@ class Source:
     levels: LevelSet | None = None
 
     def read(
-        self, known: Mapping[LevelName, KnownLevel] | None, deals_from: Project | None
+        self,
+        known: Mapping[LevelName, KnownLevel] | None = None,
+        levers_from: Table | None = None,
+        deals_from: Project | None = None,
     ) -> Telemetry:
-        telemetry = read_telemetry(self.files, self.reading, known)
+        telemetry = read_telemetry(self.files, self.reading, known, levers_from)
         if deals_from:
             telemetry = join_deals(telemetry, deals_from, self.table)
         tallies, report = telemetry.tallies, telemetry.report
@@ -86,7 +90,7 @@ def compare_with_game(
         level.level: KnownLevel(level.verb, level.lever.name if level.lever else None)
         for level in game.levels
     }
-    telemetry = source.read(known, project)
+    telemetry = source.read(known, deals_from=project)
     verbs = {name: level.verb for name, level in known.items()}
     drop = Drop.of(telemetry.tallies, verbs, game.design_width or project.config.game.ship_width)
     drop = with_measured_bot(drop.excluding(settings), runner, listings, settings.trials)
@@ -98,27 +102,33 @@ def compare_with_game(
 
 def compare_with_file(
     project: Project | None,
-    telemetry: Telemetry,
-    bot: Source | None,
+    source: Source,
+    bot_file: Path | None,
     settings: AuditSettings,
+    *,
+    needs_deals: bool,
 ) -> Comparison:
-    """With no `bot`, only the players' side is filled in."""
+    """With no `bot_file`, only the players' side is filled in."""
     table = project.table() if project else None
     width = project.config.game.ship_width if project else None
     verbs: dict[LevelName, str] = {row.level: row.verb for row in table.levels} if table else {}
+    bot = Source([bot_file], source.reading.for_bot()).read(None, table) if bot_file else None
+    if bot and bot.tallies[["intensity", "salt", "lever"]].notna().any(axis=None):
+        needs_deals = True
+    players = source.read(None, table, deals_from=project if needs_deals else None)
     if bot is None:
-        compared = Comparison(Drop.of(telemetry.tallies, verbs, width), telemetry.report, None, [])
+        compared = Comparison(Drop.of(players.tallies, verbs, width), players.report, None, [])
     else:
-        compared = _with_the_bots_file(telemetry, bot, verbs, width)
+        compared = _with_the_bots_file(players, bot, verbs, width)
     # Without the game, a verb that nobody played cannot be told from a slip.
     warnings = compared.warnings + _unknown_exclusions(settings, {*compared.drop.verbs})
     return replace(compared, drop=compared.drop.excluding(settings), warnings=warnings)
 
 
 def _with_the_bots_file(
-    telemetry: Telemetry, source: Source, verbs: Mapping[LevelName, str], width: float | None
+    telemetry: Telemetry, bot: Telemetry, verbs: Mapping[LevelName, str], width: float | None
 ) -> Comparison:
-    bot, name = source.read(None, None), source.files[0].name
+    name = Path(bot.report.files[0]).name
     bot_tallies = spelled_like(bot.tallies, "verb", verbs.values())
     tallies = spelled_like(telemetry.tallies, "level", bot_tallies["level"].dropna())
     tallies = spelled_like(tallies, "verb", {*verbs.values(), *bot_tallies["verb"].dropna()})
@@ -131,6 +141,9 @@ def _with_the_bots_file(
     bot_deals = Drop.of(bot_tallies, {**verbs, **_verbs_of(drop.deals)}, width).deals
     drop = with_bot_from_file(drop, bot_deals)
     warnings = [f"{name}: {n:,} rows were skipped: {why}." for why, n in bot.report.skipped.items()]
+    if bot.report.files == telemetry.report.files:
+        warnings.append(f"{name} is both the players' file and the bot's, so they must agree.")
+    warnings += [f"{name}: {unknown}" for unknown in bot.report.unknown]
     warnings += [*bot.report.warnings, *cautions.about_the_file(drop.deals, bot_deals)]
     return Comparison(drop, telemetry.report, name, warnings)
 

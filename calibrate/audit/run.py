@@ -26,8 +26,7 @@ from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels
 from calibrate.telemetry import ReadOptions, find_drops
-
-TELEMETRY_FOLDER = "telemetry"
+from calibrate.telemetry.folder import TELEMETRY_FOLDER, files_in
 
 
 def audit(
@@ -36,7 +35,7 @@ def audit(
     *,
     bot: Path | str | None = None,
     players_only: bool = False,
-    table: Path | None = None,
+    table: Path | str | None = None,
     levels: LevelSet | str | None = None,
     reading: ReadOptions | None = None,
     settings: AuditSettings | None = None,
@@ -59,17 +58,20 @@ def audit(
         )
     settings = settings or (project.config.audit if project else AuditSettings())
     reading = reading or ReadOptions.of(project)
-    source = Source(
-        [*map(Path, files)] or project_drops(project), reading, table, chosen_levels(levels)
-    )
+    bot_file = Path(bot) if bot else None
+    drops = _players_files([*map(Path, files)] or project_drops(project), bot_file)
+    source = Source(drops, reading, Path(table) if table else None, chosen_levels(levels))
     with project.writing_tables() if project and write else nullcontext():
         if project and not (bot or players_only):
             with Runner(project, workers) as runner:
                 compared = compare_with_game(project, runner, source, settings)
         else:
-            telemetry = source.read(None, deals_from=project if write or table else None)
-            bot_source = Source([Path(bot)], reading.for_bot()) if bot else None
-            compared = compare_with_file(project, telemetry, bot_source, settings)
+            needs_deals = write or table is not None
+            compared = compare_with_file(
+                project, source, bot_file, settings, needs_deals=needs_deals
+            )
+        if write and compared.rows.doubt:
+            raise InputError(f"Nothing was written: {compared.rows.doubt}")
         analysis = analyse(compared.drop)
         if project and bot and write and analysis.model:
             compared.warnings.extend(_check_verbs(project, {*analysis.compared["verb"]}))
@@ -91,6 +93,14 @@ def project_drops(project: Project | None) -> list[Path]:
         f"{project.root / TELEMETRY_FOLDER}: holds no telemetry. Put your players' attempts there, "
         "with the columns `level` and `outcome`, or name a file: calibrate audit FILE."
     )
+
+
+def _players_files(paths: Sequence[Path], bot: Path | None) -> Sequence[Path]:
+    """The bot's file may lie among the players', and must not be counted as theirs."""
+    if bot is None:
+        return paths
+    others = [path for path in files_in(paths) if path.resolve() != bot.resolve()]
+    return others or paths
 
 
 def _check_verbs(project: Project, verbs: set[str]) -> list[str]:
@@ -135,7 +145,7 @@ def _result(compared: Comparison, analysis: Analysis) -> Audit:
     blind_spots = [tag for tag in tags if tag.blind_spot]
     knows_the_width = bool(compared.listings or deals["width"].isna().any())
     return Audit(
-        trust=trust(correlation, prediction, verbs, blind_spots),
+        trust=trust(compared.rows.doubt, correlation, prediction, verbs, blind_spots),
         simulated=compared.rows.simulated,
         bot=compared.bot,
         rows=compared.rows,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from calibrate.audit.analysis import Analysis
 from calibrate.audit.evidence import Floats, Mask
@@ -20,6 +21,9 @@ LEAST_ERRORS = 2
 FEW_LEVELS_SHARE = 0.2
 MOST_FEW_LEVELS = 7
 SHARE_OF_GAP_LEFT = 1 / 3
+# Even an evenly spread gap has its worst levels, so the levels must differ by more than chance.
+UNEVEN_BY_CHANCE = 0.05
+LEAST_VARIANCE = 0.1
 
 
 def pooled_slices(analysis: Analysis) -> list[Slice]:
@@ -36,10 +40,10 @@ def pool(analysis: Analysis, kind: SliceKind, name: str, inside: Mask, expected:
     attempts = part.attempts.sum()
     names = analysis.compared[inside].drop_duplicates("code")["level"].tolist()
     expected_clears = part.level_sums(part.attempts * expected[inside])
-    few = _few_behind_the_gap(
+    few = few_behind_the_gap(
         part.level_sums(part.attempts),
         part.level_sums(part.clears) - expected_clears,
-        part.dispersion * float(part.attempts @ (expected * (1 - expected))[inside]),
+        part.dispersion * part.level_sums(part.attempts * (expected * (1 - expected))[inside]),
     )
     driven_by: list[LevelName] = [names[index] for index in few if names[index] is not None]
     return Slice(
@@ -54,9 +58,14 @@ def pool(analysis: Analysis, kind: SliceKind, name: str, inside: Mask, expected:
     )
 
 
-def _few_behind_the_gap(attempts: Floats, surplus: Floats, variance: float) -> list[int]:
+def few_behind_the_gap(attempts: Floats, surplus: Floats, variance: Floats) -> list[int]:
+    """`surplus` is each level's clears beyond those expected, and `variance` is that of chance."""
     gap = surplus.sum() / attempts.sum()
-    if abs(gap) < LEAST_GAP or abs(surplus.sum()) < LEAST_ERRORS * math.sqrt(variance):
+    if abs(gap) < LEAST_GAP or abs(surplus.sum()) < LEAST_ERRORS * math.sqrt(variance.sum()):
+        return []
+    # A bot that never clears a level, or always does, would leave no room for chance.
+    unevenness = np.sum((surplus - gap * attempts) ** 2 / np.maximum(variance, LEAST_VARIANCE))
+    if stats.chi2.sf(unevenness, len(attempts) - 1) > UNEVEN_BY_CHANCE:
         return []
     worst_first = np.argsort(-np.sign(gap) * surplus, kind="stable")
     most = min(MOST_FEW_LEVELS, math.ceil(FEW_LEVELS_SHARE * len(attempts)), len(attempts) - 2)

@@ -22,13 +22,16 @@ OPENINGS: dict[Trust, str] = {
 
 
 def trust(
+    doubt: str | None,
     correlation: Correlations,
     prediction: Prediction,
     verbs: Sequence[VerbAudit],
     blind_spots: Sequence[TagAudit],
 ) -> str:
+    if doubt:
+        return f"Believe none of these figures yet: {doubt}"
     if all(verb.offset is None for verb in verbs):
-        return "No attempt could be held against a bot, so this says nothing about any bot."
+        return "Only players are counted here, so this says nothing about any bot."
     ranking = _judge(correlation.clear_rate.corrected_interval)
     if prediction.gain is not None and prediction.gain < LEAST_GAIN and ranking != "yes":
         ranking = "no"
@@ -36,19 +39,23 @@ def trust(
     if correlation.seconds.r is not None:
         topics["how long a level takes"] = _judge(correlation.seconds.interval)
     if blind_spots or any(verb.correction and not _agrees(verb) for verb in verbs):
-        topics["players' clear rate, uncorrected"] = "no"
+        topics["players' clear rate until it is corrected"] = "no"
     else:
         agreed = all(_agrees(verb) for verb in verbs if verb.offset is not None)
         topics["players' average clear rate"] = "yes" if agreed else "unknown"
 
     clauses = [
-        f"{opening} {(' or ' if answer == 'no' else ' and ').join(own)}"
+        f"{opening} {_listed(own, 'or' if answer == 'no' else 'and')}"
         for answer, opening in OPENINGS.items()
         if (own := [topic for topic in topics if topics[topic] == answer])
     ]
     first, *rest = clauses
     sentence = "; ".join([first, *(clause.replace("the bot", "it") for clause in rest)])
     return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _listed(topics: list[str], last_join: str) -> str:
+    return f" {last_join} ".join(filter(None, (", ".join(topics[:-1]), topics[-1])))
 
 
 def _judge(interval: Interval | None) -> Trust:

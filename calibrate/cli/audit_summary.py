@@ -1,9 +1,10 @@
 """An audit in words, for a designer: the verdict first, then what to act on, then the figures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from calibrate.audit.cautions import name_any_levels
+from calibrate.audit.drop import DEFAULT_VERB
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.output import columns, printable, prose
@@ -11,6 +12,7 @@ from calibrate.cli.telemetry_summary import reading_paragraphs
 from calibrate.phrases import count, span
 
 MOST_ROWS = 20
+MOST_TAGS = 5
 # In log-odds: about five points. A smaller residual only trims an edge of the band.
 LEAST_RESIDUAL_NAMED = 0.2
 # The prior alone gives an interval 3.92 deviations wide.
@@ -24,7 +26,7 @@ PREDICTORS = {
 }
 
 
-def paragraphs(audit: Audit, every_level: bool) -> Iterator[str]:
+def paragraphs(audit: Audit, in_full: bool) -> Iterator[str]:
     yield prose(("On simulated players: " if audit.simulated else "") + audit.trust)
     yield prose(_scope(audit))
     yield from _trouble(audit)
@@ -32,10 +34,12 @@ def paragraphs(audit: Audit, every_level: bool) -> Iterator[str]:
     if has_bot:
         yield from _agreement(audit)
         yield from _verbs(audit.verbs)
-        yield from _slices(audit)
-    if audit.levels and (every_level or not has_bot):
+        yield from _slices(audit, in_full)
+    if audit.levels and (in_full or not has_bot):
         header = "level", "verb", "attempts", "clears", "rate", "95% interval", "bot", ""
-        yield columns(header, map(_level_row, audit.levels))
+        yield _table(header, map(_level_row, audit.levels))
+    elif not has_bot:
+        yield from _verbs(audit.verbs)
     yield from _deals_that_differ(audit)
     yield from reading_paragraphs(audit.rows)
     yield from (prose(f"Note: {warning}") for warning in audit.warnings)
@@ -127,15 +131,25 @@ def _verbs(verbs: Sequence[VerbAudit]) -> Iterator[str]:
         counts = one.verb, one.levels or "", f"{one.attempts:,}", f"{one.clears / one.attempts:.0%}"
         if one.correction is None:
             return *counts, "", "", "", "not compared"
+        compared = *counts, _share(one.bot_rate), f"{one.z:+.1f}"
+        if not one.correction:
+            return *compared, "none", "within chance"
         side = "easier" if one.correction > 0 else "harder"
-        meaning = f"{side} for players" if one.correction else "within chance"
-        return *counts, _share(one.bot_rate), f"{one.z:+.1f}", f"{one.correction:+.2f}", meaning
+        return *compared, f"{one.correction:+.2f}", f"{side} for players"
 
     header = "verb", "levels", "attempts", "players", "bot", "z", "correction", ""
-    yield "By verb. A correction is in log-odds:\n" + columns(header, map(row, verbs))
+    is_moved = any(one.correction for one in verbs)
+    unit = ". A correction is in log-odds, where 0.4 is up to ten points" * is_moved
+    yield f"By verb{unit}:\n" + _table(header, map(row, verbs))
 
 
-def _slices(audit: Audit) -> Iterator[str]:
+def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
+    tags = [one for one in audit.slices if one.kind == "tag"]
+    tags.sort(key=lambda one: -one.attempts * (one.rate - one.bot_rate) ** 2)
+    shown = [one for one in tags[MOST_TAGS:] if in_full or one.driven_by]
+    hidden = len(tags[MOST_TAGS:]) - len(shown)
+    verbs = [one for one in audit.slices if one.kind == "verb" and one.driven_by]
+    others = [one for one in audit.slices if one.kind not in ("verb", "tag")]
     rows = [
         (
             f"{one.kind} {one.name}",
@@ -145,11 +159,12 @@ def _slices(audit: Audit) -> Iterator[str]:
             _share(one.bot_rate),
             f"the gap comes from {name_any_levels(one.driven_by)}" if one.driven_by else "",
         )
-        for one in audit.slices
-        if one.kind != "verb" or one.driven_by
+        for one in (*verbs, *tags[:MOST_TAGS], *shown, *others)
     ]
     if rows:
-        yield "Pooled:\n" + columns(("slice", "levels", "attempts", "players", "bot", ""), rows)
+        table = columns(("slice", "levels", "attempts", "players", "bot", ""), rows)
+        rest = f"\n  --all lists {count(hidden, 'more tag')}." if hidden else ""
+        yield f"Pooled clear rates:\n{table}{rest}"
 
 
 def _deals_that_differ(audit: Audit) -> Iterator[str]:
@@ -186,7 +201,7 @@ def _corrections(audit: Audit) -> Iterator[str]:
     if audit.written:
         effect = f" It moves the bot's target on {moved}." * has_targets
         yield prose(f"Wrote {audit.written}{label}.{effect} Run `calibrate tune` to apply it.")
-    elif has_targets:
+    elif has_targets and not audit.rows.doubt:
         yield f"Nothing was written. With --write, the bot's target would be corrected on {moved}."
 
 
@@ -194,7 +209,7 @@ def _deal_table(title: str, deals: Sequence[PlayedDeal]) -> str:
     rows = [
         (
             one.level,
-            one.verb,
+            _verb(one.verb),
             "" if one.salt is None else one.salt,
             f"{one.clears:,} of {one.attempts:,}",
             _share(one.clears / one.attempts),
@@ -203,13 +218,24 @@ def _deal_table(title: str, deals: Sequence[PlayedDeal]) -> str:
         for one in deals[:MOST_ROWS]
     ]
     rest = [one.level for one in deals[MOST_ROWS:]]
-    table = columns(("level", "verb", "salt", "clears", "players", "bot"), rows)
+    table = _table(("level", "verb", "salt", "clears", "players", "bot"), rows)
     return f"{title}\n{table}" + (f"\n  and {printable(name_any_levels(rest))}" if rest else "")
 
 
 def _level_row(one: LevelAudit) -> tuple[object, ...]:
-    counts = one.level, one.verb, f"{one.attempts:,}", f"{one.clears:,}"
+    counts = one.level, _verb(one.verb), f"{one.attempts:,}", f"{one.clears:,}"
     return *counts, _share(one.rate), span(one.interval), _share(one.bot_rate), one.set_apart or ""
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Without the columns that have nothing in them."""
+    filled = (one for one in zip(header, *rows, strict=True) if any(c != "" for c in one[1:]))
+    kept_header, *kept_rows = zip(*filled, strict=True)
+    return columns(kept_header, kept_rows)
+
+
+def _verb(name: str) -> str:
+    return "" if name == DEFAULT_VERB else name
 
 
 def _figure(figure: float | None, interval: Interval | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from calibrate.cli.output import columns, printable
+from calibrate.cli.output import columns, printable, prose
 from calibrate.phrases import count
 
 if TYPE_CHECKING:
@@ -32,8 +32,9 @@ def reading_paragraphs(report: "ReadingReport") -> Iterator[str]:
             if report.abandoned_are_failures
             else "left out. `--abandoned fail` counts them as failures"
         )
-        yield f"Abandoned: {count(report.abandoned, 'attempt')} with no outcome, {treatment}."
-    yield from (f"Warning: {printable(warning)}" for warning in report.warnings)
+        abandoned = count(report.abandoned, "attempt")
+        yield prose(f"Abandoned: {abandoned} with no outcome, {treatment}.")
+    yield from (prose(f"Note: {warning}") for warning in report.warnings)
 
 
 def _example(report: "ReadingReport", reason: str) -> str:

@@ -3,22 +3,24 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from calibrate.telemetry import pooling
 from calibrate.telemetry.filters import Condition, Passing
 from calibrate.telemetry.formats import Source, open_source
 from calibrate.telemetry.layout import Layout, wanted_keys
-from calibrate.telemetry.marks import Identity, Marks, hash_names, hash_numbers, mix
+from calibrate.telemetry.marks import SHORTEST_RUN, Identity, Marks, hash_names, hash_numbers, mix
 from calibrate.telemetry.measures import SIZES, read_measures
 from calibrate.telemetry.names import UnknownName, level_name, plain_name, player_name, respell
 from calibrate.telemetry.numbers import Numbers
 from calibrate.telemetry.options import ReadOptions
-from calibrate.telemetry.outcomes import read_outcomes
+from calibrate.telemetry.outcomes import Outcomes, read_outcomes
 from calibrate.telemetry.reasons import Reason, Reasons, skip
 from calibrate.telemetry.sheet import Floats, gather, is_among, key
 from calibrate.telemetry.times import Times, holds_dates, read_times
@@ -26,6 +28,18 @@ from calibrate.telemetry.vocabulary import Kind, usual_kind
 
 _SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
 _SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
+
+
+class Gist(NamedTuple):
+    """Who played what, when and to what end: all that two differently made exports must share.
+
+    `extras` names the other fields in the file's marks. `tick` is its clock's step, in seconds.
+    """
+
+    marks: Marks
+    seconds: Floats
+    extras: frozenset[str]
+    tick: int
 
 
 @dataclass
@@ -37,6 +51,7 @@ class Drop:
     values: dict[str, NDArray[Any]]
     names: dict[str, pd.Categorical]
     identity: Identity
+    gist: Gist | None
     columns: list[str]
     mapped: set[str]
     unknown: list[UnknownName]
@@ -52,11 +67,18 @@ class Drop:
         return self.values["mark"]
 
 
-def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop | None:
-    """None for a file with no rows."""
+def read_drop(
+    path: Path, options: ReadOptions, levers: Collection[str], *, is_alone: bool
+) -> Drop | None:
+    """None for a file with no rows. One that `is_alone` will be compared with no other."""
     settings, conditions = options.settings, options.conditions()
     keys = wanted_keys((*settings.columns.values(), *levers, *(one.column for one in conditions)))
     source = open_source(path, lambda name: key(name) in keys, settings.sheet)
+    others: set[str] = set()
+    if options.is_bot:
+        # Any other column may be a setting that the bot's runs differ in.
+        others = {key(name) for one in islice(source.batches(), 1) for name, _ in one.cells} - keys
+        source = open_source(path, lambda name: key(name) in keys | others, settings.sheet)
     sheet = gather(path, source.batches())
     if not len(sheet):
         return None
@@ -72,6 +94,10 @@ def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop
     # Times hardly repeat, so their text is most of a large file's memory.
     sheet.release(layout.keys_only_for("time"))
     measures = read_measures(layout, numbers, levers)
+    counted = np.flatnonzero((sheet.reasons == Reason.USED) & (passing == Passing.YES))
+    sheet.warnings += pooling.warnings(layout, counted, names | measures, outcomes, times, others)
+    del counted
+    gist = None if is_alone else _gist(layout, names, measures, outcomes, times)
     subjects = _subjects(layout, names, measures, times)
     if "seconds" in measures:
         mix(outcomes.marks, "seconds", hash_numbers(measures["seconds"]))
@@ -99,6 +125,7 @@ def read_drop(path: Path, options: ReadOptions, levers: Collection[str]) -> Drop
         values=values,
         names=names,
         identity=_identity(names, measures, times, is_totals=bool(outcomes.counts)),
+        gist=gist,
         columns=list(sheet.names.values()),
         mapped={ours for ours in settings.columns if layout.is_chosen(ours)},
         unknown=outcomes.unknown,
@@ -151,8 +178,7 @@ def _subjects(
     """The mark of who played what and when, whatever came of it."""
     marks = np.zeros(len(layout.sheet), np.uint64)
     for field, column in names.items():
-        folded = {name: name.casefold() for name in column.categories if field != "player"}
-        mix(marks, field, hash_names(respell(column, folded)))
+        mix(marks, field, _hash_name(field, column))
     for field in measures.keys() & {"intensity", "salt"}:
         mix(marks, field, hash_numbers(measures[field]))
     if build := layout.optional("build"):
@@ -160,6 +186,29 @@ def _subjects(
     if times:
         mix(marks, "time", times.stamps)
     return marks
+
+
+def _hash_name(field: str, column: pd.Categorical) -> Marks:
+    folded = {name: name.casefold() for name in column.categories if field != "player"}
+    return hash_names(respell(column, folded))
+
+
+def _gist(
+    layout: Layout,
+    names: dict[str, pd.Categorical],
+    measures: Collection[str],
+    outcomes: Outcomes,
+    times: Times | None,
+) -> Gist | None:
+    if outcomes.counts or not (times and times.has_clock and {"level", "player"} <= names.keys()):
+        return None
+    marks = hash_numbers(outcomes.kinds.astype(np.float64))
+    for field in ("level", "player"):
+        mix(marks, field, _hash_name(field, names[field]))
+    extras = {*names, *measures, *filter(layout.optional, ("build", "event", "outcome"))}
+    # A spreadsheet saves times as it shows them, which is often to the minute.
+    tick = 1 if len(marks) < SHORTEST_RUN or (times.seconds % 60 > 0).any() else 60
+    return Gist(marks, times.seconds, frozenset(extras), tick)
 
 
 def _identity(

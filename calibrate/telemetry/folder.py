@@ -1,6 +1,7 @@
 """The telemetry/ folder."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 log = logging.getLogger(__name__)
@@ -13,6 +14,11 @@ DATA_SUFFIXES = (
 )
 _OTHER_SUFFIXES = (".md", ".py", ".pyc", ".sql", ".toml", ".ini", ".db")
 _HIDDEN = (".", "~$", "__")
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """`paths`, with each folder replaced by its data files."""
+    return [one for path in paths for one in (find_drops(path) if path.is_dir() else [path])]
 
 
 def find_drops(folder: Path) -> list[Path]:

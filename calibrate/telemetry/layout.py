@@ -10,7 +10,14 @@ from calibrate.errors import InputError
 from calibrate.telemetry.formats.nested import ENVELOPES
 from calibrate.telemetry.names import level_name
 from calibrate.telemetry.sheet import BLANK_CODE, Column, Sheet, key, matches
-from calibrate.telemetry.vocabulary import CLEARS_OR_OUTCOME, COLUMNS, PROGRESSION_PARTS, WEIGHTS
+from calibrate.telemetry.vocabulary import (
+    CLEARS_OR_OUTCOME,
+    COLUMNS,
+    LEVEL_GROUPS,
+    LOST,
+    PROGRESSION_PARTS,
+    WEIGHTS,
+)
 
 NO_COLUMN = "none"
 MOST_NAMES_LISTED = 30
@@ -27,7 +34,8 @@ def wanted_keys(named: Iterable[str]) -> frozenset[str]:
     """Every column that is worth keeping in memory."""
     usual = (name for names in COLUMNS.values() for name in names)
     theirs = (spelling for name in named for spelling in spellings(name))
-    return frozenset((*usual, *theirs, *WEIGHTS, *PROGRESSION_PARTS, "eventid", "category")) - {""}
+    others = (*WEIGHTS, *LEVEL_GROUPS, *PROGRESSION_PARTS, "eventid", "category")
+    return frozenset((*usual, *theirs, *others)) - {""}
 
 
 @dataclass
@@ -98,12 +106,14 @@ class Layout:
             return self.sole("clears") if self.is_chosen("clears") else None
         if not any(self.candidates(ours) for ours in ("attempts", "starts", "fails")):
             return None
+        has_outcome = {"outcome", "event"} & self.sheet.columns.keys()
         if counted := self.sole("clears"):
-            has_outcome = {"outcome", "event"} & self.sheet.columns.keys()
             return None if has_outcome and not self.candidates("attempts") else counted
         either = self.candidates("clears", CLEARS_OR_OUTCOME)
         numeric = (one for one in either if one.matches(r"\d.*").mean() > 0.5)
-        return next(numeric, None) if self.sole("attempts") or self.sole("starts") else None
+        # `lost` counts attempts, where `deaths` may count the lives spent within one.
+        lost = not has_outcome and self.candidates("fails", LOST)
+        return next(numeric, None) if self.sole("attempts") or self.sole("starts") or lost else None
 
     def missing(self, ours: str, what: str) -> InputError:
         names = list(self.sheet.names.values())

@@ -23,6 +23,8 @@ SIZES: dict[str, Size] = {
     "seconds": "any",
     "width": "any",
 }
+# The column that holds each level's lever, whatever its name.
+ANY_LEVER = "lever"
 _SECONDS_IN = {r"(ms|msecs?|millis|milliseconds)$": 0.001, r"(mins?|minutes)$": 60}
 
 
@@ -44,7 +46,7 @@ def read_measures(layout: Layout, numbers: Numbers, levers: Iterable[str]) -> di
         is_valid = (values >= 0) & (values <= LARGEST_SALT) & (values == values.round())
         skip(layout.sheet.reasons, column.filled() & ~is_valid, Reason.UNREADABLE_DEAL)
         measures["salt"] = values
-    for lever in levers:
+    for lever in (ANY_LEVER, *levers):
         if column := layout.optional(lever):
             # Infinite where unreadable, which matters only on the levels that have this lever.
             values = numbers.read(column)

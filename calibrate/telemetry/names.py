@@ -19,6 +19,7 @@ MOST_UNKNOWN_NAMES = 20
 LONGEST_NAME_SHOWN = 80
 # The verb of a game that names none, which says nothing against a file that does.
 UNNAMED_VERB = "main"
+COUNTED_FROM_ZERO = "If the telemetry counts from 0, every level is off by one: add 1 to them."
 
 _NUMBERED = re.compile(
     r"(?:(?:level|lvl|lv|l|stage|mission)[\s_#.:-]*|#)?"
@@ -45,6 +46,8 @@ class UnknownName(BaseModel):
         nearest = f" The nearest is `{self.nearest}`." if self.nearest else ""
         is_word = self.kind in ("outcome", "event")
         fix = f" Give it a meaning with --outcome '{name}=MEANING'." if is_word else ""
+        if (self.kind, self.name) == ("level", "0"):
+            fix = f" {COUNTED_FROM_ZERO}"
         sentence = f"Unknown {self.kind} `{name}` in {rows}.{nearest}{fix}"
         return "".join(char if char.isprintable() else " " for char in sentence)
 

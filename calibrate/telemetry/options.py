@@ -19,6 +19,7 @@ class ReadOptions:
 
     settings: TelemetrySettings = field(default_factory=TelemetrySettings)
     typed_columns: frozenset[str] = frozenset()
+    is_bot: bool = False
 
     @classmethod
     def of(
@@ -59,7 +60,7 @@ class ReadOptions:
     def for_bot(self) -> Self:
         """For a `--bot` file: no filters, and the players' columns only where it has them."""
         unfiltered = {"where": (), "since": None, "until": None, "sheet": None}
-        return type(self)(self.settings.model_copy(update=unfiltered))
+        return type(self)(self.settings.model_copy(update=unfiltered), is_bot=True)
 
     def conditions(self) -> list[Condition]:
         return [Condition.parse(text) for text in self.settings.where]

@@ -18,6 +18,7 @@ from calibrate.telemetry.vocabulary import (
     CLEARS_OR_OUTCOME,
     WEIGHTS,
     Kind,
+    flag_meanings,
     kind_of,
     usual_kind,
     usual_words,
@@ -118,7 +119,7 @@ def _words(layout: Layout, meanings: Mapping[str, Meaning]) -> Outcomes:
     if outcome:
         words = outcome.names(str)
         mix(result.marks, "outcome", _hash_meanings(words))
-        said = _kinds(words, meanings)
+        said = _kinds(words, {**flag_meanings(outcome.name), **meanings})
         is_open = np.isin(result.kinds, (Kind.BLANK, Kind.ENDED))
         overrules = (result.kinds > Kind.ENDED) & (said > Kind.ENDED)
         strange = is_open & (said == Kind.UNKNOWN) & (sheet.reasons == Reason.USED)

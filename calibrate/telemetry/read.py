@@ -9,13 +9,15 @@ import pyarrow as pa
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
+from calibrate.project.table import Table
 from calibrate.telemetry import names
+from calibrate.telemetry.doubts import doubt
 from calibrate.telemetry.drop import Drop, read_drop
 from calibrate.telemetry.events import pair_events
 from calibrate.telemetry.filters import Passing
-from calibrate.telemetry.folder import find_drops
+from calibrate.telemetry.folder import files_in
 from calibrate.telemetry.layout import NO_COLUMN
-from calibrate.telemetry.measures import lever_column
+from calibrate.telemetry.measures import ANY_LEVER, lever_column
 from calibrate.telemetry.names import KnownLevel, LevelName, UnknownName
 from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.overlap import skip_overlaps
@@ -40,16 +42,22 @@ def read_telemetry(
     paths: Sequence[Path],
     options: ReadOptions,
     known: Mapping[LevelName, KnownLevel] | None,
+    table: Table | None = None,
 ) -> Telemetry:
     """Read files, or folders of them. A level that is not `known` is reported, and skipped.
 
-    The tallies may be empty. The report then says why.
+    With no game to know them, `table` names the levers. If the tallies are empty, the report
+    says why.
     """
     game = {names.level_name(str(level)): one for level, one in (known or {}).items()}
     levers = {level: one.lever for level, one in game.items() if one.lever}
+    if table:
+        levers |= {str(row.level): name for row in table.levels for name in row.knobs or ()}
     report = ReadingReport()
     drops = _read_drops(paths, options, sorted(set(levers.values())), report)
     report.warnings += skip_overlaps(drops)
+    for drop in drops:
+        drop.gist = None  # Its memory is wanted for the tallies.
     ends = list(accumulate(len(one.reasons) for one in drops))
     spans = [
         Span(one.path, slice(end - len(one.reasons), end), one.identity)
@@ -67,8 +75,9 @@ def read_telemetry(
         report.unknown += names.check_levels(levels, rows.reasons, game)
     rows.names["verb"], strange = names.check_verbs(levels, rows.names["verb"], rows.reasons, game)
     report.unknown += strange
-    _choose_levers(rows, levers)
+    _choose_levers(rows, levers, has_game=bool(game))
     _settle_abandoned(rows, options, report)
+    report.doubt = doubt(rows)
 
     _account(rows, drops, spans, report)
     for name in _SPENT:
@@ -86,10 +95,10 @@ def _read_drops(
             raise InputError(
                 f"`{ours}` is not a column of ours. {suggest(ours, [*COLUMNS, *levers])}"
             )
-    files = [one for path in paths for one in (find_drops(path) if path.is_dir() else [path])]
+    files = files_in(paths)
     drops = []
     for path in files:
-        drop = read_drop(path, options, levers)
+        drop = read_drop(path, options, levers, is_alone=len(files) == 1)
         # Arrow would keep the memory of the file's text, which numpy cannot use.
         pa.default_memory_pool().release_unused()
         if drop:
@@ -134,10 +143,13 @@ def _spell_levels(rows: Rows, game: Mapping[str, KnownLevel], report: ReadingRep
     rows.names["level"] = names.respell(levels, numbers)
 
 
-def _choose_levers(rows: Rows, levers: Mapping[str, str]) -> None:
+def _choose_levers(rows: Rows, levers: Mapping[str, str], *, has_game: bool) -> None:
     """Gather each row's own lever into one column."""
+    any_lever = rows.values.pop(lever_column(ANY_LEVER), None)
+    if any_lever is not None and not (has_game or levers):
+        rows.values["lever"] = any_lever
     for lever in set(levers.values()):
-        if (values := rows.values.pop(lever_column(lever), None)) is not None:
+        if (values := rows.values.pop(lever_column(lever), any_lever)) is not None:
             levels = (level for level, name in levers.items() if name == lever)
             has_it = is_among(rows.names["level"], levels)
             rows.values["lever"] = np.where(has_it, values, rows.numbers("lever"))

@@ -23,7 +23,10 @@ class Example(BaseModel):
 
 
 class ReadingReport(BaseModel):
-    """`read` is `used` plus all of `skipped`. `abandoned` counts attempts, not rows."""
+    """`read` is `used` plus all of `skipped`. `abandoned` counts attempts, not rows.
+
+    `doubt` says why the clear rates cannot be believed as they were read.
+    """
 
     files: list[str] = []
     read: int = 0
@@ -33,6 +36,7 @@ class ReadingReport(BaseModel):
     unknown: list[UnknownName] = []
     abandoned: int = 0
     abandoned_are_failures: bool = False
+    doubt: str | None = None
     warnings: list[str] = []
     simulated: bool = False
 

@@ -21,12 +21,12 @@ _COLUMNS = {
     "level": "level level_id level_number level_num level_no level_index level_name lvl "
     "stage stage_id stage_number stage_name mission mission_id mission_name",
     "outcome": "outcome result level_result success is_success succeeded won win is_win did_win "
-    "cleared is_cleared completed is_completed passed status",
+    "cleared is_cleared completed is_completed passed victory status",
     "event": "event event_name progression_status event_type",
     "attempts": _counts("attempts tries plays trials") + " attempt_count play_count",
     "clears": _counts("clears wins successes completes completions")
     + " num_success success_count clear_count win_count",
-    "fails": _counts("fails failures losses deaths") + " fail_count",
+    "fails": _counts("fails failures losses deaths") + " fail_count lost failed",
     "starts": _counts("starts") + " start_count",
     "player": "player player_id user_pseudo_id user_id user uid distinct_id device_id install_id "
     "player_name username tester participant",
@@ -35,6 +35,7 @@ _COLUMNS = {
     + " ".join(f"{name}_{unit}" for name in _DURATIONS.split() for unit in _UNITS),
     "intensity": "intensity",
     "salt": "salt",
+    "lever": "lever",
     "width": "width level_width",
     "progress": "progress progress_percent progress_pct",
     "time": "time event_timestamp timestamp client_ts event_client_ts event_time datetime ts "
@@ -45,6 +46,13 @@ _COLUMNS = {
 COLUMNS = {ours: tuple(map(key, theirs.split())) for ours, theirs in _COLUMNS.items()}
 # Beside a count of attempts, these outcome columns may count clears instead.
 CLEARS_OR_OUTCOME = ("cleared", "completed", "won", "win", "passed", "success", "succeeded")
+LOST = ("lost", "failed")
+# The same number may name another level in each of these.
+LEVEL_GROUPS = tuple(
+    name + suffix
+    for name in ("world", "chapter", "episode", "pack", "difficulty", "mode", "gamemode")
+    for suffix in ("", "id", "name")
+)
 WEIGHTS = ("count", "n", "eventcount", "events")
 # GameAnalytics names a level in up to three parts.
 PROGRESSION_PARTS = ("progression1", "progression2", "progression3")
@@ -93,6 +101,15 @@ def kind_of(word: str, meanings: Mapping[str, Meaning]) -> Kind:
     """`meanings` are the user's, by their casefolded words."""
     meaning = meanings.get(word.casefold())
     return Kind[meaning.upper()] if meaning else usual_kind(word)
+
+
+def flag_meanings(column: str) -> dict[str, Meaning]:
+    """In a column such as `died` or `is_failed`, true is a failure."""
+    if usual_kind(re.sub("^(is|has|did)", "", key(column))) != Kind.FAILED:
+        return {}
+    meanings: dict[str, Meaning] = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), "failed")
+    meanings.update(dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), "cleared"))
+    return meanings
 
 
 def usual_words() -> list[str]:

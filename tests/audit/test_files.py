@@ -4,11 +4,13 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibrate.api import Audit, InputError, audit
+from calibrate.audit.slices import few_behind_the_gap
 from calibrate.cli.audit_summary import paragraphs
 from calibrate.telemetry import ReadOptions
 from tests.support.toy_project import run_calibrate
@@ -36,7 +38,7 @@ def audit_of(folder, players, bot, header=TOTALS, bot_header=None):
 
 
 def text_of(result):
-    return " ".join("\n".join(paragraphs(result, every_level=True)).split())
+    return " ".join("\n".join(paragraphs(result, in_full=True)).split())
 
 
 @pytest.mark.parametrize("with_levels", [False, True])
@@ -190,6 +192,9 @@ def test_players_names_are_matched_to_the_bots_as_to_a_games(tmp_path, played, l
     [
         ({"level": [1], "salt": [1]}, {"level": [1], "salt": [0]}, "On level 1, players played a"),
         ({"level": [1]}, {"level": [1, 1], "salt": [0, 1]}, "several deals of level 1"),
+        ({"level": [1]}, {"level": [1, 1], "lever": [20, 30]}, "several deals of level 1"),
+        ({"level": [1]}, {"level": [1, 1], "width": [360, 412]}, "several deals of level 1"),
+        ({"level": [0]}, {"level": [1]}, "off by one"),
         ({"level": [1], "verb": ["hopp"]}, {"level": [1], "verb": ["hop"]}, "mean `hop`?"),
         ({"level": [1]}, {"verb": ["hop"]}, "name no verb"),
     ],
@@ -230,3 +235,49 @@ def test_a_correction_that_rests_on_one_level_says_so(tmp_path):
     players, bot = [(1, 300, 30), (2, 300, 33)], [(1, 400, 200), (2, 400, 200)]
     assert "`main` rests on one level" in text_of(audit_of(tmp_path, players[:1], bot))
     assert "rests on one level" not in text_of(audit_of(tmp_path, players, bot))
+
+
+@pytest.mark.parametrize("one_row_an_attempt", [False, True])
+def test_a_bots_sweep_of_a_lever_is_matched_or_pointed_out(tmp_path, one_row_an_attempt):
+    header, bot = "level,moves,attempts,clears", [(1, 20, 10, 3), (1, 30, 10, 9)]
+    players = write(tmp_path / "players.csv", header, [(1, 20, 9, 4)])
+    if one_row_an_attempt:
+        header = "level,moves,won,cause"
+        bot = [(1, m, n < won, "" if n < won else n % 2) for _, m, _, won in bot for n in range(10)]
+    path = write(tmp_path / "bot.csv", header, bot)
+    (warning,) = audit(None, [players], bot=path).warnings
+    assert "differ in `moves`, and" in warning
+    named = audit(None, [players], bot=path, reading=ReadOptions.of(column=["lever=moves"]))
+    assert (named.levels[0].bot_rate, named.warnings) == (0.3, [])
+
+
+def test_each_level_is_joined_on_the_parts_of_the_deal_that_both_files_give_it(tmp_path):
+    bot = [(1, 0, 100, 90), (1, 7, 100, 30), (2, 5, 100, 60)]
+    result = audit_of(tmp_path, [(1, 7, 9, 4), (2, "", 9, 4)], bot, "level,salt,attempts,clears")
+    assert [one.bot_rate for one in result.levels] == [0.3, 0.6]
+
+
+def test_a_bots_file_among_the_players_files_is_not_counted_as_theirs(tmp_path):
+    write(tmp_path / "players.csv", TOTALS, [(1, 10, 9)])
+    bot = write(tmp_path / "bot.csv", TOTALS, [(1, 400, 8)])
+    assert audit(None, [tmp_path], bot=bot).levels[0].rate == 0.9
+    assert "both the players' file and the bot's" in audit(None, [bot], bot=bot).warnings[0]
+
+
+def test_verb_totals_with_no_bot_are_listed(tmp_path):
+    path = write(tmp_path / "players.csv", "verb,attempts,clears", [("hop", 10, 4)])
+    assert "hop 10 40%" in text_of(audit(None, [path]))
+
+
+def test_a_gap_that_is_spread_evenly_is_seldom_blamed_on_a_few_levels():
+    def share_blamed(rates):
+        dice, blamed = np.random.default_rng(0), 0
+        for _ in range(200):
+            # Three players retry until they clear, on levels that the bot rates at 65%.
+            attempts = dice.geometric(rates, (3, len(rates))).sum(axis=0).astype(float)
+            surplus, variance = 3 - 0.65 * attempts, 0.65 * 0.35 * attempts
+            blamed += bool(few_behind_the_gap(attempts, surplus, variance))
+        return blamed / 200
+
+    assert share_blamed([0.59] * 48) <= 0.05
+    assert share_blamed([0.05] * 2 + [0.65] * 46) >= 0.9

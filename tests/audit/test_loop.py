@@ -54,7 +54,7 @@ def run(toy, **options):
 
 
 def text_of(result):
-    return " ".join(" ".join(paragraphs(result, every_level=False)).split())
+    return " ".join(" ".join(paragraphs(result, in_full=False)).split())
 
 
 def test_one_drop_and_one_tune_bring_players_into_band_and_a_second_audit_changes_nothing(toy):
@@ -198,3 +198,30 @@ def test_writing_from_verb_totals_does_not_say_that_no_level_moves(toy):
         (toy.root / name).write_text(f"verb,attempts,clears\nhop,400,{clears}")
     result = audit(toy.project, [toy.root / "players.csv"], bot=toy.root / "bot.csv", write=True)
     assert "corrections.json. Run `calibrate tune`" in text_of(result)
+
+
+def test_a_bots_file_is_matched_to_the_lever_in_the_table_with_or_without_write(toy):
+    toy.write_rows({"level": 1, "intensity": 1, "salt": 0, "knobs": {"moves": 20}})
+    players, bot = toy.root / "players.csv", toy.root / "bot.csv"
+    players.write_text("level,attempts,clears\n1,40,10")
+    bot.write_text("level,moves,attempts,clears\n1,20,100,30\n1,30,100,90")
+    for write in (False, True):
+        assert audit(toy.project, [players], bot=bot, write=write).levels[0].bot_rate == 0.3
+
+
+def test_telemetry_that_has_lost_its_failures_gives_no_verdict_and_no_corrections(toy):
+    ship(toy, 6)
+    path = toy.root / "players.csv"
+    path.write_text("level,event\n" + "".join(f"{n},level_complete\n" for n in range(1, 7)) * 6)
+    assert run(toy, files=[path]).trust.startswith("Believe none of these figures yet: all 36")
+    with pytest.raises(InputError, match="Nothing was written: all 36 attempts are clears"):
+        run(toy, files=[path], write=True)
+    assert not corrections_path(toy.project).exists()
+
+
+def test_the_commands_pass_on_the_options_for_reading(toy):
+    ship(toy, 2)
+    (toy.root / "players.csv").write_text("map,won,date\n1,1,01/02/2025\n2,0,02/01/2025\n")
+    options = "--column", "level=map", "--since", "2025-02-01", "--date-order", "day-first"
+    done = toy.run("audit", "players.csv", "--players-only", "--json", *options)
+    assert [one["level"] for one in json.loads(done.stdout)["levels"]] == [1]

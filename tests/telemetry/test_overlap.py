@@ -89,3 +89,38 @@ def test_shared_rows_are_the_intersection_of_two_multisets(first, second):
     old, new = shared_rows(np.array(first, np.uint64), np.array(second, np.uint64))
     assert [first[place] for place in old] == [second[place] for place in new]
     assert len(set(old)) == len(new) == sum(min(first.count(n), second.count(n)) for n in range(5))
+
+
+def timed():
+    rows = attempts("player level outcome")
+    return rows.assign(time=pd.date_range("2025-03-01", periods=100, freq="25s"), seconds=9.5)
+
+
+def to_the_minute(rows):
+    return rows.assign(time=rows["time"].dt.strftime("%m/%d/%Y %H:%M"))
+
+
+CHANGES = {
+    "gains a build": lambda rows: rows.assign(build="1.2"),
+    "gains the deal": lambda rows: rows.assign(intensity=1.1, salt=2),
+    "loses a column": lambda rows: rows.drop(columns="seconds"),
+    "saved to the minute": to_the_minute,
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_later_export_may_have_other_columns_or_a_coarser_clock(read, change):
+    rows = timed()
+    telemetry = read(text(rows[:70]), text(CHANGES[change](rows[36:])), date_order="month-first")
+    assert counts(telemetry) == counts(read(text(rows)))
+
+
+def test_dates_that_could_hide_an_overlap_are_pointed_out(read):
+    (warning,) = read(text(timed()), text(to_the_minute(timed()))).report.warnings
+    assert warning.startswith("drop2.csv")
+    assert "--date-order" in warning
+
+
+def test_a_summary_beside_its_attempts_is_pointed_out(read):
+    report = read("level,won\n1,1\n1,0\n", "level,attempts,clears\n1,2,1\n").report
+    assert "totals in drop2.csv are added to the attempts in drop1.csv" in report.warnings[0]

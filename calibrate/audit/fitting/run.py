@@ -36,7 +36,7 @@ def fit(
     project: Project,
     files: Sequence[Path | str] = (),
     *,
-    table: Path | None = None,
+    table: Path | str | None = None,
     levels: LevelSet | str | None = None,
     reading: ReadOptions | None = None,
     settings: AuditSettings | None = None,
@@ -51,9 +51,13 @@ def fit(
         if not game.parameters:
             return Fitting(skipped="the game's `describe` lists no `parameters`")
         paths = [*map(Path, files)] or project_drops(project)
-        source = Source(paths, reading or ReadOptions.of(project), table, chosen)
+        reading = reading or ReadOptions.of(project)
+        source = Source(paths, reading, Path(table) if table else None, chosen)
         compared = compare_with_game(project, runner, source, settings)
-        result = _fit(compared, runner, settings.trials)
+        if doubt := compared.rows.doubt:
+            result = Fitting(skipped=doubt.removesuffix("."))
+        else:
+            result = _fit(compared, runner, settings.trials)
         result.rows, result.simulated = compared.rows, compared.rows.simulated
         result.warnings, result.failures = compared.warnings, compared.failures
         result.trials_played = runner.played
