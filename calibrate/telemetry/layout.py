@@ -79,11 +79,7 @@ class Layout:
         found = self.candidates(ours)
         found = [one for one in found if one.filled().any()] or found[:1]
         if len(found) > 1 and key(found[0].name) != ours:
-            first, second = (one.name for one in found[:2])
-            raise InputError(
-                f"{self.sheet.path}: `{first}` and `{second}` could each be the {ours}. "
-                f"Choose one, as in --column '{ours}={first}'."
-            )
+            raise self._ambiguous(ours, *found[:2])
         return found[0] if found else None
 
     def level(self) -> Column | None:
@@ -96,6 +92,9 @@ class Layout:
             names = pd.DataFrame({0: merged.names(level_name), 1: other.names(level_name)})
             pairs = names.drop_duplicates().dropna().astype(str)
             if (pairs[0] != pairs[1]).any():
+                # Firebase's `level` is the player's own, and comes only with some events.
+                if other.filled().sum() > merged.filled().sum():
+                    raise self._ambiguous("level", other, merged)
                 return self.sole("level")
             merged = merged.filled_from(other)
         return merged
@@ -122,6 +121,12 @@ class Layout:
             f"{self.sheet.path}: has no column for {what}. Its columns are: {listed or 'none'}"
             f"{', ...' * (len(names) > MOST_NAMES_LISTED)}. Name it with --column {ours}=NAME, "
             "or under [telemetry.columns] in calibrate.toml."
+        )
+
+    def _ambiguous(self, ours: str, first: Column, second: Column) -> InputError:
+        return InputError(
+            f"{self.sheet.path}: `{first.name}` and `{second.name}` could each be the {ours}. "
+            f"Choose one, as in --column '{ours}={first.name}'."
         )
 
     def _progression_level(self) -> Column | None:

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 
+from calibrate.errors import InputError
 from calibrate.telemetry import KnownLevel
 from tests.support.tallies import counts
 
@@ -140,3 +141,15 @@ def test_worlds_that_share_a_level_number_are_not_merged(read):
     assert read(events, known={3: KnownLevel(None, None)}).report.skipped == {"unknown level": 2}
     assert list(counts(read(events))) == ["World1:Level3", "World2:Level3"]
     assert counts(read(events, column=["level=progression_2"])) == {3: (0, 2)}
+
+
+def test_a_players_own_level_is_not_taken_for_the_one_played(read):
+    events = lines(
+        [
+            firebase(0, "level_end", level_name="Level 3", success=1),
+            firebase(1, "level_up", level_name="Level 3", level=40),
+        ]
+    )
+    with pytest.raises(InputError, match="--column 'level=level_name'"):
+        read(events)
+    assert counts(read(events, column=["level=level_name"])) == {3: (1, 1)}
