@@ -98,13 +98,15 @@ class Launcher:
 
 def send(project: Project, request: str) -> tuple[Json, str]:
     """A fresh process's reply to one request, and the end of its standard error."""
+    advice = """The request should be a JSON object with an `op`, such as '{"op": "describe"}'"""
     try:
-        message = {key: value for key, value in json.loads(request).items() if key != "id"}
-    except (ValueError, AttributeError) as error:
-        raise InputError(
-            f"""The request should be a JSON object, such as '{{"op": "describe"}}': {error}."""
-        ) from error
+        message = json.loads(request)
+    except ValueError as error:
+        raise InputError(f"{advice}: {error}.") from error
+    if not (isinstance(message, dict) and "op" in message):
+        raise InputError(f"{advice}.")
+    message.pop("id", None)
     with closing(Launcher.of(project).start()) as game:
-        if message.get("op") != "describe":
+        if message["op"] != "describe":
             game.describe()
         return game.ask(message), game.log_tail

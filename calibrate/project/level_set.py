@@ -11,6 +11,7 @@ from pydantic import PlainSerializer, PlainValidator
 from calibrate.errors import InputError
 
 _SPAN = re.compile(r"(\d{1,10})(?:\s*(?:-|–|\.\.)\s*(\d{1,10}))?")
+_THOUSANDS = re.compile(r"\b[1-9]\d?,0\d\d\b")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class LevelSet:
         if isinstance(written, cls):
             return written
         text = ",".join(map(str, written)) if isinstance(written, list) else str(written)
+        if grouped := _THOUSANDS.search(text):
+            number = grouped[0].replace(",", "")
+            raise ValueError(f'a comma separates levels, so write "{grouped[0]}" as "{number}"')
         return cls(tuple(_span(part) for part in map(str.strip, text.split(",")) if part))
 
     @classmethod

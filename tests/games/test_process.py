@@ -5,7 +5,7 @@ import pytest
 
 from calibrate.api import GameError, InputError
 from calibrate.games import Deal, Play
-from calibrate.games.launch import MOST_LEVELS, Launcher
+from calibrate.games.launch import MOST_LEVELS, Launcher, send
 from tests.support.toy_project import is_alive
 
 REQUEST = Play(level=2, salt=3, profile="median", seeds=(11, 12))
@@ -121,6 +121,12 @@ def test_a_bad_description_is_an_error(toy, reply, message):
     toy.game(describe=reply)
     with pytest.raises(GameError, match=message):
         describe(toy)
+
+
+@pytest.mark.parametrize("request_text", ["{op: describe}", "[]", "{}"])
+def test_a_typed_request_that_is_none_is_not_blamed_on_the_game(toy, request_text):
+    with pytest.raises(InputError, match="a JSON object with an `op`"):
+        send(toy.project, request_text)
 
 
 def test_too_many_levels_are_refused(toy):

@@ -27,3 +27,9 @@ def test_a_slip_says_what_to_write(written, advice):
 def test_a_long_list_of_levels_is_cut_short():
     assert name_levels([7]) == "level 7"
     assert name_levels([1, 2, 3, 5, 7, 9, 10], most_spans=2) == "levels 1-3,5 and 3 more"
+
+
+def test_a_thousands_separator_is_not_read_as_two_levels():
+    with pytest.raises(ValueError, match='write "1,000" as "1000"'):
+        LevelSet.parse("1-1,000")
+    assert str(LevelSet.parse("001,002,1,100")) == "1,2,1,100"
