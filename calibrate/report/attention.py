@@ -150,6 +150,10 @@ def _corrections(dossier: Dossier) -> Iterator[Concern]:
 
 
 def _players(dossier: Dossier, audit: Audit) -> Iterator[Concern]:
+    if audit.rows.doubt:
+        title = "The telemetry may be misread"
+        yield Concern(title, audit.trust, section="audit", simulated=audit.simulated)
+        return
     if (gain := audit.prediction.gain) is not None and gain < LEAST_GAIN:
         title = "The bot does not predict players"
         yield Concern(title, audit.trust, section="audit", simulated=audit.simulated)

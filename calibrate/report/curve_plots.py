@@ -57,15 +57,14 @@ def plot_verbs(dossier: Dossier) -> Figure | None:
         axes.tick_params(labelleft=index % across == 0)
         marks.level_axis(axes, numbers, ticks=4)
         _draw_levels(axes, group.levels, marks.dot_size(len(numbers) * 3 // 2), intervals=False)
-    part = f" (the first {len(verbs)} of {len(dossier.verbs)} verbs)"
-    figure.supxlabel("level" + part * (len(verbs) < len(dossier.verbs)), fontsize="medium")
+    figure.supxlabel("level" + marks.cut_short(len(verbs), len(dossier.verbs)), fontsize="medium")
     return figure
 
 
 def plot_skills(dossier: Dossier) -> Figure | None:
     if not dossier.skills:
         return None
-    verbs = dict(list(dossier.verbs.items())[: marks.MOST_ROWS])
+    verbs = dossier.verbs
     figure = canvas(marks.height_for_rows(len(verbs)))
     grid = figure.add_gridspec(1, 2, width_ratios=(3, 2))
     along = figure.add_subplot(grid[0] if len(verbs) > 1 else grid[:])

@@ -13,7 +13,7 @@ from calibrate.project.corrections import Corrections, read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
 from calibrate.report.dates import predates_the_table, saved_on
-from calibrate.report.levels import STANDINGS, LevelView, Standing, by_verb, level_views
+from calibrate.report.levels import STANDINGS, LevelView, Standing, level_views
 from calibrate.tune.result import Tuning
 
 RESULTS = ("tune", "audit", "check")
@@ -75,7 +75,10 @@ class Dossier:
 
     @cached_property
     def verbs(self) -> dict[str, Group]:
-        return {verb: Group(levels) for verb, levels in by_verb(self.levels).items()}
+        groups: dict[str, Group] = {}
+        for level in self.levels:
+            groups.setdefault(level.verb, Group([])).levels.append(level)
+        return groups
 
     @cached_property
     def by_level(self) -> dict[int, LevelView]:
@@ -92,6 +95,8 @@ class Dossier:
         """What players did, on the levels where they played nothing but today's deal."""
         # Only an audit that played this game has checked which deals the players had.
         if self.audit is None or self.audit.bot != self.name or "audit" in self.dated:
+            return {}
+        if self.audit.rows.doubt:
             return {}
         replaced = {one.level for one in (*self.audit.no_longer_shipped, *self.audit.other_widths)}
         audited = {one.level: one for one in self.audit.levels if one.level not in replaced}

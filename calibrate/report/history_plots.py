@@ -44,7 +44,7 @@ def plot_audit(dossier: Dossier) -> Figure | None:
     if has_levels:
         _draw_levels(next(panels), audit, players)
     if verbs:
-        _draw_verbs(next(panels), verbs[: marks.MOST_ROWS], players)
+        _draw_verbs(next(panels), verbs, players)
     return figure
 
 

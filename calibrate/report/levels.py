@@ -143,13 +143,6 @@ def level_views(project: Project, table: Table | None, survey: Survey) -> list[L
     return [_with_scan(measured(view), scans.get(view.number)) for view in views]
 
 
-def by_verb(views: list[LevelView]) -> dict[str, list[LevelView]]:
-    groups = defaultdict(list)
-    for view in views:
-        groups[view.verb].append(view)
-    return dict(groups)
-
-
 def _of_the_game(project: Project, table: Table | None, game: Description) -> list[LevelView]:
     ledger = project.config.ledger
     return [

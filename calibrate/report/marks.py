@@ -34,19 +34,27 @@ def level_limits(numbers: Sequence[int]) -> tuple[float, float]:
 
 def level_axis(axes: Axes, numbers: Sequence[int], ticks: int = 10) -> None:
     axes.set(xlim=level_limits(numbers))
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, min_n_ticks=1, steps=[1, 2, 5]))
+    least = min(len(numbers), 2)
+    locator = MaxNLocator(ticks, integer=True, min_n_ticks=least, steps=[1, 2, 5])
+    axes.xaxis.set_major_locator(locator)
     axes.ticklabel_format(axis="x", style="plain", useOffset=False)
 
 
 def named_rows(axes: Axes, names: Sequence[str]) -> None:
-    """One row a name, from the top down, against a clear rate."""
-    axes.set_yticks(range(len(names)), [label(name) for name in names])
-    axes.set(xlim=(-0.03, 1.03), ylim=(len(names) - 0.5, -0.5), xlabel="clear rate")
+    """One row a verb, from the top down, against a clear rate. Rows past the most are cut off."""
+    shown = names[:MOST_ROWS]
+    axes.set_yticks(range(len(shown)), [label(name) for name in shown])
+    axes.set(xlim=(-0.03, 1.03), ylim=(len(shown) - 0.5, -0.5))
+    axes.set(xlabel="clear rate" + cut_short(len(shown), len(names)))
     axes.xaxis.set_major_formatter(PercentFormatter(xmax=1))
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="y", alpha=0.2)
     axes.set_axisbelow(True)
+
+
+def cut_short(shown: int, verbs: int) -> str:
+    return f" (the first {shown} of {verbs} verbs)" if shown < verbs else ""
 
 
 def height_for_rows(rows: int) -> float:

@@ -49,3 +49,9 @@ def test_each_level_of_a_short_game_has_a_point_of_its_own_for_each_skill(toy):
     toy.game(levels=30, verbs=["hop"])
     figure = plot_skills(gather(toy.project, survey(toy.project, workers=ALONE)))
     assert [list(line.get_xdata()) for line in figure.axes[0].lines] == [[*range(1, 31)]] * 3
+
+
+def test_a_figure_that_leaves_verbs_out_says_so(toy):
+    toy.game(levels=25, verbs=[f"verb {number}" for number in range(25)])
+    figure = plot_skills(gather(toy.project, survey(toy.project, workers=ALONE)))
+    assert figure.axes[1].get_xlabel() == "clear rate (the first 24 of 25 verbs)"

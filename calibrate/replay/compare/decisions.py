@@ -129,6 +129,7 @@ def _decide(verb: AnyVerb, known: Record, percept: Percept, memory: Record, inte
         try:
             verb.bot(known, percept, memory, intent)
         finally:
+            # Not on the stack, whose own lines would be counted.
             sys.settrace(tracer)
     steps = sum(planner.work for planner in planners) if planners else None
     return Work(planner_steps=steps, lines_run=lines)

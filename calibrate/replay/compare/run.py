@@ -80,9 +80,7 @@ def compare(
             verbs = study.of_bots(against, bot, levels)
         else:
             verbs = study.of_recordings(recordings, levels, skipped)
-    result = Comparison(game=workshop.game.name, verbs=verbs, skipped=skipped)
-    project.save_result("compare", result)
-    return result
+    return Comparison(game=workshop.game.name, verbs=verbs, skipped=skipped)
 
 
 @dataclass(frozen=True)

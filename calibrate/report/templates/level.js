@@ -1,7 +1,9 @@
 // The panel of the chosen level.
 
 const quiet = (...words) => html("p", { class: "quiet" }, ...words);
-const missing = (words, command) => html("p", { class: "missing" }, `${words} `, html("code", {}, command));
+// A line may break between a command's words, and not at the hyphens within one.
+const code = (command) => html("code", {}, command.split(/( )/).map((word) => (word === " " ? word : html("span", {}, word))));
+const missing = (words, command) => html("p", { class: "missing" }, `${words} `, code(command));
 const number = (name, figure, aside) =>
   html("div", {}, html("dt", {}, name), html("dd", {}, figure, aside && html("small", {}, ` ${aside}`)));
 
@@ -27,7 +29,7 @@ function scanPanel(level) {
       "Dots are the shipped layout, with 95% intervals. ",
       hasOthers && "Rings are other layouts that were tried. ",
       level.plateau && "The upright strip is the plateau that the tuner picked: it aims to stay in band across it. ",
-      level.scanIsDated && ["The game may have changed since this scan. For a fresh one: ", html("code", {}, sweep)]),
+      level.scanIsDated && ["The game may have changed since this scan. For a fresh one: ", code(sweep)]),
   ];
 }
 
@@ -39,7 +41,7 @@ function endingsPanel(level) {
     endingsChart(level.endings),
     quiet(`It lost ${losses} of ${level.trials} runs. `,
       !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown. ",
-      "To see one: ", html("code", {}, level.replay)),
+      "To see one: ", code(level.replay)),
   ];
 }
 
@@ -54,7 +56,6 @@ function showLevel(level) {
     html("div", { class: "panels" },
       html("div", { id: "scan" }, html("h4", {}, "The tuner's scan"), scanPanel(level)),
       html("div", { id: "endings" }, html("h4", {}, "When the bot loses, and to what"), endingsPanel(level))),
-    quiet("To save this level's figure: ",
-      html("code", {}, `calibrate report --levels ${level.level} --figures figures`)),
+    quiet("To save this level's figure: ", code(`calibrate report --levels ${level.level} --figures figures`)),
   ]);
 }
