@@ -1,6 +1,7 @@
 """A project around the toy game, and ways to see what the tool did to it."""
 
 import json
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -64,6 +65,8 @@ class ToyProject:
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,
+            # Tests that run as a background job inherit a Ctrl-C that is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
 
     def rows(self):
