@@ -31,7 +31,7 @@ def dealt(subject: Subject) -> Examined:
         )
     ]
     return Examined(
-        subject.by_level,
+        [listing.number for listing in subject.listings],
         findings,
         figures=[Figures(title="What is dealt", header=["", "name", "count", "where"], rows=rows)],
         note=None if game.verbs else "the game lists no `verbs`, so one never dealt is not seen",

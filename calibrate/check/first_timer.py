@@ -40,7 +40,7 @@ class _Observed(NamedTuple):
 def first_timer(subject: Subject) -> Examined:
     subject.needs(capability="record", profile=CLUMSY_PROFILE)
     gates = subject.settings.first_timer
-    if not any(level in gate.levels for gate in gates for level in subject.by_level):
+    if not any(one.number in gate.levels for gate in gates for one in subject.listings):
         raise Skipped("no [[check.first_timer]] gate in calibrate.toml covers these levels")
     findings: list[Finding] = []
     rows = []

@@ -38,18 +38,19 @@ def check(
     except NoLevels:
         return Conformance(game="", levels={}, checks=[])
     with runner:
-        listings = select(catalogue(project, runner.description, table), levels)
-        subject = Subject(runner, listings, project.config.check)
+        whole = catalogue(project, runner.description, table)
+        listings = select(whole, levels)
+        subject = Subject(runner, whole, listings, project.config.check)
         checks = [_run(name, subject) for name in CHECKS]
     result = Conformance(
         game=runner.description.name,
-        levels=subject.count(subject.by_level),
+        levels=subject.count(listing.number for listing in listings),
         checks=checks,
         stale=stale_levels(listings) if table else {},
         failures=runner.failures,
     )
     # A pass on some levels must not hide from the report a failure on others.
-    if not result.passed or len(listings) == len(runner.description.levels):
+    if not result.passed or len(listings) == len(whole):
         project.save_result("check", result)
     return result
 

@@ -25,18 +25,15 @@ def skill_order(subject: Subject) -> Examined:
         raise Skipped(f"the game lists fewer than two of the profiles {', '.join(PROFILES)}")
     findings: list[Finding] = []
     rows, checked = [], set[int]()
+    chosen = {listing.number for listing in subject.listings}
     for verb, listings in subject.by_verb(subject.sample).items():
-        for wanted in ROUNDS:
-            count = math.ceil(wanted / len(listings))
-            work = partial(_clears, profiles=profiles, count=count)
-            clears = subject.each(f"Comparing skill on {verb}", work, listings)
-            trials = max(1, count * len(clears))
-            rates = {name: sum(one[name] for one in clears.values()) / trials for name in profiles}
-            # Levels on which the game fails are reported as that, and prove nothing here.
-            if not (unordered := _not_shown(rates, trials) if clears else []):
-                break
-        checked |= clears.keys()
-        if clears:
+        rates, trials, played = _rates(subject, listings, profiles)
+        whole = [listing for listing in subject.catalogue if listing.level.verb == verb]
+        # Luck may decide one level of a sound verb, so a few chosen levels cannot fail it.
+        if _not_shown(rates, trials) and any(one.number not in chosen for one in whole):
+            rates, trials, played = _rates(subject, whole, profiles)
+        checked |= played & chosen
+        if played:
             rows.append(rate_row(verb, rates.values(), trials))
         findings += [
             finding(
@@ -48,10 +45,26 @@ def skill_order(subject: Subject) -> Examined:
                 profile=better,
                 of_whole_verb=True,
             )
-            for better, worse in unordered
+            for better, worse in _not_shown(rates, trials)
         ]
     table = rate_table("Clear rate by skill", profiles, rows)
     return Examined(checked, findings, figures=[table])
+
+
+def _rates(
+    subject: Subject, listings: Sequence[Listing], profiles: Sequence[str]
+) -> tuple[dict[str, float], int, set[int]]:
+    """Each profile's rate, its trials, and the levels played: those on which the game works."""
+    for wanted in ROUNDS:
+        count = math.ceil(wanted / len(listings))
+        work = partial(_clears, profiles=profiles, count=count)
+        clears = subject.each(f"Comparing skill on {listings[0].level.verb}", work, listings)
+        if not (trials := count * len(clears)):
+            return {}, 0, set()
+        rates = {name: sum(one[name] for one in clears.values()) / trials for name in profiles}
+        if not _not_shown(rates, trials):
+            break
+    return rates, trials, set(clears)
 
 
 def _clears(

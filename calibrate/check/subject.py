@@ -33,7 +33,10 @@ class Examined(NamedTuple):
 
 @dataclass
 class Subject:
+    """`listings` are the levels to check, out of the whole `catalogue`."""
+
     runner: Runner
+    catalogue: Sequence[Listing]
     listings: Sequence[Listing]
     settings: CheckSettings
 
@@ -51,7 +54,7 @@ class Subject:
 
     @cached_property
     def by_level(self) -> dict[int, Listing]:
-        return {listing.number: listing for listing in self.listings}
+        return {listing.number: listing for listing in self.catalogue}
 
     @cached_property
     def sample(self) -> dict[int, Trials]:

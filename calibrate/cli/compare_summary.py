@@ -18,6 +18,7 @@ from calibrate.replay.compare.statistics import LEAST_SHARE
 
 MOST_MOVERS_SHOWN = 3
 MOST_SKIPPED_SHOWN = 3
+FEW_RUNS = 10
 # Each measure's heading, and how its values are written.
 STYLES = {
     "speed": ("speed", "{:.0f}"),
@@ -83,6 +84,8 @@ def _differences(verb: VerbComparison) -> str:
         "Size is in standard deviations of a run. "
         f"To stand out is to be beyond chance, and at least {LEAST_SHARE:.0%}."
     ]
+    if other.runs < FEW_RUNS:
+        notes.append(f"With only {count(other.runs, 'run')}, even a large difference may not.")
     if verb.sensitivity:
         notes.append(
             f"Each parameter of the {printable(bot.name)} was halved and doubled, on "

@@ -179,3 +179,10 @@ def test_the_printed_command_replays_a_row_whose_lever_has_changed(game, knobs):
     replayed = game.run(*shlex.split(found["replay"])[1:]).stdout
     assert f"moves {knobs.get('moves', 25)}, salt 2" in replayed
     assert "Outcome: stuck" in replayed
+
+
+@pytest.mark.parametrize(("lucky", "passed"), [([2], True), ([2, 4, 6], False)])
+def test_skill_is_judged_on_the_whole_verb_whichever_levels_are_chosen(toy, lucky, passed):
+    toy.game(fault="one_skill", faulty_levels=lucky)
+    result = check(toy.project, levels="2", workers=ALONE)
+    assert (result.passed, result["skill_order"].checked) == (passed, {"dash": 1})

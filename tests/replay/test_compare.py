@@ -161,6 +161,7 @@ def test_a_bot_plays_the_recorded_deals_and_is_never_called_a_person(ferry, fold
     printed = cli(ferry, "compare", folder, "--trials", 9, "--sensitivity-trials", 0)[1]
     assert "3 runs of recorded median bot against 9 of median bot" in printed
     assert "not measured" in printed
+    assert "With only 3 runs" in printed
 
     rewrite(folder / "1.json", player={"kind": "person", "name": "player"})
     with pytest.raises(InputError, match="mix 'people' and 'recorded median bot'"):
