@@ -167,5 +167,11 @@ def _start_undertaker(group: int) -> "subprocess.Popen[bytes] | None":
     """A shell that kills the group when its input closes, as it does if this process is killed."""
     if sys.platform == "win32":
         return None
-    command = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group} 2>/dev/null"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    # It leaves this process's tree, since joblib ends a worker by killing all of that tree.
+    script = f"exec 3<&0; (read _ <&3; kill -s KILL -- -{group} 2>/dev/null) &"
+    return subprocess.Popen(
+        ["/bin/sh", "-c", script],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,  # Its end says that the kill is done.
+        start_new_session=True,
+    )

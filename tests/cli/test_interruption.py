@@ -1,5 +1,6 @@
 """However the tool is stopped, it loses nothing and leaves nothing running."""
 
+import json
 import os
 import signal
 import sqlite3
@@ -37,6 +38,17 @@ def test_no_child_outlives_the_tool_even_a_hung_one(toy, how, jobs):
         assert tool.wait(30) in (128 + how, -how)
         wait_until(lambda: not any(map(is_alive, children)), seconds=15)
         assert "Traceback" not in tool.stderr.read()
+    assert not toy.game_processes()
+
+
+def test_an_engine_whose_launcher_has_gone_does_not_outlive_the_tool(toy):
+    toy.game(fault="hang")
+    launcher = ["sh", "-c", 'exec 3<&0; "$@" <&3 &', "sh", *toy.project.config.game.command]
+    toy.project.config_path.write_text(f"[game]\ncommand = {json.dumps(launcher)}")
+    with toy.start("tune", "--jobs", 2) as tool:
+        wait_until((toy.root / "hanging").exists)
+        os.killpg(tool.pid, signal.SIGINT)
+        tool.wait(30)
     assert not toy.game_processes()
 
 
