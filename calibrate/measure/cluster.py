@@ -1,5 +1,6 @@
 """A Dask cluster as a joblib backend. Importing this needs the `dask` extra."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -22,6 +23,7 @@ class _AlwaysRemote(DaskDistributedBackend):  # type: ignore[misc]
 def cluster_backend(address: str, run: str) -> Iterator[DaskDistributedBackend]:
     """Join a cluster, and close the run's games on its workers afterwards."""
     with ExitStack() as cleanup:
+        cleanup.callback(logging.disable, logging.root.manager.disable)
         try:
             client = cleanup.enter_context(Client(address, timeout=CONNECT_SECONDS))
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
@@ -29,5 +31,7 @@ def cluster_backend(address: str, run: str) -> Iterator[DaskDistributedBackend]:
             raise InputError(
                 f"--scheduler {address}: no Dask scheduler with a worker answers there. {error}"
             ) from error
+        # As the client closes, Dask logs a traceback for each job that an error has cut short.
+        cleanup.callback(logging.disable, logging.ERROR)
         cleanup.callback(client.run, close_games, run, on_error="ignore")
         yield _AlwaysRemote(client=client)
