@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from calibrate.audit.drop import BOT, DEAL, SUMS, Drop
+from calibrate.audit.drop import BOT, DEAL, Drop
 from calibrate.games import Deal, Description, Trials
 from calibrate.games.interface import Number
 from calibrate.measure.catalogue import Listing
@@ -18,6 +18,7 @@ from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.project.table import LARGEST_INTENSITY, LARGEST_SALT
+from calibrate.telemetry.tally import SUMS
 
 # A game that deals every player another salt would otherwise be measured without end.
 MOST_DEALS_A_LEVEL = 12

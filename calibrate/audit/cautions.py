@@ -7,14 +7,13 @@ import pandas as pd
 
 from calibrate.audit.analysis import Analysis
 from calibrate.audit.bot import MOST_DEALS_A_LEVEL
-from calibrate.audit.drop import DEFAULT_VERB
 from calibrate.audit.result import Prediction
 from calibrate.games import Description
 from calibrate.measure.catalogue import Listing
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.project.level_set import name_levels
 from calibrate.telemetry import LevelName
-from calibrate.telemetry.names import COUNTED_FROM_ZERO, nearest_name
+from calibrate.telemetry.names import COUNTED_FROM_ZERO, UNNAMED_VERB, nearest_name
 
 # In log-odds. Levels tuned to one ramp of bands spread by about 0.4.
 NARROW_SPREAD = 0.6
@@ -87,7 +86,7 @@ def about_the_file(deals: pd.DataFrame, bot: pd.DataFrame) -> Iterator[str]:
     # A level that the bot lacks has been named, and its verb would add nothing.
     verbs = {*deals["verb"].drop(missing.index)} - {*bot["verb"]}
     for verb in sorted(verbs)[:MOST_NAMES_SHOWN]:
-        if verb == DEFAULT_VERB:
+        if verb == UNNAMED_VERB:
             yield "Players' rows name no verb. Give them a `verb` column, as the bot's have."
         else:
             yield f"The bot's file has no verb `{verb}`.{_hint(verb, {*bot['verb']})}"

@@ -84,8 +84,8 @@ def compare_with_game(
 ) -> Comparison:
     game = runner.description
     listings = {one.number: one for one in catalogue(project, game, project.table())}
-    for problem in _unknown_exclusions(settings, {level.verb for level in game.levels}):
-        raise InputError(problem)
+    if slips := _unknown_exclusions(settings, {level.verb for level in game.levels}):
+        raise InputError(slips[0])
     known: dict[LevelName, KnownLevel] = {
         level.level: KnownLevel(level.verb, level.lever.name if level.lever else None)
         for level in game.levels

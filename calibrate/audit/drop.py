@@ -13,11 +13,11 @@ from calibrate.audit.result import SetApart
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
 from calibrate.telemetry import LevelName
+from calibrate.telemetry.names import UNNAMED_VERB
+from calibrate.telemetry.tally import SUMS
 
-DEFAULT_VERB = "main"
 DEAL = ["intensity", "salt", "lever", "width"]
 KEYS = ["level", "verb", *DEAL]
-SUMS = ["attempts", "clears", "seconds_sum", "seconds_count", "progress_sum", "progress_count"]
 TOTALS = dict.fromkeys(SUMS, "sum") | {"progress_max": "max"}
 BOT = ["bot_trials", "bot_clears", "bot_seconds", "bot_progress", "bot_best_runs"]
 
@@ -119,7 +119,7 @@ def _tidied(
     known = {**verbs, **dict(zip(named["level"], named["verb"], strict=True))}
     levels = [None if pd.isna(level) else _plain(level) for level in deals["level"]]
     own_verbs = [
-        verb if isinstance(verb, str) else known.get(level) or DEFAULT_VERB
+        verb if isinstance(verb, str) else known.get(level) or UNNAMED_VERB
         for level, verb in zip(deals["level"], deals["verb"], strict=True)
     ]
     tidy = deals.assign(

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from calibrate.audit.cautions import name_any_levels
-from calibrate.audit.drop import DEFAULT_VERB
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.output import columns, printable, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
 from calibrate.phrases import count, span
+from calibrate.telemetry.names import UNNAMED_VERB
 
 MOST_ROWS = 20
 MOST_TAGS = 5
@@ -235,7 +235,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def _verb(name: str) -> str:
-    return "" if name == DEFAULT_VERB else name
+    return "" if name == UNNAMED_VERB else name
 
 
 def _figure(figure: float | None, interval: Interval | None) -> str:

@@ -37,14 +37,15 @@ def _verdict(fitting: Fitting, held_out: HeldOut) -> str:
     advice = "" if any(one.recommended for one in fitting.verbs) else " Keep the present profile."
     return (
         f"The fitted bot predicts held-out levels {COMPARED[over_bot.verdict]} the present one, "
-        f"with a gain in points of {_gain(over_bot)}. That is {COMPARED[over_offset.verdict]} a "
-        f"plain offset for each verb: {_gain(over_offset)}.{advice}"
+        f"and {COMPARED[over_offset.verdict]} a plain offset for each verb. It saves "
+        f"{_gain(over_bot)} points of error on the first, and {_gain(over_offset)} on the "
+        f"second.{advice}"
     )
 
 
 def _verbs(fitting: Fitting, overall: HeldOut) -> Iterator[str]:
-    yield "Clear rates, then errors on held-out levels in points, with the gain's 95% interval:"
-    header = "verb", "levels", "players", "bot", "fitted", "|", "bot", "offset", "fitted", "gain"
+    yield "Clear rates | held-out errors, and what the fit saves (95% interval), in points:"
+    header = "verb", "levels", "players", "bot", "fitted", "|", "bot", "offset", "fitted", "saves"
     rows = [
         _row(one.verb, (one.rate, one.bot_rate, one.fitted_rate), one.held_out)
         for one in fitting.verbs
@@ -73,7 +74,7 @@ def _gaps(fitting: Fitting) -> Iterator[str]:
         (gap.kind, gap.name, *(f"{rate:.0%}" for rate in (gap.rate, gap.bot_rate, gap.fitted_rate)))
         for gap in gaps[:MOST_GAPS]
     )
-    yield columns(("", "name", "players", "bot", "fitted"), rows)
+    yield columns(("", "", "players", "bot", "fitted"), rows)
     if len(gaps) > MOST_GAPS:
         yield f"`--json` lists {len(gaps) - MOST_GAPS:,} more."
 

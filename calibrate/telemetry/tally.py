@@ -12,11 +12,8 @@ from calibrate.telemetry.sheet import BLOCK_ROWS, Floats
 from calibrate.telemetry.vocabulary import Kind
 
 DEAL = ("intensity", "salt", "lever")
-_COUNTS = ("attempts", "clears", "seconds_count", "clear_seconds_count", "progress_count")
-_SUMS = (
-    *("attempts", "clears", "seconds_sum", "seconds_count"),
-    *("clear_seconds_sum", "clear_seconds_count", "progress_sum", "progress_count"),
-)
+_COUNTS = ("attempts", "clears", "seconds_count", "progress_count")
+SUMS = ["attempts", "clears", "seconds_sum", "seconds_count", "progress_sum", "progress_count"]
 
 
 def tally(rows: Rows) -> pd.DataFrame:
@@ -33,7 +30,7 @@ def tally(rows: Rows) -> pd.DataFrame:
         spelled = map(as_level, names.categories) if name == "level" else names.categories
         columns[name] = np.array([*spelled, None], object)[names.codes[examples]]
     columns |= {name: rows.numbers(name)[examples] for name in (*DEAL, "width")}
-    for name in _SUMS:
+    for name in SUMS:
         columns[name] = np.zeros(len(examples), np.int64 if name in _COUNTS else np.float64)
     columns["progress_max"] = np.full(len(examples), np.nan)
     for start in range(0, len(places), BLOCK_ROWS):
@@ -44,9 +41,7 @@ def tally(rows: Rows) -> pd.DataFrame:
         clears = np.where(is_total, rows.numbers("clears")[block], cleared)
         added = {"attempts": attempts, "clears": clears}
         if "seconds" in rows.values:
-            seconds = rows.values["seconds"][block]
-            added |= _weighted("seconds", seconds, attempts)
-            added |= _weighted("clear_seconds", seconds, np.where(clears == attempts, clears, 0))
+            added |= _weighted("seconds", rows.values["seconds"][block], attempts)
         if "progress" in rows.values:
             progress = rows.values["progress"][block]
             added |= _weighted("progress", progress, attempts)

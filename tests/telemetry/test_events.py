@@ -80,7 +80,7 @@ def test_each_vendor_tells_the_same_story(read, vendor):
     telemetry = read(EXPORTS[vendor](), known={3: KnownLevel("orbit", None)})
     (row,) = telemetry.tallies.to_dict("records")
     assert (row["level"], row["player"], row["clears"], row["attempts"]) == (3, "u1", 1, 2)
-    assert (row["seconds_sum"], row["clear_seconds_sum"]) == (35, 25)
+    assert (row["seconds_sum"], row["seconds_count"]) == (35, 2)
     assert telemetry.report.abandoned == 1
 
 

@@ -72,8 +72,6 @@ def test_attempts_are_summed_by_level_player_and_deal(read):
         "clears": 1,
         "seconds_sum": 16.75,
         "seconds_count": 2,
-        "clear_seconds_sum": 12.25,
-        "clear_seconds_count": 1,
         "progress_sum": 1.25,
         "progress_count": 2,
         "progress_max": 1,
