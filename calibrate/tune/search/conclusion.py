@@ -41,7 +41,7 @@ def conclude(notebook: Notebook, axis: Axis, band: Band, prior: Prior, home: Set
     rate = round(float(outlook.rate[outlook.index(setting)]), 3)
     status: Status = "unconfirmed"
     if outlook.in_band[outlook.index(setting)] < PLAUSIBLE:
-        status = "out_of_reach"
+        status, rate = "out_of_reach", _counted_rate(notebook, setting)
         reason = f"It is {_miss(notebook, outlook, band)}; the best clears about {rate:.0%}."
     elif can_confirm(band):
         reason = f"It clears about {rate:.0%}, too near an edge of its band to confirm."
@@ -50,6 +50,13 @@ def conclude(notebook: Notebook, axis: Axis, band: Band, prior: Prior, home: Set
     if any(notebook.objections.values()):
         reason += f" {_refusals(notebook)}"
     return Finding(setting, status, reason, rate, notebook.confirmations.get(setting), readings)
+
+
+def _counted_rate(notebook: Notebook, setting: Setting) -> float:
+    """The model smooths over a cliff, and the best reading flatters itself, so count afresh."""
+    if setting not in notebook.confirmations:
+        notebook.confirm(setting)
+    return notebook.confirmations[setting].rate
 
 
 def _miss(notebook: Notebook, outlook: Outlook, band: Band) -> str:

@@ -91,6 +91,12 @@ def test_a_step_over_the_band_is_named():
     assert "nothing between" in finding.reason
 
 
+def test_the_rate_beside_a_cliff_is_not_smoothed():
+    finding = run(level_of(lambda value: 30 if value < 1.1 else -30), salts=[0])
+    assert finding.status == "out_of_reach"
+    assert finding.rate in (0, 1)
+
+
 def test_in_band_without_a_plateau_beats_out_of_band():
     level = level_of(lambda value: -60 * math.log(value / 0.9))
     finding = run(level, salts=[0])
