@@ -10,7 +10,6 @@ import typer
 from calibrate.cli.options import Json
 from calibrate.cli.output import printable
 from calibrate.errors import InputError
-from calibrate.replay.command import command_for as command_for
 
 if TYPE_CHECKING:
     from calibrate.replay.run import Replay

@@ -7,8 +7,8 @@ import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, printable, raise_failures, staleness
-from calibrate.cli.replay import command_for
 from calibrate.phrases import count, span
+from calibrate.replay.command import command_for
 
 if TYPE_CHECKING:
     from calibrate.measure.verify import LevelVerdict, Verification

@@ -16,7 +16,8 @@ def plot_sweep(sweep: Sweep) -> Figure:
     if level := [(point.value, point.rate) for point in sweep.points if point.on_plateau]:
         axes.plot(*zip(*level, strict=True), "D", color=ORANGE, label="on a plateau")
     if sweep.shipped is not None:
-        axes.axvline(sweep.shipped, color=GREY, linestyle="--", label=f"shipped, {sweep.shipped:g}")
+        label = f"shipped, {sweep.shipped:.12g}"
+        axes.axvline(sweep.shipped, color=GREY, linestyle="--", label=label)
     title = (
         f"Level {sweep.level} ({sweep.verb}), salt {sweep.salt}: "
         f"{sweep.profile} bot, {sweep.points[0].trials} trials a point"

@@ -85,7 +85,7 @@ def sweep(
         jobs = {value: Job(listing.level, partial(measure, value)) for value in values}
         measured = list(runner.run(f"Sweeping {swept.name}", jobs).values())
         shipped = _shipped_value(runner, deal, swept)
-    result = Sweep(
+    return Sweep(
         level=level,
         verb=listing.level.verb,
         knob=swept.name,
@@ -97,8 +97,6 @@ def sweep(
         plateaus=_plateaus(measured),
         failures=runner.failures,
     )
-    project.save_result("sweep", result)
-    return result
 
 
 def _is_intensity(knob: Knob) -> bool:
