@@ -11,6 +11,7 @@ from calibrate.measure.runner import Budget, Workers
 from calibrate.measure.shipping import Export, export
 from calibrate.measure.survey import Survey, survey
 from calibrate.measure.verify import Verification, verify
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.folder import Project
 from calibrate.project.scaffold import Scaffold, init
 from calibrate.replay.compare.result import Comparison
@@ -19,6 +20,7 @@ from calibrate.replay.live.run import Played, play
 from calibrate.replay.run import Outputs, Replay, replay, replay_file
 from calibrate.replay.trial import Trial
 from calibrate.report.run import Report, report
+from calibrate.telemetry import ReadOptions
 from calibrate.tune.adopt import Adoption, import_levels
 from calibrate.tune.result import Tuning
 from calibrate.tune.run import tune
@@ -27,6 +29,7 @@ from calibrate.tune.sweep import Sweep, sweep
 __all__ = [
     "Adoption",
     "Audit",
+    "AuditSettings",
     "Budget",
     "CalibrateError",
     "Comparison",
@@ -38,6 +41,7 @@ __all__ = [
     "Outputs",
     "Played",
     "Project",
+    "ReadOptions",
     "Replay",
     "Report",
     "Sampling",
