@@ -4,6 +4,7 @@ import numpy as np
 
 from calibrate.phrases import count
 from calibrate.telemetry.reasons import Reason
+from calibrate.telemetry.result import ReadingReport
 from calibrate.telemetry.rows import Rows
 from calibrate.telemetry.vocabulary import Kind
 
@@ -15,27 +16,44 @@ _FIXES = {
     Reason.UNKNOWN_OUTCOME: "an unknown outcome. Give each word a meaning with --outcome",
     Reason.UNREADABLE_COUNT: "a blank or unreadable count. Write 0 for none, or delete the row",
 }
+_MAY_BE_THE_OTHER_SIDE = (Reason.ABANDONED, Reason.NO_OUTCOME, Reason.UNKNOWN_OUTCOME)
 
 
-def doubt(rows: Rows) -> str | None:
-    """What is wrong and how to mend it, as a sentence without its capital."""
-    used = rows.used()
-    counted = int(used.sum())
+def note_doubts(rows: Rows, report: ReadingReport, *, has_events: bool) -> None:
+    """A doubt withholds the verdict. It is a sentence without its capital, and names the fix."""
+    report.doubt = _many_rows_lost(rows)
+    if report.doubt is None and (one_sided := _one_side_only(rows)):
+        if has_events or np.isin(rows.reasons, _MAY_BE_THE_OTHER_SIDE).any():
+            report.doubt = " ".join(one_sided)
+        else:
+            # Every row states its outcome, so it may be true, and no option could mend it.
+            report.warnings.append(f"Check that the export is whole: {one_sided[0]}")
+
+
+def _many_rows_lost(rows: Rows) -> str | None:
+    counted = int(rows.used().sum())
     for reason, fix in _FIXES.items():
         lost = int((rows.reasons == reason).sum())
         if lost >= max(FEWEST_ROWS, LEAST_SHARE_LOST * (lost + counted)):
             return f"{count(lost, 'row')} are left out for {fix}."
+    return None
+
+
+def _one_side_only(rows: Rows) -> tuple[str, str] | None:
+    """What was seen, and the likely fix."""
+    used = rows.used()
     kinds, levels = rows.values["kind"][used], rows.names["level"].codes[used]
-    if counted < FEWEST_ROWS or len(np.unique(levels)) < FEWEST_LEVELS:
+    if len(kinds) < FEWEST_ROWS or len(np.unique(levels)) < FEWEST_LEVELS:
         return None
     if (kinds == Kind.CLEARED).all():
         return (
-            f"all {count(counted, 'attempt')} are clears. If the game logs starts and no failures, "
-            "pass --abandoned fail. Otherwise see --outcome and --column outcome=NAME."
+            f"all {count(len(kinds), 'attempt')} are clears.",
+            "If the game logs starts and no failures, pass --abandoned fail. "
+            "Otherwise see --outcome and --column outcome=NAME.",
         )
     if np.isin(kinds, (Kind.FAILED, Kind.ABANDONED)).all():
         return (
-            f"none of the {count(counted, 'attempt')} is a clear. "
-            "Name the word or event for one, as in --outcome boss_down=cleared."
+            f"none of the {count(len(kinds), 'attempt')} is a clear.",
+            "Name the word or event for one, as in --outcome boss_down=cleared.",
         )
     return None

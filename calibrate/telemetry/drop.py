@@ -57,6 +57,7 @@ class Drop:
     unknown: list[UnknownName]
     warnings: list[str]
     simulated: bool
+    has_events: bool
 
     @property
     def reasons(self) -> Reasons:
@@ -89,6 +90,7 @@ def read_drop(
     names = _read_names(layout)
     outcomes = read_outcomes(layout, numbers, settings)
     has_starts = bool((outcomes.kinds == Kind.STARTED).any())
+    has_events = has_starts or bool(layout.optional("event"))
     times = _read_times(layout, options, has_starts=has_starts)
     passing = _test_conditions(layout, numbers, conditions)
     # Times hardly repeat, so their text is most of a large file's memory.
@@ -115,7 +117,7 @@ def read_drop(
         values["subject"] = subjects
     if outcomes.from_end is not None:
         values["from_end"] = outcomes.from_end
-    if times and times.has_clock and (has_starts or layout.optional("event")):
+    if times and times.has_clock and has_events:
         values["time"] = times.seconds
     flag = layout.optional("simulated")
     is_flagged = bool(flag and Kind.CLEARED in map(usual_kind, flag.names(str).categories))
@@ -131,6 +133,7 @@ def read_drop(
         unknown=outcomes.unknown,
         warnings=[f"{path.name}: {warning}" for warning in sheet.warnings],
         simulated=is_flagged or bool(_SIMULATED.search(f"{path.name} {source.title}")),
+        has_events=has_events,
     )
 
 

@@ -11,7 +11,7 @@ from calibrate.errors import InputError
 from calibrate.project.files import suggest
 from calibrate.project.table import Table
 from calibrate.telemetry import names
-from calibrate.telemetry.doubts import doubt
+from calibrate.telemetry.doubts import note_doubts
 from calibrate.telemetry.drop import Drop, read_drop
 from calibrate.telemetry.events import pair_events
 from calibrate.telemetry.filters import Passing
@@ -77,7 +77,7 @@ def read_telemetry(
     report.unknown += strange
     _choose_levers(rows, levers, has_game=bool(game))
     _settle_abandoned(rows, options, report)
-    report.doubt = doubt(rows)
+    note_doubts(rows, report, has_events=any(drop.has_events for drop in drops))
 
     _account(rows, drops, spans, report)
     for name in _SPENT:

@@ -139,5 +139,5 @@ def test_a_dial_stays_in_its_range_and_on_its_notches(low, span, step, steps):
 def test_telemetry_that_has_lost_its_failures_is_not_fitted_to(project, tmp_path):
     path = tmp_path / "clears.csv"
     rows = "".join(f"{level},1,0,won\n" for level in range(1, 13))
-    path.write_text("level,intensity,salt,outcome\n" + rows * 3)
+    path.write_text("level,intensity,salt,event\n" + rows * 3)
     assert fit(project, [path], workers=ALONE).skipped.startswith("all 36 attempts are clears")

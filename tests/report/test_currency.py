@@ -180,9 +180,7 @@ def test_it_opens_on_a_bot_that_does_not_predict_players(toy):
 
 def test_nothing_is_concluded_from_telemetry_that_may_be_misread(tuned):
     drop = tuned.root / "drop.csv"
-    drop.write_text(
-        "\n".join(["level,outcome", *(f"{level},cleared" for level in EVERY_LEVEL * 9)])
-    )
+    drop.write_text("\n".join(["level,event", *(f"{level},cleared" for level in EVERY_LEVEL * 9)]))
     audit(tuned.project, [drop], workers=ALONE)
     dossier = look(tuned)
     assert (titles(dossier), dossier.players) == (["The telemetry may be misread"], {})

@@ -38,6 +38,13 @@ def test_what_may_be_true_is_not_doubted(read, text):
     assert read(text).report.doubt is None
 
 
+@pytest.mark.parametrize(("word", "seen"), [("won", "all 36"), ("lost", "none of the 36")])
+def test_one_outcome_in_every_row_is_taken_as_written_and_pointed_out(read, word, seen):
+    report = read(log(word)).report
+    assert report.doubt is None
+    assert f"export is whole: {seen} attempts" in report.warnings[0]
+
+
 @pytest.mark.parametrize("column", ["World", "level_name"])
 def test_levels_that_share_a_number_are_pointed_out(read, column):
     text = log("a,won", "a,lost", "b,won", "b,lost", header=f"level,{column},outcome")
