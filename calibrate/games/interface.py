@@ -24,6 +24,23 @@ class Message(BaseModel):
     )
 
 
+class _Sparse(Message):
+    """A message that a game may write with every optional key, however little it has to say."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_is_absent(cls, written: object) -> object:
+        """C# and Go write an unset field as null, and Lua cannot tell {} from []."""
+        if not isinstance(written, dict):
+            return written
+        fields = cls.model_fields
+        return {
+            key: value
+            for key, value in written.items()
+            if key in fields and (value not in (None, [], {}) or fields[key].is_required())
+        }
+
+
 def _is_whole(value: object) -> bool:
     return type(value) is int or (isinstance(value, float) and value.is_integer())
 
@@ -65,7 +82,7 @@ class Lever(Knob):
         return self
 
 
-class Level(Message):
+class Level(_Sparse):
     """One level of the game. Its fingerprint changes whenever its play could."""
 
     level: int = Field(ge=0, le=LARGEST_LEVEL)
@@ -76,7 +93,7 @@ class Level(Message):
     lever: Lever | None = None
 
 
-class Description(Message):
+class Description(_Sparse):
     """The reply to `describe`. `knobs` maps each verb to the knobs that it has.
 
     `profile_parameters` maps each profile to its present value of each of `parameters`.
@@ -145,7 +162,7 @@ class Trials(Message):
         return self.outcomes.count("cleared")
 
 
-class Inspection(Message):
+class Inspection(_Sparse):
     """The reply to `inspect`: what was really built, and the game's own failed assertions."""
 
     width: Number | None = None

@@ -139,7 +139,8 @@ class ProcessGame:
                     skipped = line
                     break
                 message = _json_object(line)
-                if message.get("id") == self._last_id:
+                # In Python, True equals 1.
+                if message.get("id") == self._last_id and message["id"] is not True:
                     return message
                 if "notice" in message:
                     log.info("%.200s", _as_text(str(message["notice"])))

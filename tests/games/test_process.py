@@ -1,11 +1,13 @@
+import sys
 from contextlib import closing
 
 import psutil
 import pytest
 
 from calibrate.api import GameError, InputError
-from calibrate.games import Deal, Play
+from calibrate.games import Deal, Description, Inspection, Level, Play
 from calibrate.games.launch import MOST_LEVELS, Launcher, send
+from calibrate.games.process import ProcessGame
 from tests.support.toy_project import is_alive
 
 REQUEST = Play(level=2, salt=3, profile="median", seeds=(11, 12))
@@ -156,3 +158,19 @@ def test_named_sources_make_fingerprints_but_exports_do_not(toy):
     assert fingerprint_after("generated_tables/levels.lua", b"return {}") == original
     assert fingerprint_after("src/rules.lua", b"speed = 1\r\n") == original
     assert fingerprint_after("src/rules.lua", b"speed = 2\n") != original
+
+
+@pytest.mark.parametrize("empty", [None, [], {}], ids=str)
+def test_an_optional_key_that_is_empty_counts_as_absent(toy, empty):
+    level = {"level": 1} | dict.fromkeys(("verb", "tags", "fixed", "lever"), empty)
+    optional = ("name", "design_width", "profiles", "capabilities", "knobs")
+    toy.game(describe={"levels": [level]} | dict.fromkeys(optional, empty))
+    assert describe(toy) == Description(levels=(Level(level=1),))
+    assert Inspection.model_validate({"knobs": empty, "problems": empty}) == Inspection()
+
+
+def test_a_line_whose_id_is_true_is_not_the_first_reply(tmp_path):
+    lines = '{"id": true}\n{"id": 1, "protocol": 1, "levels": [{"level": 7}]}'
+    command = [sys.executable, "-c", f"input(); print({lines!r})"]
+    with closing(ProcessGame(command, tmp_path, 60)) as game:
+        assert game.describe().levels == (Level(level=7),)
