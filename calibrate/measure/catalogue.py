@@ -52,12 +52,18 @@ class Listing:
             return False
         return (was.authored or was.band) == (now.authored or now.band)
 
+    @property
+    def has_allowed_intensity(self) -> bool:
+        """Only a range that the designer wrote can rule out what a live game ships."""
+        low, high = self.settings.intensity
+        is_exempt = self.row.imported and "intensity" not in self.settings.model_fields_set
+        return is_exempt or low <= self.row.intensity <= high
+
     def staleness(self) -> list[str]:
         """What has changed since the row was tuned."""
         was, now = self.row.tuned_for, self.target
         if was is None:
             return ["never measured" if self.row.status == "unmeasured" else "no provenance"]
-        low, high = self.settings.intensity
         tunes_intensity = not self.row.knobs and self.row.status != "fixed"
         changes = {
             "the game changed": (was.fingerprint, self.row.verb)
@@ -68,8 +74,7 @@ class Listing:
             "the corrections changed": self.was_moved_by_corrections,
             "the deal is banned": self.row.salt in self.banned_salts and self.row.status != "fixed",
             "the game gained an idle bot": self.row.unguarded and self.has_idle_bot,
-            "the intensity is out of range": tunes_intensity
-            and not low <= self.row.intensity <= high,
+            "the intensity is out of range": tunes_intensity and not self.has_allowed_intensity,
             "the lever changed": self._has_left_its_lever,
             "the level became hand-made": self.level.fixed
             and self.row.status not in ("fixed", "unmeasured"),

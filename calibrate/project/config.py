@@ -79,7 +79,7 @@ class TuneSettings(VerbSettings):
 
     def for_verb(self, verb: str) -> VerbSettings:
         own = self.verbs.get(verb, VerbSettings())
-        inherited = VerbSettings.model_fields.keys() - own.model_fields_set
+        inherited = self.model_fields_set - own.model_fields_set - {"verbs"}
         return own.model_copy(update={key: getattr(self, key) for key in inherited})
 
 

@@ -52,6 +52,11 @@ def import_levels(
         exports = ship(project, table, old)
 
     warnings = [] if live.has_salts else ["The file has no `salt` column, so every salt is 0."]
+    levers = (level.lever for level in description.levels if level.level in listed)
+    warnings += [
+        f"The file has no column for the lever `{name}`, so it is at its default."
+        for name in sorted({lever.name for lever in levers if lever and live.lacks(lever)})
+    ]
     if barred := [
         one.number
         for one in catalogue(project, description, table)

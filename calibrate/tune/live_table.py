@@ -49,6 +49,10 @@ class LiveTable:
     def has_salts(self) -> bool:
         return "salt" in self._columns
 
+    def lacks(self, lever: Lever) -> bool:
+        """Whether this is a table of intensities, which says nothing of the lever."""
+        return "intensity" in self._columns and _column_of(lever) not in self._columns
+
     def rows(self) -> dict[int, Row]:
         rows: dict[int, Row] = {}
         for index, reason in enumerate(map(Reason, self._sheet.reasons)):
@@ -71,7 +75,9 @@ class LiveTable:
             raise self._fault(index, "level", problem)
         knobs = None
         if lever := level.lever:
-            knobs = {lever.name: self._read(index, _column_of(lever), _plain)}
+            column = _column_of(lever)
+            value = lever.default if self.lacks(lever) else self._read(index, column, _plain)
+            knobs = {lever.name: value}
         states_intensity = not lever or (
             "intensity" in self._columns and self._text(index, "intensity")
         )

@@ -54,7 +54,7 @@ def is_allowed(listing: Listing) -> bool:
     deal = deal_of(listing, setting)
     return (
         row.setting == (deal.intensity, deal.salt, deal.knobs)
-        and low <= setting.value <= high
+        and (low <= setting.value <= high if listing.level.lever else listing.has_allowed_intensity)
         # A live game's own value may lie between the steps that the tuner takes.
         and (row.imported or math.isclose(axis(listing).nearest(setting.value), setting.value))
         and setting.salt not in listing.banned_salts

@@ -73,7 +73,22 @@ def test_a_lever_that_is_named_like_a_column_is_not_mistaken_for_it(toy):
     assert (toy.rows()[1]["knobs"], settings(toy)) == ({"intensity": 7}, {1: (1, 0), 2: (1.2, 0)})
 
 
+def test_a_lever_with_no_column_is_at_its_default(toy):
+    toy.game(levers=[2])
+    [warning] = adopt(toy, "level,intensity,salt\n1,1.14,0\n2,1,3\n").warnings
+    assert "no column for the lever `moves`" in warning
+    assert (toy.rows()[2]["knobs"], toy.rows()[2]["salt"]) == ({"moves": 25}, 3)
+
+
+def test_the_default_range_does_not_move_a_live_level_that_is_in_band(toy):
+    toy.game(levels=1, shift={"hop": 2.55})
+    assert not adopt(toy, "level,intensity,salt\n1,1.9,0\n").warnings
+    result = tune(toy.project, workers=ALONE)
+    assert (settings(toy), result.in_band.after_tuning, result.stale) == ({1: (1.9, 0)}, 1, {})
+
+
 def test_a_setting_that_tune_may_not_keep_is_pointed_out(toy):
+    toy.configure("[tune]\nintensity = [0.5, 1.6]")
     [warning] = adopt(toy, "level,intensity,salt\n1,1.9,0\n").warnings
     assert "will change level 1" in warning
 
