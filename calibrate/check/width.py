@@ -17,11 +17,12 @@ _IGNORED = "its builder has a width of its own, and ignores the one that it is g
 
 
 def width(subject: Subject) -> Examined:
-    subject.needs(capability="width")
+    if not subject.can("inspect"):
+        subject.needs(capability="width")
     design = subject.runner.description.design_width
     if design is None:
         raise Skipped("the game gives no `design_width`")
-    widths = sorted({design, *subject.settings.widths})
+    widths = sorted({design, *subject.settings.widths}) if subject.can("width") else []
     probe = partial(
         _probe,
         design=design,
@@ -31,6 +32,8 @@ def width(subject: Subject) -> Examined:
     )
     probed = subject.each("Building at other widths", probe)
     findings = [found for found in probed.values() if found]
+    if not widths:
+        return Examined(probed, findings, note="without `width`, only the design width is tried")
     rows = []
     for verb, listings in subject.by_verb(probed).items():
         count = math.ceil(TRIALS_PER_VERB / len(listings))

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from calibrate.games import Deal, Description
+from calibrate.errors import InputError
+from calibrate.games import Deal, Description, Inspection
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 
@@ -19,6 +20,7 @@ class Guards:
     idle: bool
     perfect: bool
     assertions: bool
+    design_width: float | None
 
     @classmethod
     def of(cls, game: Description) -> "Guards":
@@ -26,16 +28,28 @@ class Guards:
             idle=IDLE_PROFILE in game.profiles,
             perfect=PERFECT_PROFILE in game.profiles,
             assertions="inspect" in game.capabilities,
+            design_width=game.design_width,
         )
 
     def objection(self, sampler: Sampler, deal: Deal, *, may_self_clear: bool) -> str | None:
-        if problems := self.problems(sampler, deal):
+        if problems := self.built_at_design_width(sampler, deal).problems:
             return f"it fails the game's own assertions: {'; '.join(problems)}"
         if not may_self_clear and self.self_clearing_seed(sampler, deal):
             return "it clears itself with no input"
         if self.unclearable_seed(sampler, deal):
             return "the perfect bot cannot clear it"
         return None
+
+    def built_at_design_width(self, sampler: Sampler, deal: Deal) -> Inspection:
+        """Refuse a game whose builder does not use the width that it describes."""
+        built = sampler.game.inspect(deal) if self.assertions else Inspection()
+        if self.design_width and built.width not in (None, self.design_width):
+            raise InputError(
+                f"Level {deal.level} is built at width {built.width:g}, but the game's "
+                f"`design_width` is {self.design_width:g}, so the bots would measure a game that "
+                "nobody plays. Make the two agree."
+            )
+        return built
 
     def problems(self, sampler: Sampler, deal: Deal) -> tuple[str, ...]:
         return sampler.game.inspect(deal).problems if self.assertions else ()

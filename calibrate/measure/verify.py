@@ -8,8 +8,9 @@ from typing import Literal, get_args
 from pydantic import BaseModel, computed_field
 
 from calibrate.games import Deal, Trials
-from calibrate.measure.catalogue import Listing, catalogue, select, stale_levels
+from calibrate.measure.catalogue import Listing, by_verb, catalogue, select, stale_levels
 from calibrate.measure.estimator import Verdict, interval
+from calibrate.measure.guards import Guards
 from calibrate.measure.honesty import doubted_levels
 from calibrate.measure.runner import Failure, Job, Runner, Workers
 from calibrate.measure.sampler import Sampler
@@ -112,6 +113,11 @@ def verify(
         chosen = select(listings, levels)
         doubted = doubted_levels(runner, (one.level for one in chosen), Purpose.VERIFY)
         jobs = {listing.number: verify_job(project, listing, trials) for listing in chosen}
+        # A width belongs to a builder, so one level of each verb will show a wrong one.
+        guards = Guards.of(runner.description)
+        for one, *_ in by_verb(chosen).values():
+            work = partial(_at_design_width, guards, one.deal, jobs[one.number])
+            jobs[one.number] = Job(one.level, work)
         verdicts = runner.run("Verifying", jobs)
     stale = stale_levels(chosen, doubted)
     if table and (gone := table.by_level().keys() - {listing.number for listing in listings}):
@@ -129,6 +135,13 @@ def verify(
     )
     project.save_result("verify", result)
     return result
+
+
+def _at_design_width(
+    guards: Guards, deal: Deal, job: Job[LevelVerdict], sampler: Sampler
+) -> LevelVerdict:
+    guards.built_at_design_width(sampler, deal)
+    return job.work(sampler)
 
 
 def verify_job(project: Project, listing: Listing, trials: int | None) -> Job[LevelVerdict]:

@@ -119,6 +119,12 @@ def test_a_fault_of_a_verb_is_found_without_trajectories(game, fault, name, capa
     assert {found.verb for found in findings(game)[name]} == {"dash"}
 
 
+def test_inspect_alone_shows_a_builder_at_another_width(game):
+    game.game(fault="default_width", faulty_levels=[3], capabilities=["inspect"])
+    assert [found.level for found in findings(game)["width"]] == [3]
+    assert not any("width" in play for play in game.plays())
+
+
 def test_a_wrong_width_shows_its_cost(game):
     [table] = check(game.project, workers=ALONE)["width"].figures
     assert table.header[1:4] == ["360", "412 (design)", "720"]

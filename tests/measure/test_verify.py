@@ -79,3 +79,11 @@ def test_a_clear_that_takes_too_long_is_flagged(toy):
 def test_an_impossible_request_is_refused(toy, options, message):
     with pytest.raises(InputError, match=message):
         verify(toy.project, workers=ALONE, **options)
+
+
+@pytest.mark.parametrize("command", [tune, verify])
+def test_a_builder_that_is_not_at_the_described_width_is_refused(toy, command):
+    toy.game(fault="default_width", faulty_levels=[2, 4, 6])
+    with pytest.raises(InputError, match=r"Level 2 is built at width 720, .* is 412"):
+        command(toy.project, workers=ALONE)
+    assert not toy.table_path.exists()
