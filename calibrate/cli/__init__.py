@@ -4,6 +4,7 @@ A command imports the library inside its function, so that `--help` answers at o
 """
 
 import io
+import json
 import signal
 import sys
 from typing import Annotated
@@ -27,7 +28,7 @@ from calibrate.cli import (
     tune,
     verify,
 )
-from calibrate.cli.output import log_to_stderr
+from calibrate.cli.output import exit_with, log_to_stderr
 from calibrate.errors import CalibrateError
 
 app = typer.Typer(
@@ -88,5 +89,6 @@ def main() -> None:
     try:
         app(prog_name="calibrate")
     except CalibrateError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_status)
+        if "--json" in sys.argv:
+            print(json.dumps({"error": str(error)}))
+        exit_with(error)

@@ -4,9 +4,9 @@ import logging
 import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
-from calibrate.errors import GameError
+from calibrate.errors import CalibrateError, GameError
 
 if TYPE_CHECKING:
     from calibrate.measure.runner import Failure
@@ -54,6 +54,12 @@ def staleness(stale: Mapping[str, Sequence[int]]) -> list[str]:
     return [f"  {name_levels(levels)}: {cause}" for cause, levels in stale.items()]
 
 
+def exit_with(error: CalibrateError) -> NoReturn:
+    """End the command, and add nothing to the result that it has printed."""
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(error.exit_status)
+
+
 def raise_failures(failures: Sequence["Failure"]) -> None:
     """End a command whose game failed on some levels, after the rest have been reported."""
     from calibrate.project.level_set import name_levels
@@ -61,4 +67,4 @@ def raise_failures(failures: Sequence["Failure"]) -> None:
     if failures:
         levels = name_levels((failure.level for failure in failures), most_spans=100)
         messages = (failure.message for failure in failures[:MOST_FAILURES_SHOWN])
-        raise GameError("\n".join((f"The game kept failing on {levels}.", *messages)))
+        exit_with(GameError("\n".join((f"The game kept failing on {levels}.", *messages))))

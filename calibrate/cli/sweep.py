@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Jobs, Json, Scheduler
-from calibrate.cli.output import columns, printable, raise_failures
+from calibrate.cli.output import columns, exit_with, printable, raise_failures
+from calibrate.errors import InputError
 from calibrate.phrases import span
 
 if TYPE_CHECKING:
@@ -61,7 +62,10 @@ def sweep(
     raise_failures(result.failures)
     name = re.sub(r"\W+", "_", result.knob)
     path = out or project.scratch(f"plots/sweep-{level}-{name}.png")
-    save_figure(plot_sweep(result), path)
+    try:
+        save_figure(plot_sweep(result), path)
+    except InputError as error:
+        exit_with(error)
     log.info("Saved the plot as %s", path)
 
 

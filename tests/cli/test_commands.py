@@ -105,3 +105,20 @@ def test_help_imports_no_heavy_library():
     script = "import sys, calibrate.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pydantic", "joblib", "pandas", "numba", "matplotlib"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "key"),
+    [
+        (["verify", "--levels", 99], 2, "error"),
+        (["verify", "--levels", 2], 3, "failures"),
+        (["sweep", 1, "--points", 2, "--out", "toy.json/plot.png"], 2, "points"),
+    ],
+    ids=["no result", "a failed level", "a failed plot"],
+)
+def test_a_run_that_fails_still_prints_one_json_document(toy, arguments, status, key):
+    toy.game(fault="refusal", faulty_levels=[2])
+    done = toy.run(*arguments, "--jobs", 1, "--json")
+    assert done.returncode == status
+    assert json.loads(done.stdout)[key]
+    assert "error: " in done.stderr
