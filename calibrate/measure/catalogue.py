@@ -68,6 +68,7 @@ class Listing:
         changes = {
             "the game changed": (was.fingerprint, self.row.verb)
             != (now.fingerprint, self.level.verb),
+            "the row was edited": self.row.was_edited,
             "the width changed": was.width != now.width,
             "the profile changed": was.profile != now.profile,
             "the band changed": was.band != now.band and not self.was_moved_by_corrections,

@@ -1,9 +1,10 @@
 """generated_tables/levels.json: each level's setting, and what that setting was tuned for."""
 
 import json
+import zlib
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
@@ -72,6 +73,17 @@ class Row(_Stored):
     unguarded: Literal[True] | None = None
     searched: Searched | None = None
     tuned_for: Target | None = None
+    seal: str | None = None
+
+    def sealed(self) -> Self:
+        """With a checksum of the setting, so that an edited row cannot pass for a measured one."""
+        knobs = sorted((name, float(value)) for name, value in (self.knobs or {}).items())
+        setting = json.dumps([self.level, f"{self.intensity:.3f}", self.salt, knobs])
+        return self.model_copy(update={"seal": f"{zlib.crc32(setting.encode()):08x}"})
+
+    @property
+    def was_edited(self) -> bool:
+        return self.seal is not None and self.seal != self.sealed().seal
 
     @property
     def setting(self) -> tuple[float, int, dict[str, int | float]]:

@@ -158,7 +158,7 @@ class LevelTuner:
             unguarded=None if self._guards.idle else True,
             searched=options.searched(listing) if reason else None,
             tuned_for=listing.target,
-        )
+        ).sealed()
 
     def _nearest_allowed(self) -> Setting:
         low, high = options.span(self._listing)

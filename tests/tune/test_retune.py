@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from calibrate.api import Budget, InputError, tune
+from calibrate.api import Budget, InputError, export, tune
 from calibrate.tune import run
 from tests.support.toy_project import ALONE, BANDS
 
@@ -176,3 +176,15 @@ def test_a_stale_row_that_the_budget_misses_stops_claiming_its_band(tuned):
 def test_a_second_tune_at_the_same_time_is_refused(toy):
     with toy.project.writing_tables(), pytest.raises(InputError, match="already writing"):
         tune(toy.project, workers=ALONE)
+
+
+def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
+    rows = tuned.rows()
+    rows[1]["intensity"] = 0.5
+    rows[2]["intensity"] = round(rows[2]["intensity"] + 0.001, 3)
+    tuned.write_rows(*rows.values())
+    assert export(tuned.project, check=True).table.stale == {"the row was edited": [1, 2]}
+    result = tune(tuned.project, workers=ALONE)
+    assert [change.action for change in result.levels[:3]] == ["moved", "held", "kept"]
+    assert 0.35 <= tuned.true_rate(tuned.rows()[1]) <= 0.65
+    assert not export(tuned.project, check=True).table.stale
