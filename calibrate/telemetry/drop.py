@@ -16,7 +16,7 @@ from calibrate.telemetry.filters import Condition, Passing
 from calibrate.telemetry.formats import Source, open_source
 from calibrate.telemetry.layout import Layout, wanted_keys
 from calibrate.telemetry.marks import SHORTEST_RUN, Identity, Marks, hash_names, hash_numbers, mix
-from calibrate.telemetry.measures import SIZES, read_measures
+from calibrate.telemetry.measures import ANY_LEVER, SIZES, lever_column, read_measures
 from calibrate.telemetry.names import UnknownName, level_name, plain_name, player_name, respell
 from calibrate.telemetry.numbers import Numbers
 from calibrate.telemetry.options import ReadOptions
@@ -28,6 +28,9 @@ from calibrate.telemetry.vocabulary import Kind, usual_kind
 
 _SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
 _SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
+# Durations tell attempts apart if at most one pair in this many, of a level, is equal.
+PAIRS_PER_TIE = 100
+ROWS_SAMPLED = 100_000
 
 
 class Gist(NamedTuple):
@@ -114,6 +117,9 @@ def read_drop(
         **measures,
     }
     if outcomes.counts:
+        # A lever is read only where the game is known, so it stays out of the remembered marks.
+        for field in measures.keys() & {"width", *map(lever_column, (ANY_LEVER, *levers))}:
+            mix(subjects, field, hash_numbers(measures[field]))
         values["subject"] = subjects
     if outcomes.from_end is not None:
         values["from_end"] = outcomes.from_end
@@ -126,7 +132,7 @@ def read_drop(
         source=source,
         values=values,
         names=names,
-        identity=_identity(names, measures, times, is_totals=bool(outcomes.counts)),
+        identity=_identity(names, measures, outcomes, times),
         gist=gist,
         columns=list(sheet.names.values()),
         mapped={ours for ours in settings.columns if layout.is_chosen(ours)},
@@ -215,13 +221,28 @@ def _gist(
 
 
 def _identity(
-    names: Collection[str], measures: Collection[str], times: Times | None, *, is_totals: bool
+    names: dict[str, pd.Categorical],
+    measures: dict[str, Floats],
+    outcomes: Outcomes,
+    times: Times | None,
 ) -> Identity:
-    if times and (times.has_clock or is_totals or "player" in names):
+    if times and (times.has_clock or outcomes.counts or "player" in names):
         return Identity.ATTEMPT
-    if "player" in names:
-        return Identity.ATTEMPT if "seconds" in measures else Identity.PLAYER
-    return Identity.NONE
+    if "player" not in names:
+        return Identity.NONE
+    if "seconds" in measures and "level" in names:
+        columns = {"level": names["level"].codes, "kind": outcomes.kinds, **measures}
+        sample = pd.DataFrame({name: column[:ROWS_SAMPLED] for name, column in columns.items()})
+        if all(_seldom_tie(sample[sample["kind"] == kind]) for kind in (Kind.CLEARED, Kind.FAILED)):
+            return Identity.DURATION
+    return Identity.PLAYER
+
+
+def _seldom_tie(rows: pd.DataFrame) -> bool:
+    """Whole seconds, or a level of fixed length, make a player's second playtest like the first."""
+    sizes = (rows.groupby(keys, dropna=False).size() for keys in (["level"], ["level", "seconds"]))
+    pairs, ties = (int((size * (size - 1) // 2).sum()) for size in sizes)
+    return pairs >= PAIRS_PER_TIE * (ties + 1)
 
 
 def _test_conditions(

@@ -24,7 +24,8 @@ class Identity(IntEnum):
 
     NONE = 0
     PLAYER = 1
-    ATTEMPT = 2
+    DURATION = 2
+    ATTEMPT = 3
 
 
 def hash_texts(texts: Texts) -> Marks:
@@ -67,9 +68,11 @@ def numbered(marks: Marks) -> Marks:
 def find_repeats(earlier: Marks, later: Marks, identity: Identity) -> tuple[Indices, Indices]:
     """The places, in each, of the rows that `later` repeats from `earlier`.
 
-    This is for rows that say little, such as `3,died`. Two equal ones are as likely two attempts
-    as one, so they match only as a whole file, or as a run in the same order.
+    Two equal rows that say little, such as `3,died`, are as likely two attempts as one, so they
+    match only as a whole file, or as a run in the same order.
     """
+    if identity == Identity.DURATION:
+        return shared_rows(earlier, later)
     if run := _shared_run(earlier, later):
         return run
     if run := _shared_run(later, earlier):

@@ -124,3 +124,41 @@ def test_dates_that_could_hide_an_overlap_are_pointed_out(read):
 def test_a_summary_beside_its_attempts_is_pointed_out(read):
     report = read("level,won\n1,1\n1,0\n", "level,attempts,clears\n1,2,1\n").report
     assert "totals in drop2.csv are added to the attempts in drop1.csv" in report.warnings[0]
+
+
+def playtest(seed, seconds):
+    """The same twenty testers, each retrying five levels until a clear, with no time column."""
+    chance = random.Random(seed)
+    rows = [
+        (f"tester{player}", level, won, seconds(chance, won))
+        for player in range(20)
+        for level in range(1, 6)
+        for won in [*[False] * chance.randrange(4), True]
+    ]
+    return pd.DataFrame(rows, columns=["player", "level", "won", "seconds"])
+
+
+@pytest.mark.parametrize(
+    "seconds",
+    [
+        lambda chance, _: chance.randint(5, 30),
+        lambda chance, won: 21.35 if won else chance.random(),
+    ],
+    ids=["whole seconds", "levels of fixed length"],
+)
+def test_durations_that_tie_do_not_make_a_second_playtest_a_repeat(read, seconds):
+    first, second = playtest(1, seconds), playtest(2, seconds)
+    assert read(text(first), text(second)).report.used == len(first) + len(second)
+    assert read(text(first[:150]), text(first[100:])).report.used == len(first)
+
+
+def test_durations_that_seldom_tie_show_an_overlap_in_any_order(read):
+    rows = playtest(1, lambda chance, _: round(chance.uniform(5, 30), 2))
+    later = rows[100:].sample(frac=1, random_state=1)
+    assert read(text(rows[:150]), text(later)).report.used == len(rows)
+
+
+@pytest.mark.parametrize("part", ["intensity", "salt", "lever", "width"])
+def test_larger_totals_of_another_deal_are_no_running_total(read, part):
+    header = f"level,{part},attempts,clears\n"
+    assert counts(read(header + "1,1,10,4\n", header + "1,2,25,9\n")) == {1: (13, 35)}
