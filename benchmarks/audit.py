@@ -179,6 +179,10 @@ NO_EFFECT = {
     "50,000 attempts a level, 40 bot trials": Simulation(attempts=2500, bot_trials=40),
     "50,000 attempts a level, levels differ": Simulation(attempts=2500, level_spread=0.5),
 }
+FEW_PLAYERS = {
+    f"{players} players of varied skill": Simulation(players=players, skill_spread=0.5)
+    for players in (2, 5, 10)
+}
 PLANTED = {
     "1 in 200 levels": Simulation(walls=1),
     "1 in 500, varied skill and levels": Simulation(
@@ -190,7 +194,7 @@ STUDIES: dict[str, Callable[[int], Iterator[str]]] = {
     "correlation": _correlation,
     "alarms": _measure(alarm_rate, NO_EFFECT),
     "walls": _measure(wall_power, PLANTED),
-    "verbs": _measure(verbs_moved, NO_EFFECT),
+    "verbs": _measure(verbs_moved, NO_EFFECT | FEW_PLAYERS),
     "scale": _scale,
 }
 

@@ -32,7 +32,7 @@ class Analysis:
         return self.drop.deals.iloc[self.evidence.row]
 
 
-def analyse(drop: Drop) -> Analysis:
+def analyse(drop: Drop, kept_gain: float | None = None) -> Analysis:
     drop = drop.setting_apart(_unplayable(drop), "unplayable")
     evidence = drop.evidence()
     found = pd.DataFrame(np.nan, drop.deals.index, FINDINGS).assign(wall=False)
@@ -42,7 +42,7 @@ def analyse(drop: Drop) -> Analysis:
     walls = find_walls(evidence)
     # A verb's total names no deal to ban.
     wall = walls.found & drop.deals["level"].notna().to_numpy()[evidence.row]
-    model = fit_model(fit_verb_offsets(evidence.only(~wall)))
+    model = fit_model(fit_verb_offsets(evidence.only(~wall)), kept_gain=kept_gain)
     predicted, effect = model.predict(evidence), np.zeros(len(evidence))
     effect[~wall] = model.level_effects()
     # Counts that speak for themselves are believed, whatever the model makes of them.

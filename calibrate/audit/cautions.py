@@ -17,6 +17,8 @@ from calibrate.telemetry.names import COUNTED_FROM_ZERO, UNNAMED_VERB, nearest_n
 
 # In log-odds. Levels tuned to one ramp of bands spread by about 0.4.
 NARROW_SPREAD = 0.6
+# Errors clustered over fewer players than this come out too small.
+FEW_PLAYERS = 10
 MOST_NAMES_SHOWN = 8
 
 
@@ -43,9 +45,7 @@ def was_replaced(played: Mapping[Hashable, Any], listings: Mapping[int, Listing]
     )
 
 
-def about_the_game(
-    deals: pd.DataFrame, listings: Mapping[int, Listing], game: Description
-) -> Iterator[str]:
+def about_the_game(deals: pd.DataFrame, game: Description) -> Iterator[str]:
     unmeasured = deals[deals["bot_trials"].isna()]
     if unmeasured["level"].isna().any():
         yield "A verb's total names no level for the bot to play. Give its totals with --bot FILE."
@@ -61,14 +61,6 @@ def about_the_game(
             "The game cannot build at another width, so players on other widths are held against "
             "a bot that played a different game. Leave them out with --where width=N."
         )
-    targets = (listing.row.tuned_for for listing in listings.values())
-    if any(target and target.authored for target in targets) and deals["code"].is_unique:
-        played = deals.dropna(subset="level").to_dict("records")
-        if not any(was_replaced(deal, listings) for deal in played):
-            yield (
-                "These levels were already corrected for players, which hides part of the gain. "
-                "Keep the earlier drops beside this one, and the fit will use both."
-            )
 
 
 def about_the_file(deals: pd.DataFrame, bot: pd.DataFrame) -> Iterator[str]:
@@ -111,6 +103,11 @@ def about_the_fit(analysis: Analysis, prediction: Prediction) -> Iterator[str]:
     players = analysis.drop.players
     if players and players.attempts.shape[0] == 1:
         yield "All attempts are one player's, so the figures describe that player and no one else."
+    elif players and (crowd := players.attempts.shape[0]) < FEW_PLAYERS:
+        yield (
+            f"Only {crowd} players are named. So few say little of how much players differ, and a "
+            "verb may be corrected for nothing more than their skill."
+        )
     if model := analysis.model:
         levels = analysis.compared.query("~wall").groupby("verb")["level"].nunique()
         moved = (
@@ -121,7 +118,18 @@ def about_the_fit(analysis: Analysis, prediction: Prediction) -> Iterator[str]:
                 f"The correction for {', '.join(alone)} rests on one level, which may be unlike "
                 "the rest of its verb. Have more levels played before you rely on it."
             )
-    if prediction.gain is not None and prediction.gain < LEAST_GAIN:
+    if model and model.gain_is_kept:
+        yield (
+            "These levels were already corrected for players, which lowers r and hides the gain, "
+            f"so the earlier gain of {model.gain:.2f} is kept. It is measured again once most "
+            "levels have been played on two deals: keep the earlier drops beside this one."
+        )
+    elif model and model.runs_backwards():
+        yield (
+            f"The gain is {model.gain:.2f}: within a verb, players do worse where the bot does "
+            "better. A correction would move them the wrong way, so no target is moved."
+        )
+    elif prediction.gain is not None and prediction.gain < LEAST_GAIN:
         yield (
             f"The gain is {prediction.gain:.2f}: within a verb, the bot's rate does not predict "
             "players. Corrections keep to verbs alone, and even those may not move players."

@@ -95,7 +95,7 @@ def compare_with_game(
     drop = Drop.of(telemetry.tallies, verbs, game.design_width or project.config.game.ship_width)
     drop = with_measured_bot(drop.excluding(settings), runner, listings, settings.trials)
     failed = drop.deals["level"].isin([failure.level for failure in runner.failures])
-    warnings = list(cautions.about_the_game(drop.deals[~failed & ~drop.excluded], listings, game))
+    warnings = list(cautions.about_the_game(drop.deals[~failed & ~drop.excluded], game))
     rows = telemetry.report
     return Comparison(drop, rows, game.name, warnings, listings, runner.failures, runner.played)
 

@@ -6,12 +6,13 @@ import pandas as pd
 from calibrate.audit.analysis import Analysis
 from calibrate.audit.model import Model
 from calibrate.project.corrections import LEAST_GAIN, BannedDeal, Corrections, LevelCorrection
+from calibrate.project.table import Table
 
 DECIMALS = 3
 
 
 def correct(analysis: Analysis, model: Model, old: Corrections, *, simulated: bool) -> Corrections:
-    """Only the walls of `old` carry over, so the same drop always gives the same corrections."""
+    """The walls of `old` carry over. Nothing adds up, so a drop can be applied twice."""
     beyond_the_verb = not old.settings.verbs_only and model.gain >= LEAST_GAIN
     verbs = [analysis.drop.verbs[code] for code in model.offsets.verbs]
     offsets = model.intercepts if beyond_the_verb else model.offsets.correction
@@ -23,16 +24,36 @@ def correct(analysis: Analysis, model: Model, old: Corrections, *, simulated: bo
     deals = analysis.compared
     deals = deals[np.array([isinstance(level, int) for level in deals["level"]])]
     walls = {(wall.level, wall.salt): wall for wall in (*_walls(deals), *old.walls)}
+    banned = tuple(wall for _, wall in sorted(walls.items()))
+    if model.runs_backwards():
+        # Easing a level for this bot would make it harder for players.
+        return Corrections(simulated=simulated, walls=banned, settings=old.settings)
     return Corrections(
         simulated=simulated,
         gain=_rounded(model.gain) if beyond_the_verb else 1,
+        gain_is_kept=(beyond_the_verb and model.gain_is_kept) or None,
         level_spread=_rounded(np.sqrt(model.fit.spread)) if beyond_the_verb else 0,
         verbs=dict(zip(verbs, map(_rounded, offsets), strict=True)),
         tags=tags,
-        walls=tuple(wall for _, wall in sorted(walls.items())),
+        walls=banned,
         levels=_levels(deals if beyond_the_verb else deals.assign(effect=0.0)),
         settings=old.settings,
     )
+
+
+def gain_to_keep(analysis: Analysis, old: Corrections, table: Table | None) -> float | None:
+    """The earlier gain, if this drop cannot measure it.
+
+    A corrected level's bot rate was chosen to cancel the level's own effect. So the better the
+    corrections worked, the less players seem to follow the bot, until a level has a second deal.
+    """
+    model, evidence = analysis.model, analysis.evidence
+    # The drop that the corrections came from gives their gain again.
+    if model is None or _rounded(model.gain) == old.gain:
+        return None
+    is_tuned = table and any(row.tuned_for and row.tuned_for.authored for row in table.levels)
+    is_corrected = old.gain_is_kept or (old.level_spread and is_tuned)
+    return old.gain if is_corrected and np.median(np.bincount(evidence.group)) == 1 else None
 
 
 def _levels(deals: pd.DataFrame) -> dict[int, LevelCorrection]:

@@ -90,10 +90,11 @@ def prediction(analysis: Analysis, model: Model) -> Prediction:
         return Prediction()
     gain = 1 + model.estimates[0]
     reach = stats.norm.ppf((1 + CONFIDENCE) / 2) * model.standard_errors()[0]
+    about_the_gain = min(gain - reach, model.gain), max(gain + reach, model.gain)
     return Prediction(
         held_out_mae=compare_predictors(evidence, deals["wall"].to_numpy(), _progress(deals)),
         gain=model.gain,
-        gain_interval=(min(gain - reach, model.gain), max(gain + reach, model.gain)),
+        gain_interval=None if model.gain_is_kept else about_the_gain,
         bot_spread=float(stats.iqr(evidence.bot_log_odds, scale="normal")),
         level_spread=np.sqrt(model.fit.spread),
         attempts_per_independent_attempt=evidence.dispersion,

@@ -13,6 +13,7 @@ SHRINK_ERRORS = 1
 # Standard deviations of the priors. A verb's is all but flat, since its gate does the shrinking.
 VERB_DEVIATION = 20.0
 GAIN_DEVIATION = 0.35
+KEPT_GAIN_DEVIATION = 1e-4
 TAG_DEVIATION = 1.0
 # A tag on one level cannot be told from that level.
 LEAST_TAGGED_LEVELS = 2
@@ -47,6 +48,7 @@ class Model:
     tags: Indices
     centres: Floats
     fit: Fit
+    gain_is_kept: bool
 
     @property
     def estimates(self) -> Floats:
@@ -64,6 +66,10 @@ class Model:
     @property
     def gain(self) -> float:
         return 1 + float(self.slopes[0])
+
+    def runs_backwards(self) -> bool:
+        """Whether players surely do worse where the bot does better."""
+        return bool(self.gain + GATE_ERRORS * self.standard_errors()[0] < 0)
 
     @property
     def intercepts(self) -> Floats:
@@ -98,8 +104,13 @@ def fit_verb_offsets(evidence: Evidence) -> VerbOffsets:
     return VerbOffsets(verbs, fit.coefficients, fit.standard_errors(), fit)
 
 
-def fit_model(offsets: VerbOffsets, others: Floats | None = None) -> Model:
-    """Add the terms beyond the verb. `others` has a column for each further predictor."""
+def fit_model(
+    offsets: VerbOffsets, others: Floats | None = None, kept_gain: float | None = None
+) -> Model:
+    """Add the terms beyond the verb. `others` has a column for each further predictor.
+
+    A `kept_gain` is taken as known.
+    """
     evidence, in_verb, weight = offsets.fit.evidence, offsets.fit.design, offsets.fit.weight
     tags = np.flatnonzero(evidence.by_level().tags.sum(axis=0) >= LEAST_TAGGED_LEVELS)
     predictors = _predictors(evidence, tags, others)
@@ -108,8 +119,15 @@ def fit_model(offsets: VerbOffsets, others: Floats | None = None) -> Model:
     deviations = [VERB_DEVIATION] * len(offsets.verbs) + [GAIN_DEVIATION]
     deviations += [TAG_DEVIATION] * (predictors.shape[1] - 1)
     design = np.hstack([in_verb, predictors - in_verb @ centres])
-    fit = regress(evidence, design, np.array(deviations), bot, evidence.bot_variance)
-    return Model(offsets, tags, centres, fit)
+    known = np.zeros(len(deviations))
+    if kept_gain is not None:
+        known[len(offsets.verbs)] = kept_gain - 1
+        deviations[len(offsets.verbs)] = KEPT_GAIN_DEVIATION
+    fit = regress(
+        evidence, design, np.array(deviations), bot + design @ known, evidence.bot_variance
+    )
+    fit = replace(fit, coefficients=fit.coefficients + known)
+    return Model(offsets, tags, centres, fit, gain_is_kept=kept_gain is not None)
 
 
 def denoised(evidence: Evidence, explained_by: Floats) -> tuple[Floats, float]:

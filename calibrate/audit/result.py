@@ -146,7 +146,10 @@ class HeldOutError(BaseModel):
 
 
 class Prediction(BaseModel):
-    """`gain` is shrunk towards 1. The spreads are standard deviations, in log-odds."""
+    """`gain` is shrunk towards 1, and has no interval if it is kept from an earlier drop.
+
+    The spreads are standard deviations, in log-odds.
+    """
 
     held_out_mae: HeldOutError = HeldOutError()
     gain: Figure = None

@@ -9,7 +9,7 @@ import pandas as pd
 from calibrate.audit import cautions, findings
 from calibrate.audit.analysis import Analysis, analyse
 from calibrate.audit.comparison import Comparison, Source, compare_with_file, compare_with_game
-from calibrate.audit.correct import correct
+from calibrate.audit.correct import correct, gain_to_keep
 from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, Prediction, Wall
 from calibrate.audit.slices import pooled_slices
 from calibrate.audit.trust import trust
@@ -73,10 +73,14 @@ def audit(
         if write and compared.rows.doubt:
             raise InputError(f"Nothing was written: {compared.rows.doubt}")
         analysis = analyse(compared.drop)
+        has_targets = write or bool(compared.listings)
+        if project and has_targets:
+            gain = gain_to_keep(analysis, read_corrections(project), project.table())
+            analysis = analyse(compared.drop, gain) if gain else analysis
         if project and bot and write and analysis.model:
             compared.warnings.extend(_check_verbs(project, {*analysis.compared["verb"]}))
         result = _result(compared, analysis)
-        if project and (write or compared.listings):
+        if project and has_targets:
             # Corrections from the levels that happened to work would pass for the whole game's.
             _correct(project, analysis, settings, result, write=write and not compared.failures)
     if project:

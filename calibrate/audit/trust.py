@@ -33,13 +33,18 @@ def trust(
     if all(verb.offset is None for verb in verbs):
         return "Only players are counted here, so this says nothing about any bot."
     ranking = _judge(correlation.clear_rate.corrected_interval)
-    if prediction.gain is not None and prediction.gain < LEAST_GAIN and ranking != "yes":
+    is_unrelated = prediction.gain is not None and prediction.gain < LEAST_GAIN
+    if is_unrelated and ranking != "yes":
         ranking = "no"
+    elif prediction.gain and not prediction.gain_interval and ranking == "no":
+        # A kept gain means that corrections have evened out the very differences that r needs.
+        ranking = "unknown"
     topics: dict[str, Trust] = {"which levels are harder": ranking}
     if correlation.seconds.r is not None:
         topics["how long a level takes"] = _judge(correlation.seconds.interval)
     if blind_spots or any(verb.correction and not _agrees(verb) for verb in verbs):
-        topics["players' clear rate until it is corrected"] = "no"
+        cure = "" if is_unrelated else " until it is corrected"
+        topics[f"players' clear rate{cure}"] = "no"
     else:
         agreed = all(_agrees(verb) for verb in verbs if verb.offset is not None)
         topics["players' average clear rate"] = "yes" if agreed else "unknown"

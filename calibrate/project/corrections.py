@@ -64,6 +64,8 @@ class Corrections(_Stored):
     format: Literal[1] = 1
     simulated: bool = False
     gain: float = Field(default=1, ge=LEAST_GAIN)
+    # True if the gain is from an earlier drop, since the last one could not measure it.
+    gain_is_kept: bool | None = None
     # How far levels stray from the model. Where they do, it matters where in its band one lands.
     level_spread: float = Field(default=0, ge=0)
     verbs: dict[str, float] = {}

@@ -231,6 +231,14 @@ def test_the_summary_claims_nothing_that_was_not_measured(tmp_path):
     assert "assumed" not in text_of(audit_of(tmp_path, bot, bot))
 
 
+@pytest.mark.parametrize(("players", "is_noted"), [(3, True), (10, False)])
+def test_a_handful_of_players_is_pointed_out(tmp_path, players, is_noted):
+    rows = [(f"p{player}", 1, 10, 4) for player in range(players)]
+    write(tmp_path / "players.csv", f"player,{TOTALS}", rows)
+    warnings = audit(None, [tmp_path / "players.csv"]).warnings
+    assert any(f"Only {players} players" in one for one in warnings) == is_noted
+
+
 def test_a_correction_that_rests_on_one_level_says_so(tmp_path):
     players, bot = [(1, 300, 30), (2, 300, 33)], [(1, 400, 200), (2, 400, 200)]
     assert "`main` rests on one level" in text_of(audit_of(tmp_path, players[:1], bot))

@@ -82,8 +82,26 @@ def test_one_drop_and_one_tune_bring_players_into_band_and_a_second_audit_change
     assert again.verbs == first.verbs
     assert "deals that no longer ship" in text_of(again)
 
-    play(toy, players)
-    assert "Keep the earlier drops" in text_of(run(toy))
+
+def test_a_drop_from_corrected_levels_alone_does_not_undo_the_corrections(toy):
+    ship(toy, 24)
+
+    def players(row):
+        return expit(0.8 * logit(toy.true_rate(row)) + 1.2 * math.sin(row["level"] ** 2))
+
+    gains = []
+    for _ in range(2):
+        play(toy, players)
+        result = run(toy, write=True)
+        gains.append(read_corrections(toy.project).gain)
+        tune(toy.project, workers=ALONE)
+        assert sum(0.35 <= players(row) <= 0.65 for row in toy.rows().values()) >= 22
+    assert gains[0] == gains[1]
+    assert result.prediction.gain_interval is None
+    assert "keep the earlier drops" in text_of(result)
+    written = corrections_path(toy.project).read_text()
+    run(toy, write=True)
+    assert corrections_path(toy.project).read_text() == written
 
 
 def test_rows_that_name_no_deal_stay_joined_to_the_table_they_played(toy):
@@ -139,6 +157,16 @@ def test_a_gain_near_zero_is_reported_and_not_divided_by(toy):
     assert "does not predict players" in text_of(result)
     assert "not trust" in result.trust
     assert read_corrections(toy.project).gain == 1
+
+
+def test_a_bot_that_runs_against_players_moves_no_target(toy):
+    ship(toy, 18)
+    play(toy, lambda row: expit(-1 - logit(toy.true_rate(row))))
+    result = run(toy, write=True)
+    assert all(verb.correction < -0.5 for verb in result.verbs)
+    assert all(level.target == level.band for level in result.levels)
+    assert "the wrong way" in text_of(result)
+    assert "until it is corrected" not in result.trust
 
 
 def test_the_bot_plays_the_width_and_lever_that_players_did(toy):
