@@ -85,7 +85,9 @@ class Listing:
 
     @property
     def _has_left_its_lever(self) -> bool:
-        if (lever := self.level.lever) is None or self.row.status == "fixed":
+        if (lever := self.level.lever) is None:
+            return bool(self.row.knobs)
+        if self.row.status == "fixed":
             return False
         value = (self.row.knobs or {}).get(lever.name)
         return value is None or not lever.min <= value <= lever.max

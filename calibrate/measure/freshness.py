@@ -6,14 +6,14 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
-from calibrate.games import Description, Level
+from calibrate.games import Description, Level, Lever
 from calibrate.games.launch import Launcher
 from calibrate.measure.catalogue import Listing, catalogue, stale_levels
 from calibrate.measure.supervisor import Supervisor
 from calibrate.project.corrections import read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
-from calibrate.project.table import Table, Target
+from calibrate.project.table import Row, Table, Target
 
 
 class Freshness(BaseModel):
@@ -84,7 +84,9 @@ def _as_tuned(project: Project, table: Table) -> Description:
     levels = {entry.level: Level(level=entry.level) for entry in entries}
     for row in table.levels:
         fingerprint = row.tuned_for.fingerprint if row.tuned_for else None
-        levels[row.level] = Level(level=row.level, verb=row.verb, fingerprint=fingerprint)
+        levels[row.level] = Level(
+            level=row.level, verb=row.verb, fingerprint=fingerprint, lever=lever_of(row)
+        )
     widths = (row.tuned_for.width for row in table.levels if row.tuned_for)
     return Description(
         design_width=config.game.ship_width or next(widths, None),
@@ -92,6 +94,12 @@ def _as_tuned(project: Project, table: Table) -> Description:
         verbs=tuple(config.tune.verbs),
         levels=tuple(levels.values()),
     )
+
+
+def lever_of(row: Row) -> Lever | None:
+    for name, value in (row.knobs or {}).items():
+        return Lever(name=name, min=value, max=value, step=1, default=value)
+    return None
 
 
 def _comparable(listing: Listing, was: Target, *, knows_tags: bool) -> Listing:

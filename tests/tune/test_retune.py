@@ -188,3 +188,12 @@ def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
     assert [change.action for change in result.levels[:3]] == ["moved", "held", "kept"]
     assert 0.35 <= tuned.true_rate(tuned.rows()[1]) <= 0.65
     assert not export(tuned.project, check=True).table.stale
+
+
+def test_a_row_is_stale_once_its_lever_is_gone(toy):
+    toy.game(levels=1, levers=[1])
+    tune(toy.project, workers=ALONE)
+    assert not export(toy.project, check=True, ask_game=False).table.stale
+    toy.game(levers=[])
+    assert export(toy.project, check=True).table.stale == {"the lever changed": [1]}
+    assert not tune(toy.project, workers=ALONE).stale
