@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from calibrate.errors import InputError
-from calibrate.games import Deal, Description, Inspection
+from calibrate.games import Deal, Description, Inspection, Trials
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 
@@ -11,6 +11,8 @@ IDLE_PROFILE = "idle"
 PERFECT_PROFILE = "perfect"
 # More than one, since a game may draw its hazards from the trial's seed.
 GUARD_TRIALS = 4
+# A deal that plays itself on 30% of seeds passes 4 trials one time in 4, and 16 one in 300.
+MOST_IDLE_TRIALS = 16
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,12 @@ class Guards:
         if not self.idle:
             return None
         series = Series.of(deal, Purpose.GUARD, IDLE_PROFILE)
-        outcomes = sampler.trials(series, GUARD_TRIALS).outcomes
-        if "cleared" not in outcomes:
+        trials = sampler.trials(series, GUARD_TRIALS)
+        if not (trials.clears or _die_alike(trials)):
+            trials = sampler.trials(series, MOST_IDLE_TRIALS)
+        if not trials.clears:
             return None
-        return series.seeds(0, GUARD_TRIALS)[outcomes.index("cleared")]
+        return series.seeds(0, MOST_IDLE_TRIALS)[trials.outcomes.index("cleared")]
 
     def unclearable_seed(self, sampler: Sampler, deal: Deal) -> int | None:
         """A seed on which the perfect bot loses, if it loses on all. One clear proves the deal."""
@@ -70,3 +74,8 @@ class Guards:
         if not self.perfect or sampler.clears(series, 1) or sampler.clears(series, GUARD_TRIALS):
             return None
         return series.seeds(0, 1)[0]
+
+
+def _die_alike(trials: Trials) -> bool:
+    """Deaths at the very same moment show that the seed plays no part."""
+    return set(trials.outcomes) == {"died"} and len(set(trials.seconds or ())) == 1

@@ -30,6 +30,7 @@ DEFAULTS = {
     "self_clearing": [],  # These three list [level, salt] pairs.
     "unclearable": [],
     "malformed": [],
+    "idle_rate": 1,  # How often a self-clearing deal does so.
     "seconds_per_trial": 0,
     "fault": None,  # What goes wrong, on `faulty_levels` and `faulty_seed` if they are given.
     "faulty_levels": None,
@@ -45,7 +46,7 @@ def verb_of(toy, level):
 
 def true_rate(toy, level, intensity=1.0, salt=0, knobs=None, profile="median", width=412):
     if profile == "idle":
-        return float([level, salt] in toy["self_clearing"])
+        return toy["idle_rate"] * ([level, salt] in toy["self_clearing"])
     if profile == "perfect":
         return float([level, salt] not in toy["unclearable"])
     if level in toy["hopeless"]:

@@ -147,3 +147,9 @@ def test_time_runs_out_in_the_middle_of_a_level(toy):
     result = tune(toy.project, budget=Budget(minutes=0.01), workers=ALONE)
     assert len(result.levels_that("unreached")) == 6
     assert toy.trials() < 100
+
+
+def test_a_deal_that_plays_itself_on_some_seeds_is_not_shipped(toy):
+    toy.game(levels=12, self_clearing=[[level, 0] for level in range(1, 13)], idle_rate=0.3)
+    tune(toy.project, workers=ALONE)
+    assert all(row["salt"] for row in toy.rows().values())
