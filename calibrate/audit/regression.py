@@ -70,10 +70,13 @@ class Fit:
         per_clear = self.weight * self.readings.variance / evidence.dispersion
         pulls = np.zeros((len(variance), len(rate)))
         pulls[:, evidence.row] = self.covariance @ self.design.T * per_clear
+        # The fit has taken up the players' mean, which costs one of them.
+        crowd = surprises.shape[0]
+        unbiased = crowd / max(crowd - 1, 1)
         for term, pull in enumerate(pulls):
             by_player = np.asarray(surprises @ pull)
             # The covariance already holds each cell's own square. Only the products are new.
-            variance[term] += max(0, by_player @ by_player - squares @ pull**2)
+            variance[term] += max(0, unbiased * by_player @ by_player - squares @ pull**2)
         return np.sqrt(variance)
 
 

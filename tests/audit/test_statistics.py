@@ -164,6 +164,15 @@ def test_a_hard_verb_is_an_offset_and_not_a_row_of_walls():
 
 
 @pytest.mark.filterwarnings("error")
+def test_three_players_give_the_standard_error_of_a_mean_of_three():
+    many_levels = Simulation(players=3, verbs=1, attempts=20, skill_spread=0.3, bot_spread=0.2)
+    evidence = many_levels.drop(0)
+    players = evidence.players
+    own = logit(players.clears.sum(axis=1) / players.attempts.sum(axis=1))
+    expected = own.std(ddof=1) / np.sqrt(3)
+    assert fit_verb_offsets(evidence).error[0] == pytest.approx(expected, rel=0.1)
+
+
 def test_a_tag_on_just_one_whole_verb_leaves_its_effect_to_the_verb():
     evidence = Simulation(offset=-1).drop(0)
     evidence.tags[:, 0] = evidence.verb == 0
