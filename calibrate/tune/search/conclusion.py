@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from calibrate.measure.estimator import Estimate
 from calibrate.project.bands import Band
 from calibrate.tune.search.axis import Axis
 from calibrate.tune.search.model import Prior, fit_level
@@ -38,25 +39,36 @@ def conclude(notebook: Notebook, axis: Axis, band: Band, prior: Prior, home: Set
     ranked = sorted(notebook.readings, key=lambda setting: -merits[outlook.index(setting)].round(6))
     # The first setting played on each deal had passed the guards, so there is always one.
     setting = next(filter(notebook.allows, ranked))
-    rate = round(float(outlook.rate[outlook.index(setting)]), 3)
+    index = outlook.index(setting)
+    is_plausible = outlook.in_band[index] >= PLAUSIBLE
+    look = _count_afresh(notebook, setting, to_a_verdict=is_plausible and can_confirm(band))
+    if look.verdict == "in_band":
+        return Finding(setting, "in_band", None, look.rate, look, readings)
+    rate = look.rate
     status: Status = "unconfirmed"
-    if outlook.in_band[outlook.index(setting)] < PLAUSIBLE:
-        status, rate = "out_of_reach", _counted_rate(notebook, setting)
+    if not is_plausible:
+        status = "out_of_reach"
         reason = f"It is {_miss(notebook, outlook, band)}; the best clears about {rate:.0%}."
+    elif look.verdict != "undecided":
+        status = "out_of_reach"
+        reason = f"The best setting clears about {rate:.0%}, which is outside its band."
     elif can_confirm(band):
         reason = f"It clears about {rate:.0%}, too near an edge of its band to confirm."
     else:
+        rate = round(float(outlook.rate[index]), 3)
         reason = f"It clears about {rate:.0%}, but its band is too narrow to confirm any rate."
     if any(notebook.objections.values()):
         reason += f" {_refusals(notebook)}"
-    return Finding(setting, status, reason, rate, notebook.confirmations.get(setting), readings)
+    return Finding(setting, status, reason, rate, look, readings)
 
 
-def _counted_rate(notebook: Notebook, setting: Setting) -> float:
-    """The model smooths over a cliff, and the best reading flatters itself, so count afresh."""
+def _count_afresh(notebook: Notebook, setting: Setting, *, to_a_verdict: bool) -> Estimate:
+    """The model smooths over a cliff, and the best of many readings flatters itself."""
     if setting not in notebook.confirmations:
         notebook.confirm(setting)
-    return notebook.confirmations[setting].rate
+    while to_a_verdict and not (notebook.failed(setting) or setting in notebook.confirmed()):
+        notebook.confirm(setting)
+    return notebook.confirmations[setting]
 
 
 def _miss(notebook: Notebook, outlook: Outlook, band: Band) -> str:

@@ -97,6 +97,14 @@ def test_the_rate_beside_a_cliff_is_not_smoothed():
     assert finding.rate in (0, 1)
 
 
+def test_the_rate_of_a_near_miss_is_not_the_luckiest_reading():
+    levels = [level_of(lambda _: 0.62, name=f"level {number}") for number in range(8)]
+    findings = [run(level) for level in levels]
+    truth = levels[0].true_rate(findings[0].setting)
+    assert truth > BAND.high
+    assert fmean(finding.rate for finding in findings) == pytest.approx(truth, abs=0.025)
+
+
 def test_in_band_without_a_plateau_beats_out_of_band():
     level = level_of(lambda value: -60 * math.log(value / 0.9))
     finding = run(level, salts=[0])
