@@ -52,8 +52,9 @@ class PythonGame:
             return {"error": str(error), "bad_input": True}
         except GameError as error:
             return {"error": str(error)}
-        except Exception:
-            return {"error": traceback.format_exc(limit=-4).strip()}
+        except Exception as error:
+            # The cause comes first, since a warning shows only one line.
+            return {"error": f"{error!r:.200}\n{traceback.format_exc(limit=-4).strip()}"}
 
     def _dispatch(self, request: Json) -> Json:
         game = self._game = self._game or load_game(self._target, self._root)

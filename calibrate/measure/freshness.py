@@ -97,6 +97,7 @@ def _as_tuned(project: Project, table: Table) -> Description:
 
 
 def lever_of(row: Row) -> Lever | None:
+    """Only the game knows a lever's range. Calling it stepped claims no plateau for it."""
     for name, value in (row.knobs or {}).items():
         return Lever(name=name, min=value, max=value, step=1, default=value)
     return None

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from calibrate.games import Description, Level
-from calibrate.games.interface import Lever
 from calibrate.measure.catalogue import Listing, catalogue
 from calibrate.measure.estimator import Verdict
-from calibrate.measure.freshness import freshness
+from calibrate.measure.freshness import freshness, lever_of
 from calibrate.measure.survey import LevelSurvey, Survey, still_holds
 from calibrate.measure.verify import LevelVerdict, Verification
 from calibrate.project.bands import Band
@@ -186,7 +185,7 @@ def _of_the_table(project: Project, table: Table | None, seen: Sightings) -> lis
         if last_seen != target:
             stale[row.level].append("the game changed")
         listing = Listing(
-            level=Level(level=row.level, verb=row.verb, lever=_lever(row)),
+            level=Level(level=row.level, verb=row.verb, lever=lever_of(row)),
             row=row,
             target=last_seen,
             settings=settings,
@@ -200,13 +199,6 @@ def _of_the_table(project: Project, table: Table | None, seen: Sightings) -> lis
         return LevelView(listing, causes, ledger.reason_to_miss(row.level))
 
     return [view(row) for row in table.levels]
-
-
-def _lever(row: Row) -> Lever | None:
-    """Only the game knows a lever's range. Calling it stepped claims no plateau for it."""
-    for name, value in (row.knobs or {}).items():
-        return Lever(name=name, min=value, max=value, default=value, step=1)
-    return None
 
 
 def _with_scan(view: LevelView, scan: Scan | None) -> LevelView:
