@@ -14,6 +14,8 @@ from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels, name_levels
 from calibrate.project.table import Row, Table, Target
 
+EDITED = "the row was edited"
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -68,7 +70,7 @@ class Listing:
         changes = {
             "the game changed": (was.fingerprint, self.row.verb)
             != (now.fingerprint, self.level.verb),
-            "the row was edited": self.row.was_edited,
+            EDITED: self.row.was_edited,
             "the width changed": was.width != now.width,
             "the profile changed": was.profile != now.profile,
             "the band changed": was.band != now.band and not self.was_moved_by_corrections,

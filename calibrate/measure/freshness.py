@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from calibrate.errors import InputError
 from calibrate.games import Description, Level, Lever
 from calibrate.games.launch import Launcher
-from calibrate.measure.catalogue import Listing, catalogue, stale_levels
+from calibrate.measure.catalogue import EDITED, Listing, catalogue, stale_levels
 from calibrate.measure.supervisor import Supervisor
 from calibrate.project.corrections import read_corrections
 from calibrate.project.folder import Project
@@ -41,12 +41,14 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
         if (was := listing.row.tuned_for)
     ]
     stale = stale_levels([listing for listing in known if not listing.locked])
+    # Like an imported row, an edited one is a designer's choice, which `verify` judges by playing.
+    edited = stale.pop(EDITED, [])
     if game:
         numbers = {listing.number for listing in listings}
         stale["not in the table"] = sorted(numbers - rows.keys())
         stale["no longer in the game"] = sorted(rows.keys() - numbers)
-    # Tuning would mend none of these, so they cannot fail a build.
     remarks = {
+        "Edited by hand, and not measured since": edited,
         "No record of what it was tuned for": [
             row.level for row in table.levels if not row.tuned_for
         ],

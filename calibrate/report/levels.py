@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from calibrate.games import Description, Level
-from calibrate.measure.catalogue import Listing, catalogue
+from calibrate.measure.catalogue import EDITED, Listing, catalogue
 from calibrate.measure.estimator import Verdict
 from calibrate.measure.freshness import freshness, lever_of
 from calibrate.measure.survey import LevelSurvey, Survey, still_holds
@@ -168,7 +168,7 @@ def _of_the_table(project: Project, table: Table | None, seen: Sightings) -> lis
     """Without the game, the rows can still be held against the bands and the corrections."""
     if table is None:
         return []
-    stale = defaultdict(list)
+    stale = defaultdict(list, {row.level: [EDITED] for row in table.levels if row.was_edited})
     for cause, levels in freshness(project, table, ask_game=False).stale.items():
         for level in levels:
             stale[level].append(cause)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from calibrate.api import Budget, InputError, export, tune
+from calibrate.api import Budget, InputError, export, tune, verify
 from calibrate.tune import run
 from tests.support.toy_project import ALONE, BANDS
 
@@ -183,11 +183,13 @@ def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
     rows[1]["intensity"] = 0.5
     rows[2]["intensity"] = round(rows[2]["intensity"] + 0.001, 3)
     tuned.write_rows(*rows.values())
-    assert export(tuned.project, check=True).table.stale == {"the row was edited": [1, 2]}
+    found = export(tuned.project, check=True).table
+    assert found.notes == ["Edited by hand, and not measured since: levels 1-2."]
+    assert verify(tuned.project, workers=ALONE).stale == {"the row was edited": [1, 2]}
     result = tune(tuned.project, workers=ALONE)
     assert [change.action for change in result.levels[:3]] == ["moved", "held", "kept"]
     assert 0.35 <= tuned.true_rate(tuned.rows()[1]) <= 0.65
-    assert not export(tuned.project, check=True).table.stale
+    assert not export(tuned.project, check=True).table.notes
 
 
 def test_a_row_is_stale_once_its_lever_is_gone(toy):
