@@ -3,7 +3,7 @@
 import logging
 import random
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from functools import partial
 
 from pydantic import ValidationError
@@ -22,10 +22,13 @@ LEVELS_PER_REPLAY = 25
 MOST_SHARE_OF_BUDGET = 0.1
 
 
-def doubted_levels(runner: Runner, levels: Iterable[Level], purpose: Purpose) -> set[int]:
+def doubted_levels(
+    runner: Runner, levels: Iterable[Level], purpose: Purpose, next_verbs: Set[str] = frozenset()
+) -> set[int]:
     """The levels whose fingerprints prove nothing, once stored trials of `levels` are replayed.
 
     A command replays only its own purpose's trials, so it never plays another's seeds.
+    The game prepares `next_verbs` meanwhile.
     """
     jobs = {}
     for level in levels:
@@ -34,7 +37,8 @@ def doubted_levels(runner: Runner, levels: Iterable[Level], purpose: Purpose) ->
         if key := max(own, key=lambda key: len(stored[key]), default=None):
             expected = first(unpack(stored[key]), TRIALS_PER_REPLAY)
             jobs[level.level] = Job(level, partial(_changed_seed, key, expected))
-    replayed = runner.run("Replaying stored trials", jobs, here=len(jobs) <= MOST_REPLAYS_HERE)
+    here = len(jobs) <= MOST_REPLAYS_HERE
+    replayed = runner.run("Replaying stored trials", jobs, here=here, next_verbs=next_verbs)
     if lies := {level: seed for level, seed in replayed.items() if seed}:
         log.warning(
             "Level %d, seed %d, no longer plays as it did, though its fingerprint is the same. "

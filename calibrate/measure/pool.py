@@ -38,13 +38,15 @@ class Pool:
             self._join_cluster(scheduler)
 
     def run(self, orders: Iterable[Order[Result]], *, here: bool) -> Iterator[Receipt[Result]]:
-        """Receipts as they come, in no fixed order."""
+        """Receipts as they come, in no fixed order. Workers start before the first is read."""
         if here or (self._jobs == 1 and not self._site.remote):
-            # Workers use one BLAS thread too: more would be slower, and round differently.
-            with threadpool_limits(limits=1):
-                yield from (carry_out(order, self._site, self._game) for order in orders)
-        else:
-            yield from self._dispatch(delayed(carry_out)(order, self._site) for order in orders)
+            return self._run_here(orders)
+        return self._dispatch(delayed(carry_out)(order, self._site) for order in orders)
+
+    def _run_here(self, orders: Iterable[Order[Result]]) -> Iterator[Receipt[Result]]:
+        # Workers use one BLAS thread too: more would be slower, and round differently.
+        with threadpool_limits(limits=1):
+            yield from (carry_out(order, self._site, self._game) for order in orders)
 
     @contextmanager
     def warming_up(self) -> Iterator[None]:

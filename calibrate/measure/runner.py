@@ -4,7 +4,7 @@ import logging
 import random
 import time
 import uuid
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
@@ -133,14 +133,22 @@ class Runner:
         return Shelf(level.level, f"{version}@{self.description.design_width}")
 
     def run(
-        self, label: str, jobs: Mapping[Key, Job[Result]], *, here: bool = False
+        self,
+        label: str,
+        jobs: Mapping[Key, Job[Result]],
+        *,
+        here: bool = False,
+        next_verbs: Set[str] = frozenset(),
     ) -> dict[Key, Result]:
         """The results of the jobs that finish. A budget goes to the jobs in the order given.
 
-        `here` keeps work that is too small to be worth a worker in this process.
+        `here` keeps work that is too small to be worth a worker in this process, unless that has
+        `next_verbs` to prepare in the meantime.
         """
-        here = here or len(jobs) == 1
-        self._prepare({job.level.verb for job in jobs.values()}, here)
+        verbs = {job.level.verb for job in jobs.values()}
+        ahead = self._unprepared(next_verbs - verbs)
+        here = (here or len(jobs) == 1) and not ahead
+        self._prepare(verbs, warm_up=not (here or ahead))
         waiting = list(jobs)
         if not self.budget:
             # A fair sample comes first, so that the time left is estimated well.
@@ -155,7 +163,7 @@ class Runner:
                 chosen, allowance = self._next_round(waiting)
                 before = self.played, len(results), len(self._failures)
                 round_ = [jobs[key] for key in chosen]
-                for receipt in self._play(round_, allowance, here):
+                for receipt in self._play(round_, allowance, here, ahead):
                     results.update((chosen[receipt.index], one) for one in receipt.results)
                     if receipt.results or receipt.failure:
                         advance()
@@ -176,9 +184,15 @@ class Runner:
         return chosen, Allowance(left // len(chosen), self._limit.deadline)
 
     def _play(
-        self, jobs: list[Job[Result]], allowance: Allowance, here: bool
+        self, jobs: list[Job[Result]], allowance: Allowance, here: bool, ahead: Set[str]
     ) -> Iterator[Receipt[Result]]:
-        for receipt in self._pool.run(self._orders(jobs, allowance), here=here):
+        receipts = self._pool.run(self._orders(jobs, allowance), here=here)
+        if ahead:
+            try:
+                self._prepare(ahead, warm_up=False)
+            finally:
+                receipts = iter(list(receipts))
+        for receipt in receipts:
             level = jobs[receipt.index].level
             self.store.save(self.shelf(level), receipt.new_trials)
             self.played += receipt.played
@@ -196,12 +210,15 @@ class Runner:
             shelf = self.shelf(job.level)
             yield Order(index, job.work, shelf, self.store.load(shelf), allowance)
 
-    def _prepare(self, verbs: set[str], here: bool) -> None:
-        if "prepare" in self.description.capabilities and (waiting := verbs - self._prepared):
-            with nullcontext() if here else self._pool.warming_up():
+    def _unprepared(self, verbs: Set[str]) -> Set[str]:
+        return verbs - self._prepared if "prepare" in self.description.capabilities else set()
+
+    def _prepare(self, verbs: Set[str], *, warm_up: bool) -> None:
+        if waiting := self._unprepared(verbs):
+            with self._pool.warming_up() if warm_up else nullcontext():
                 for verb in sorted(waiting):
                     self.game.prepare(verb)
-            self._prepared |= verbs
+            self._prepared.update(waiting)
 
     def _stop_if_hopeless(self, on_trial: set[int]) -> None:
         if on_trial and on_trial <= self._failures.keys():

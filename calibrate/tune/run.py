@@ -8,7 +8,14 @@ from pathlib import Path
 from calibrate import __version__
 from calibrate.export.files import check_destinations, refresh_exports
 from calibrate.games import Description
-from calibrate.measure.catalogue import Listing, catalogue, select, stale_levels, untuned_row
+from calibrate.measure.catalogue import (
+    Listing,
+    by_verb,
+    catalogue,
+    select,
+    stale_levels,
+    untuned_row,
+)
 from calibrate.measure.guards import Guards
 from calibrate.measure.honesty import doubted_levels, spot_check
 from calibrate.measure.runner import Budget, Runner, Workers
@@ -47,7 +54,9 @@ def tune(
                 for listing in select(listings, levels)
                 if not listing.locked and (listing.row.untuned or not new_only)
             }
-            doubted = doubted_levels(runner, spot_check(runner, wanted.values()), Purpose.CONFIRM)
+            changed = (one for one in listings if one.number in wanted and one.staleness())
+            sample, next_verbs = spot_check(runner, wanted.values()), by_verb(changed).keys()
+            doubted = doubted_levels(runner, sample, Purpose.CONFIRM, next_verbs)
             due = _due(listings, doubted, fresh=fresh)
             chosen = [listing for listing in due if listing.number in wanted]
             tuned = tune_levels(runner, listings, due, chosen)
