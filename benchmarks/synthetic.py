@@ -16,6 +16,7 @@ from statistics import fmean
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from calibrate.measure.guards import MOST_IDLE_TRIALS
 from calibrate.project.bands import Band
 from calibrate.project.config import VerbSettings
 from calibrate.tune.search import (
@@ -35,7 +36,6 @@ Shape = Callable[[random.Random, random.Random], Curve]
 INTENSITY = Axis.continuous(0.5, 1.6, 1.0)
 EASY_BAND, HARD_BAND = Band(0.62, 0.90), Band(0.32, 0.54)
 USUAL_SALTS = VerbSettings().max_salts + 1
-GUARD_TRIALS = 2
 SELF_CLEARING_SHARE = 0.03
 
 
@@ -182,8 +182,12 @@ class SyntheticLevel:
         return self._play("confirm", setting, trials)
 
     def objection(self, setting: Setting) -> str | None:
-        self._count("guard", setting, GUARD_TRIALS)
+        self._count("guard", setting, 1)
         return "it plays itself" if self.plays_itself(setting) else None
+
+    def final_objection(self, setting: Setting) -> str | None:
+        self._count("guard", setting, MOST_IDLE_TRIALS)
+        return self.objection(setting)
 
     def _play(self, purpose: str, setting: Setting, trials: int) -> int:
         self._count(purpose, setting, trials)

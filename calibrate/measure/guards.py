@@ -33,10 +33,13 @@ class Guards:
             design_width=game.design_width,
         )
 
-    def objection(self, sampler: Sampler, deal: Deal, *, may_self_clear: bool) -> str | None:
+    def objection(
+        self, sampler: Sampler, deal: Deal, *, may_self_clear: bool, in_full: bool = True
+    ) -> str | None:
+        """Less than `in_full` is enough to screen a candidate, but not to ship it."""
         if problems := self.built_at_design_width(sampler, deal).problems:
             return f"it fails the game's own assertions: {'; '.join(problems)}"
-        if not may_self_clear and self.self_clearing_seed(sampler, deal):
+        if not may_self_clear and self.self_clearing_seed(sampler, deal, in_full=in_full):
             return "it clears itself with no input"
         if self.unclearable_seed(sampler, deal):
             return "the perfect bot cannot clear it"
@@ -56,13 +59,15 @@ class Guards:
     def problems(self, sampler: Sampler, deal: Deal) -> tuple[str, ...]:
         return sampler.game.inspect(deal).problems if self.assertions else ()
 
-    def self_clearing_seed(self, sampler: Sampler, deal: Deal) -> int | None:
+    def self_clearing_seed(
+        self, sampler: Sampler, deal: Deal, *, in_full: bool = True
+    ) -> int | None:
         """A seed on which the deal is cleared with no input."""
         if not self.idle:
             return None
         series = Series.of(deal, Purpose.GUARD, IDLE_PROFILE)
-        trials = sampler.trials(series, GUARD_TRIALS)
-        if not (trials.clears or _die_alike(trials)):
+        trials = sampler.trials(series, GUARD_TRIALS if in_full else 1)
+        if in_full and not (trials.clears or _die_alike(trials)):
             trials = sampler.trials(series, MOST_IDLE_TRIALS)
         if not trials.clears:
             return None

@@ -43,6 +43,9 @@ class LevelTuner:
         return self._sampler.clears(self._series(self._deal(setting), Purpose.CONFIRM), trials)
 
     def objection(self, setting: Setting) -> str | None:
+        return self._objection_to(self._deal(setting), in_full=False)
+
+    def final_objection(self, setting: Setting) -> str | None:
         if setting not in self._objections:
             self._objections[setting] = self._objection_to(self._deal(setting))
         return self._objections[setting]
@@ -105,7 +108,7 @@ class LevelTuner:
         listing = self._listing
         if listing.row.untuned or not options.is_allowed(listing):
             return None
-        if self.objection(options.shipped_setting(listing)):
+        if self.final_objection(options.shipped_setting(listing)):
             return None
         return self._sampler.estimate(self._series(listing.deal, Purpose.CONFIRM), listing.band)
 
@@ -165,9 +168,11 @@ class LevelTuner:
         value = options.shipped_setting(self._listing).value
         return Setting(min(max(value, low), high), options.salts(self._listing)[0])
 
-    def _objection_to(self, deal: Deal) -> str | None:
+    def _objection_to(self, deal: Deal, *, in_full: bool = True) -> str | None:
         may_self_clear = self._listing.may_self_clear
-        return self._guards.objection(self._sampler, deal, may_self_clear=may_self_clear)
+        return self._guards.objection(
+            self._sampler, deal, may_self_clear=may_self_clear, in_full=in_full
+        )
 
     def _deal(self, setting: Setting) -> Deal:
         return options.deal_of(self._listing, setting)

@@ -37,9 +37,9 @@ def conclude(notebook: Notebook, axis: Axis, band: Band, prior: Prior, home: Set
     changes = outlook.distances(home.value) + (np.array(salts)[:, None] != home.salt)
     merits = outlook.in_band - np.abs(outlook.rate - band.middle) - CHANGE_GAIN * changes
     ranked = sorted(notebook.readings, key=lambda setting: -merits[outlook.index(setting)].round(6))
-    # The first setting played on each deal had passed the guards, so there is always one.
-    setting = next(filter(notebook.allows, ranked))
-    index = outlook.index(setting)
+    if (best := next(filter(notebook.may_ship, ranked), None)) is None:
+        return Finding(None, "out_of_reach", _refusals(notebook), 0.0, None, readings)
+    setting, index = best, outlook.index(best)
     is_plausible = outlook.in_band[index] >= PLAUSIBLE
     look = _count_afresh(notebook, setting, to_a_verdict=is_plausible and can_confirm(band))
     if look.verdict == "in_band":

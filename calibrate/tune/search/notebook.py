@@ -38,6 +38,8 @@ class Notebook:
             self._looks[setting] = looks(partial(self._subject.confirm, setting), self._band)
         self.confirmations[setting] = next(self._looks[setting])
         self._pool(setting)
+        if self.confirmations[setting].verdict == "in_band":
+            self.may_ship(setting)
 
     def allows(self, setting: Setting) -> bool:
         """Whether the guards pass this setting."""
@@ -45,16 +47,23 @@ class Notebook:
             self.objections[setting] = self._subject.objection(setting)
         return self.objections[setting] is None
 
+    def may_ship(self, setting: Setting) -> bool:
+        """Whether it passes the guards in full. If not, they allow it no longer."""
+        if self.allows(setting):
+            self.objections[setting] = self._subject.final_objection(setting)
+        return self.allows(setting)
+
     def has_tried(self, salt: int) -> bool:
         return any(setting.salt == salt for setting in self.objections)
 
     def confirmed(self) -> list[Setting]:
-        return [key for key, look in self.confirmations.items() if look.verdict == "in_band"]
+        in_band = (key for key, look in self.confirmations.items() if look.verdict == "in_band")
+        return list(filter(self.allows, in_band))
 
     def failed(self, setting: Setting) -> bool:
-        """Whether this setting's confirmation has ended without showing it in band."""
+        """Whether this setting's confirmation has ended without showing it fit to ship."""
         look = self.confirmations.get(setting)
-        if look is None or look.verdict == "in_band":
+        if look is None or setting in self.confirmed():
             return False
         return look.verdict != "undecided" or look.trials == MAX_TRIALS
 

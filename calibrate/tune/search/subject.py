@@ -34,7 +34,10 @@ class Subject(Protocol):
         """The same, on seeds that `explore` never uses."""
 
     def objection(self, setting: Setting) -> str | None:
-        """Why this setting must not ship, whatever its clear rate."""
+        """Why this setting must not ship, whatever its clear rate, as far as a glance shows."""
+
+    def final_objection(self, setting: Setting) -> str | None:
+        """The same, by checks that are too dear for any setting but one that is about to ship."""
 
 
 @dataclass(frozen=True)

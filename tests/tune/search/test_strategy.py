@@ -159,6 +159,15 @@ def test_a_miss_is_never_shipped_against_the_guards():
     assert "it plays itself" in finding.reason
 
 
+@pytest.mark.parametrize("curve", [falling, lambda _: -4], ids=["in band", "hopeless"])
+def test_what_ships_has_passed_the_guards_in_full(curve):
+    level = level_of(curve)
+    level.final_objection = lambda setting: "it plays itself" if setting.salt == 0 else None
+    finding = run(level)
+    assert finding.setting.salt != 0
+    assert (finding.status == "in_band") == (curve is falling)
+
+
 def test_nothing_is_shipped_if_the_guards_refuse_everything():
     finding = run(level_of(falling, objection=lambda _: "it plays itself"))
     assert finding.setting is None
