@@ -24,6 +24,7 @@ DEFAULTS = {
     "fingerprints": True,
     "shift": {},  # Log-odds added to a verb. Its fingerprints change too.
     "secret_shift": 0,  # Log-odds added to every level, behind the fingerprints' back.
+    "unbuildable": [],  # Verbs that fail to prepare.
     "hopeless": [],
     "fixed": [],
     "levers": [],
@@ -90,6 +91,11 @@ class Toy:
         if level in toy["levers"]:
             entry["lever"] = {"name": "moves", "min": 10, "max": 40, "step": 1, "default": 25}
         return entry | {"fixed": level in toy["fixed"]}
+
+    def prepare(self, request):
+        return (
+            {"error": "it does not compile"} if request["verb"] in self.toy["unbuildable"] else {}
+        )
 
     def inspect(self, request):
         widths = {"ignores_width": 412, "default_width": request.get("width", 720)}

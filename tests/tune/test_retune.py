@@ -178,6 +178,17 @@ def test_a_second_tune_at_the_same_time_is_refused(toy):
         tune(toy.project, workers=ALONE)
 
 
+def test_stored_trials_are_replayed_while_a_changed_verb_is_prepared(tuned):
+    tuned.game(capabilities=["prepare"], shift={"hop": 1}, unbuildable=["hop"])
+    failed = tuned.run("tune", "--jobs", 2)
+    assert (failed.returncode, tuned.table_path.read_bytes()) == (3, tuned.first_bytes)
+    assert "it does not compile" in failed.stderr
+    assert not tuned.game_processes()
+
+    tuned.game(unbuildable=[], hopeless=[], secret_shift=9)
+    assert "no longer plays as it did" in tuned.run("tune", "--jobs", 2).stderr
+
+
 def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
     rows = tuned.rows()
     rows[1]["intensity"] = 0.5
