@@ -5,6 +5,7 @@ python -m benchmarks.pipeline
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,9 +18,8 @@ from typing import NamedTuple
 from calibrate.project.scaffold import init
 
 TOY_GAME = Path(__file__).parents[1] / "tests" / "support" / "toy_game.py"
-# Two edits to one verb. Each is new to the compiler.
-EDITED_FILE = "recipes/ascent.py"
-EDITS = "GATE_HALF_WIDTH = 22.0", "GATE_HALF_WIDTH = 30.0", "GATE_HALF_WIDTH = 30.1"
+EDITED_FILE, EDITED_CONSTANT = "recipes/ascent.py", "GATE_HALF_WIDTH"
+EDIT_ROUNDS = 3
 
 
 class Cost(NamedTuple):
@@ -61,18 +61,31 @@ def reference_game(folder: Path) -> None:
         show(f"`verify --jobs {jobs}`", run(folder, f"verify --jobs {jobs}"))
     show("`check --jobs 2`", run(folder, "check --jobs 2"))
     show("`tune`, with nothing changed", run(folder, "tune --jobs 2"))
-    edit(folder, *EDITS[:2])
-    show("`tune` after an edit to Ascent, compiling it too", run(folder, "tune --jobs 2"))
-    edit(folder, *EDITS[1:])
-    forget_trials(folder)
-    show("`tune --fresh` after such an edit, likewise", run(folder, "tune --fresh --jobs 2"))
+    after_an_edit(folder)
 
 
-def edit(folder: Path, before: str, after: str) -> None:
-    source = (folder / EDITED_FILE).read_text()
-    if before not in source:
-        raise SystemExit(f"{EDITED_FILE} no longer has `{before}` to edit.")
-    (folder / EDITED_FILE).write_text(source.replace(before, after))
+def after_an_edit(folder: Path) -> None:
+    """Each edit is new to the compiler and the store, and each re-tune starts from one table."""
+    retunes, fresh = [], []
+    table = folder / "generated_tables" / "levels.json"
+    before = table.read_bytes()
+    for round_ in range(EDIT_ROUNDS):
+        table.write_bytes(before)
+        edit(folder, 30 + round_ / 100)
+        retunes.append(run(folder, "tune --jobs 2"))
+        edit(folder, 30.1 + round_ / 100)
+        forget_trials(folder)
+        fresh.append(run(folder, "tune --fresh --jobs 2"))
+    show("`tune` after an edit to Ascent, compiling it too", median_of(retunes))
+    show("`tune --fresh` after such an edit, likewise", median_of(fresh))
+
+
+def edit(folder: Path, value: float) -> None:
+    path = folder / EDITED_FILE
+    source, count = re.subn(rf"(?m)(?<=^{EDITED_CONSTANT} = ).*", str(value), path.read_text())
+    if not count:
+        raise SystemExit(f"{EDITED_FILE} no longer has `{EDITED_CONSTANT}` to edit.")
+    path.write_text(source)
 
 
 def median_of(costs: list[Cost]) -> Cost:
