@@ -47,7 +47,7 @@ class Guards:
 
     def built_at_design_width(self, sampler: Sampler, deal: Deal) -> Inspection:
         """Refuse a game whose builder does not use the width that it describes."""
-        built = sampler.game.inspect(deal) if self.assertions else Inspection()
+        built = self._inspect(sampler, deal)
         if self.design_width and built.width not in (None, self.design_width):
             raise InputError(
                 f"Level {deal.level} is built at width {built.width:g}, but the game's "
@@ -57,7 +57,10 @@ class Guards:
         return built
 
     def problems(self, sampler: Sampler, deal: Deal) -> tuple[str, ...]:
-        return sampler.game.inspect(deal).problems if self.assertions else ()
+        return self._inspect(sampler, deal).problems
+
+    def _inspect(self, sampler: Sampler, deal: Deal) -> Inspection:
+        return sampler.game.inspect(deal) if self.assertions else Inspection()
 
     def self_clearing_seed(
         self, sampler: Sampler, deal: Deal, *, in_full: bool = True

@@ -142,6 +142,7 @@ class Runner:
     ) -> dict[Key, Result]:
         """The results of the jobs that finish. A budget goes to the jobs in the order given.
 
+        Until the game has finished a job, a sample of them goes first.
         `here` keeps work that is too small to be worth a worker in this process, unless that has
         `next_verbs` to prepare in the meantime.
         """

@@ -66,7 +66,7 @@ def _count_afresh(notebook: Notebook, setting: Setting, *, to_a_verdict: bool) -
     """The model smooths over a cliff, and the best of many readings flatters itself."""
     if setting not in notebook.confirmations:
         notebook.confirm(setting)
-    while to_a_verdict and not (notebook.failed(setting) or setting in notebook.confirmed()):
+    while to_a_verdict and not (notebook.failed(setting) or notebook.is_confirmed(setting)):
         notebook.confirm(setting)
     return notebook.confirmations[setting]
 

@@ -56,14 +56,17 @@ class Notebook:
     def has_tried(self, salt: int) -> bool:
         return any(setting.salt == salt for setting in self.objections)
 
+    def is_confirmed(self, setting: Setting) -> bool:
+        look = self.confirmations.get(setting)
+        return look is not None and look.verdict == "in_band" and self.allows(setting)
+
     def confirmed(self) -> list[Setting]:
-        in_band = (key for key, look in self.confirmations.items() if look.verdict == "in_band")
-        return list(filter(self.allows, in_band))
+        return list(filter(self.is_confirmed, self.confirmations))
 
     def failed(self, setting: Setting) -> bool:
         """Whether this setting's confirmation has ended without showing it fit to ship."""
         look = self.confirmations.get(setting)
-        if look is None or setting in self.confirmed():
+        if look is None or self.is_confirmed(setting):
             return False
         return look.verdict != "undecided" or look.trials == MAX_TRIALS
 

@@ -64,7 +64,7 @@ class Tariff:
         for setting, look in notebook.confirmations.items():
             if setting.salt in outlook.salts:
                 index = outlook.index(setting)
-                played[index], confirmed[index] = look.trials, setting in notebook.confirmed()
+                played[index], confirmed[index] = look.trials, notebook.is_confirmed(setting)
                 still_open[index] *= not notebook.failed(setting)
 
         # Each ring is a policy: see the confirmation through if the rate is inside, else move on.

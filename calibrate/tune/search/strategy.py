@@ -127,7 +127,7 @@ class _Search:
             value = setting.value * self.axis.nudges()[_highest(nudge_yields)]
             nudged = Setting(self.axis.nearest(value), setting.salt)
             notebook.explore(nudged, max(NUDGE_TRIALS, notebook.explored_trials(nudged) // 2))
-        elif setting in notebook.confirmed():
+        elif notebook.is_confirmed(setting):
             return False
         else:
             notebook.confirm(setting)
