@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from calibrate.project.folder import Project
-from calibrate.telemetry import KnownLevel, LevelName, ReadOptions, join_deals, read_telemetry
+from calibrate.telemetry import KnownLevel, LevelName, ReadOptions, read_telemetry
 
 Result = TypeVar("Result")
 
@@ -118,8 +118,8 @@ def read(folder: Path) -> Cost:
         range(1, LEVELS + 1), KnownLevel("main", None)
     )
     project, started = Project.find(folder), time.process_time()
-    telemetry = read_telemetry([folder / "telemetry"], ReadOptions.of(project), known)
-    tallies = join_deals(telemetry, project, None).tallies
+    options = ReadOptions.of(project)
+    tallies = read_telemetry([folder / "telemetry"], options, known, deals_from=project).tallies
     cpu_seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak_bytes = peak if sys.platform == "darwin" else peak * 1024

@@ -18,7 +18,7 @@ from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.project.table import LARGEST_INTENSITY, LARGEST_SALT
-from calibrate.telemetry.tally import SUMS
+from calibrate.telemetry import SUMS
 
 # A game that deals every player another salt would otherwise be measured without end.
 MOST_DEALS_A_LEVEL = 12

@@ -24,7 +24,6 @@ from calibrate.telemetry import (
     ReadingReport,
     ReadOptions,
     Telemetry,
-    join_deals,
     read_telemetry,
 )
 from calibrate.telemetry.names import spelled_like
@@ -47,15 +46,13 @@ class Source:
         levers_from: Table | None = None,
         deals_from: Project | None = None,
     ) -> Telemetry:
-        telemetry = read_telemetry(self.files, self.reading, known, levers_from)
-        if deals_from:
-            telemetry = join_deals(telemetry, deals_from, self.table)
-        tallies, report = telemetry.tallies, telemetry.report
+        telemetry = read_telemetry(
+            self.files, self.reading, known, levers_from, deals_from=deals_from, played=self.table
+        )
         if self.levels is not None:
-            played = tallies["level"].dropna().unique()
-            chosen = [one for one in played if not isinstance(one, str) and one in self.levels]
-            tallies = tallies[tallies["level"].isin(chosen)]
-        if not tallies["attempts"].any():
+            telemetry = telemetry.on_levels(self.levels)
+        report = telemetry.report
+        if not telemetry.tallies["attempts"].any():
             skipped = "".join(f" Skipped for {why}: {n:,}." for why, n in report.skipped.items())
             fix = " ".join(map(str, report.unknown[:MOST_NAMES_IN_AN_ERROR]))
             raise InputError(
@@ -63,7 +60,7 @@ class Source:
                 f"{report.read:,} rows.{skipped} "
                 + (fix or "Check the columns, the filters and --levels.")
             )
-        return Telemetry(tallies, report)
+        return telemetry
 
 
 @dataclass(frozen=True)

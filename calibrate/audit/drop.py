@@ -12,9 +12,8 @@ from calibrate.audit.evidence import Evidence, Indices, Mask, Players
 from calibrate.audit.result import SetApart
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
-from calibrate.telemetry import LevelName
+from calibrate.telemetry import SUMS, LevelName
 from calibrate.telemetry.names import UNNAMED_VERB
-from calibrate.telemetry.tally import SUMS
 
 DEAL = ["intensity", "salt", "lever", "width"]
 KEYS = ["level", "verb", *DEAL]

@@ -25,7 +25,7 @@ from calibrate.project.corrections import (
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels
-from calibrate.telemetry import ReadOptions, find_drops
+from calibrate.telemetry import ReadOptions, find_files
 from calibrate.telemetry.folder import TELEMETRY_FOLDER, files_in
 
 
@@ -91,7 +91,7 @@ def audit(
 def project_drops(project: Project | None) -> list[Path]:
     if project is None:
         raise InputError("Name a file of telemetry, or a project whose telemetry/ holds some.")
-    if drops := find_drops(project.root / TELEMETRY_FOLDER):
+    if drops := find_files(project.root / TELEMETRY_FOLDER):
         return drops
     raise InputError(
         f"{project.root / TELEMETRY_FOLDER}: holds no telemetry. Put your players' attempts there, "

@@ -7,7 +7,7 @@ import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import raise_failures
-from calibrate.cli.telemetry_options import Files, Reading, Table, with_reading_options
+from calibrate.cli.telemetry_options import Files, ReadingFlags, Table, with_reading_options
 
 
 @with_reading_options
@@ -35,7 +35,7 @@ def audit(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingFlags],
 ) -> None:
     """Hold the bots against players. With FILE it needs no project."""
     from calibrate.audit.run import audit

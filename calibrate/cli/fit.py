@@ -4,7 +4,7 @@ from typing import Unpack
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import raise_failures
-from calibrate.cli.telemetry_options import Files, Reading, Table, with_reading_options
+from calibrate.cli.telemetry_options import Files, ReadingFlags, Table, with_reading_options
 
 
 @with_reading_options
@@ -15,7 +15,7 @@ def fit(
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
-    **reading: Unpack[Reading],
+    **reading: Unpack[ReadingFlags],
 ) -> None:
     """Fit the human model's parameters to players, verb by verb."""
     from calibrate.audit.fitting.run import fit

@@ -19,7 +19,7 @@ Files = Annotated[
 Table = Annotated[Path | None, _option("FILE", "The levels.json that these players played.")]
 
 
-class Reading(TypedDict):
+class ReadingFlags(TypedDict):
     """The keywords of `ReadOptions.of`."""
 
     column: Annotated[
@@ -47,12 +47,12 @@ class Reading(TypedDict):
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer an option for each key of `Reading`, in place of the command's `**reading`."""
+    """Show Typer an option for each key of `ReadingFlags`, in place of `**reading`."""
     signature = inspect.signature(command)
     *own, _ = signature.parameters.values()
     options = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in Reading.__annotations__.items()
+        for name, kind in ReadingFlags.__annotations__.items()
     ]
     command.__signature__ = signature.replace(parameters=[*own, *options])  # type: ignore[attr-defined]
     return command

@@ -8,7 +8,7 @@ from calibrate.cli.output import columns, printable, prose
 from calibrate.phrases import count
 
 if TYPE_CHECKING:
-    from calibrate.telemetry.result import ReadingReport
+    from calibrate.telemetry import ReadingReport
 
 LONGEST_QUOTE = 80
 

@@ -9,20 +9,20 @@
 - `progress_max` is NaN where `progress_count` is 0.
 """
 
-from calibrate.telemetry.deals import join_deals
-from calibrate.telemetry.folder import find_drops
+from calibrate.telemetry.folder import find_files
 from calibrate.telemetry.names import KnownLevel, LevelName
 from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.read import read_telemetry
 from calibrate.telemetry.result import ReadingReport, Telemetry
+from calibrate.telemetry.tally import SUMS
 
 __all__ = [
+    "SUMS",
     "KnownLevel",
     "LevelName",
     "ReadOptions",
     "ReadingReport",
     "Telemetry",
-    "find_drops",
-    "join_deals",
+    "find_files",
     "read_telemetry",
 ]

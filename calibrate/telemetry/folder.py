@@ -18,10 +18,10 @@ _HIDDEN = (".", "~$", "__")
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
     """`paths`, with each folder replaced by its data files."""
-    return [one for path in paths for one in (find_drops(path) if path.is_dir() else [path])]
+    return [one for path in paths for one in (find_files(path) if path.is_dir() else [path])]
 
 
-def find_drops(folder: Path) -> list[Path]:
+def find_files(folder: Path) -> list[Path]:
     """The data files in `folder` and below it, by name."""
     drops = []
     for path in sorted(folder.rglob("*")):

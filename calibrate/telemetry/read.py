@@ -9,8 +9,10 @@ import pyarrow as pa
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
+from calibrate.project.folder import Project
 from calibrate.project.table import Table
 from calibrate.telemetry import names
+from calibrate.telemetry.deals import join_deals
 from calibrate.telemetry.doubts import note_doubts
 from calibrate.telemetry.drop import Drop, read_drop
 from calibrate.telemetry.events import pair_events
@@ -43,6 +45,9 @@ def read_telemetry(
     options: ReadOptions,
     known: Mapping[LevelName, KnownLevel] | None,
     table: Table | None = None,
+    *,
+    deals_from: Project | None = None,
+    played: Path | None = None,
 ) -> Telemetry:
     """Read files, or folders of them. A level that is not `known` is reported, and skipped.
 
@@ -83,7 +88,10 @@ def read_telemetry(
     for name in _SPENT:
         rows.values.pop(name, None)
     origin = Origin(rows, spans, levers)
-    return Telemetry(origin if (origin.lacks_deal() & rows.used()).any() else tally(rows), report)
+    telemetry = Telemetry(
+        origin if (origin.lacks_deal() & rows.used()).any() else tally(rows), report
+    )
+    return join_deals(telemetry, deals_from, played) if deals_from else telemetry
 
 
 def _read_drops(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from calibrate.project.level_set import LevelSet
 from calibrate.telemetry.marks import Identity
 from calibrate.telemetry.names import UnknownName
 from calibrate.telemetry.rows import Rows
@@ -76,3 +77,8 @@ class Telemetry:
     def tallies(self) -> pd.DataFrame:
         """As the package describes them. Summed late, since `join_deals` would sum them again."""
         return tally(self.source.rows) if isinstance(self.source, Origin) else self.source
+
+    def on_levels(self, levels: LevelSet) -> "Telemetry":
+        played = self.tallies["level"].dropna().unique()
+        chosen = [one for one in played if not isinstance(one, str) and one in levels]
+        return Telemetry(self.tallies[self.tallies["level"].isin(chosen)], self.report)

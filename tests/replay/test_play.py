@@ -23,7 +23,7 @@ from calibrate.replay.live.run import play
 from calibrate.replay.live.thumb import Thumb
 from calibrate.replay.recording import read_recording
 from calibrate.replay.run import replay_file
-from calibrate.telemetry import find_drops
+from calibrate.telemetry import find_files
 from recipes import game
 
 ROOT = Path(__file__).parents[2]
@@ -92,7 +92,7 @@ def test_an_evening_of_play_feeds_audit_and_replays(copy, script, cli):
         replayed = replay_file(copy, copy.root / attempt["recording"])
         assert (replayed.ending.outcome, replayed.player.kind) == (attempt["outcome"], "script")
 
-    [drop] = find_drops(copy.root / "telemetry")
+    [drop] = find_files(copy.root / "telemetry")
     *_, last = csv.DictReader(drop.read_text().splitlines())
     assert [last[name] for name in ("intensity", "salt", "width")] == ["1.2", "7", "400"]
     assert (last["player"], last["simulated"]) == ("Tester 1", "True")

@@ -4,7 +4,7 @@ import pytest
 
 from calibrate.errors import InputError
 from calibrate.project.folder import Project
-from calibrate.telemetry import KnownLevel, join_deals
+from calibrate.telemetry import KnownLevel
 from tests.support.tallies import counts
 
 GAME = {1: KnownLevel("orbit", None), 2: KnownLevel("match", "moves")}
@@ -31,7 +31,7 @@ def join(write, read, tmp_path):
     write("[[band]]\nlevel = 1\nlow = 0.3\nhigh = 0.5\n", "curves/bands.toml")
 
     def read_and_join(*files, table=None, **flags):
-        return join_deals(read(*files, known=GAME, **flags), Project.find(tmp_path), table)
+        return read(*files, known=GAME, deals_from=Project.find(tmp_path), played=table, **flags)
 
     return read_and_join
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from calibrate.errors import InputError
-from calibrate.telemetry import ReadOptions, find_drops, read_telemetry
+from calibrate.telemetry import ReadOptions, find_files, read_telemetry
 from calibrate.telemetry.formats import delimited, json_lines
 from calibrate.telemetry.formats.nested import columns_of, flatten
 from calibrate.telemetry.formats.regular_json import read_regular
@@ -265,9 +265,9 @@ def test_only_data_files_are_drops(write, tmp_path, caplog):
     rest = ["README.md", "~$c.xlsx", ".DS_Store", "played_deals/0001-a.json", "levels-v1.json"]
     for name in (*data, *rest, "d.zip"):
         write("", name)
-    assert find_drops(tmp_path) == [tmp_path / name for name in data]
+    assert find_files(tmp_path) == [tmp_path / name for name in data]
     assert [record.args[0].name for record in caplog.records] == ["d.zip"]
-    assert find_drops(tmp_path / "missing") == []
+    assert find_files(tmp_path / "missing") == []
 
 
 def test_simulated_telemetry_is_known_by_name_title_or_column(read, write):
