@@ -7,7 +7,8 @@ import pytest
 from calibrate.project.folder import Project
 from calibrate.project.sources import project_modules
 
-HERE = Path(__file__).parent
+RELEASE = Path(__file__).parents[1] / "release"
+FERRY = RELEASE / "games" / "ferry"
 
 
 @pytest.fixture(autouse=True)
@@ -25,13 +26,13 @@ def _own_import_path(monkeypatch):
 @pytest.fixture
 def ferry():
     """The test game where it lies, so that its compiled loop is kept between runs."""
-    return Project.find(HERE / "project")
+    return Project.find(FERRY)
 
 
 @pytest.fixture
 def copy(tmp_path):
     """A copy of it to edit or play in. Only a bot's run would compile it again."""
-    shutil.copytree(HERE / "project", tmp_path / "ferry", ignore=shutil.ignore_patterns(".*"))
+    shutil.copytree(FERRY, tmp_path / "ferry", ignore=shutil.ignore_patterns(".*"))
     return Project.find(tmp_path / "ferry")
 
 
@@ -48,7 +49,7 @@ def edit(copy):
 @pytest.fixture
 def kept():
     """A recording of format 1. Never make it again: every release must open it as it is."""
-    return HERE / "fixtures" / "format-1.json"
+    return RELEASE / "stored" / "recording.json"
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Ferry: tap to change sides of a river, before each log comes down.
 
-A small game for tests. The recordings in ../fixtures were made under these rules, so leave them be.
+A small game for tests. The files in ../../stored were made with it, so leave it be.
 """
 
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What users stored with an earlier release still opens, whole. Never regenerate the fixtures."""
+"""A table with every status and key, and corrections with every part, still open whole."""
 
 import json
 import shutil
@@ -8,7 +8,7 @@ from calibrate.api import audit
 from calibrate.project.corrections import read_corrections
 from tests.support.toy_project import ALONE
 
-FORMAT_1 = Path(__file__).with_name("fixtures") / "format-1"
+FORMAT_1 = Path(__file__).with_name("stored") / "toy"
 
 
 def test_a_table_and_its_corrections_lose_nothing(toy):
