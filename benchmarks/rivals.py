@@ -15,15 +15,14 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import synthetic
 from calibrate.api import Project, init, tune
-from calibrate.measure.catalogue import Listing, catalogue
 from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
-from calibrate.project.bands import Band
-from calibrate.tune import options
+from calibrate.plan import LevelPlan, resolve
+from calibrate.stats.band import Band
 from calibrate.tune.level import LevelTuner
-from calibrate.tune.search import NUDGES, Setting, Subject
+from calibrate.tune.search import NUDGES, LevelSimulator, Setting
 
 LOW, HIGH = 0.5, 1.6
 SYNTHETIC_LEVELS = 500
@@ -43,21 +42,21 @@ class Judged(NamedTuple):
     trials: float
 
 
-Rival = Callable[[Subject, Band], Choice]
+Rival = Callable[[LevelSimulator, Band], Choice]
 
 
-def fit_salts(subject: Subject) -> Iterable[int]:
-    return (salt for salt in range(16) if not subject.objection(Setting(1.0, salt)))
+def fit_salts(simulator: LevelSimulator) -> Iterable[int]:
+    return (salt for salt in range(16) if not simulator.rejection(Setting(1.0, salt)))
 
 
-def bisection(subject: Subject, band: Band, trials: int = 120) -> Choice:
+def bisection(simulator: LevelSimulator, band: Band, trials: int = 120) -> Choice:
     """Take higher to be harder, stop at the first reading in band, and try up to four deals."""
     misses = {}
-    for _, salt in zip(range(4), fit_salts(subject), strict=False):
+    for _, salt in zip(range(4), fit_salts(simulator), strict=False):
         low, high, value = LOW, HIGH, 1.0
         for _ in range(6):
             setting = Setting(value, salt)
-            misses[setting] = miss = band.miss(subject.explore(setting, trials) / trials)
+            misses[setting] = miss = band.miss(simulator.explore(setting, trials) / trials)
             if not miss:
                 return Choice(setting, claims_band=True)
             low, high = (value, high) if miss > 0 else (low, value)
@@ -65,13 +64,13 @@ def bisection(subject: Subject, band: Band, trials: int = 120) -> Choice:
     return Choice(min(misses, key=lambda setting: abs(misses[setting])), claims_band=False)
 
 
-def tpe(subject: Subject, band: Band, settings: int = 20, trials: int = 60) -> Choice:
+def tpe(simulator: LevelSimulator, band: Band, settings: int = 20, trials: int = 60) -> Choice:
     """Optuna's default sampler, aiming at the middle of the band on the first fit deal."""
-    salt = next(iter(fit_salts(subject)))
+    salt = next(iter(fit_salts(simulator)))
 
     def distance(trial: optuna.Trial) -> float:
         value = round(trial.suggest_float("intensity", LOW, HIGH, step=0.001), 3)
-        return abs(subject.explore(Setting(value, salt), trials) / trials - band.middle)
+        return abs(simulator.explore(Setting(value, salt), trials) / trials - band.middle)
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=0))
@@ -115,19 +114,19 @@ def on_a_synthetic_game() -> None:
 
 
 def on_a_real_level(
-    listing: Listing, guards: Guards, rival: Rival | None, own_trials: float, sampler: Sampler
+    level: LevelPlan, guards: Guards, rival: Rival | None, own_trials: float, sampler: Sampler
 ) -> Judged:
     """The truth is itself measured here, on the seeds of `verify`."""
 
     def rate(setting: Setting) -> float:
-        series = Series.of(options.deal_of(listing, setting), Purpose.VERIFY, "median")
-        return sampler.clears(series, TRUTH_TRIALS) / TRUTH_TRIALS
+        series = Series.of(level.deal_at(*setting), Purpose.VERIFY, "median")
+        return sampler.hits(series, TRUTH_TRIALS) / TRUTH_TRIALS
 
     if rival is None:
-        choice = Choice(options.shipped_setting(listing), listing.row.status == "in_band")
-        return judge(choice, listing.band, rate, own_trials)
-    choice = rival(LevelTuner(listing, guards, sampler), listing.band)
-    return judge(choice, listing.band, rate, sampler.played)
+        choice = Choice(Setting(level.value, level.row.salt), level.row.status == "in_band")
+        return judge(choice, level.band, rate, own_trials)
+    choice = rival(LevelTuner(level, guards, sampler), level.band)
+    return judge(choice, level.band, rate, sampler.played)
 
 
 def on_the_reference_game(folder: Path) -> None:
@@ -137,11 +136,11 @@ def on_the_reference_game(folder: Path) -> None:
     for method in ("calibrate", *RIVALS):
         # With no store, each method pays for every trial that it uses.
         with Runner(project, use_store=False) as runner:
-            listings = catalogue(project, runner.description, project.table())
+            levels = resolve(project, runner.description).levels
             terms = Guards.of(runner.description), RIVALS.get(method), own_trials
             jobs = {
-                one.number: Job(one.level, partial(on_a_real_level, one, *terms))
-                for one in listings[::EVERY_NTH_REFERENCE_LEVEL]
+                one.number: Job(one.spec, partial(on_a_real_level, one, *terms))
+                for one in levels[::EVERY_NTH_REFERENCE_LEVEL]
             }
             show("Reference", method, list(runner.run(method, jobs).values()))
 

@@ -17,12 +17,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from calibrate.measure.guards import MOST_IDLE_TRIALS
-from calibrate.project.bands import Band
 from calibrate.project.config import VerbSettings
+from calibrate.stats.band import Band
 from calibrate.tune.search import (
     PILOT_LEVELS,
-    Axis,
-    Finding,
+    LeverGrid,
+    SearchResult,
     Setting,
     generic_prior,
     learn,
@@ -33,7 +33,7 @@ Curve = Callable[[float], float]
 # A shape draws one deal's log-odds by value, from the level's stream and the deal's own.
 Shape = Callable[[random.Random, random.Random], Curve]
 
-INTENSITY = Axis.continuous(0.5, 1.6, 1.0)
+INTENSITY = LeverGrid.continuous(0.5, 1.6, 1.0)
 EASY_BAND, HARD_BAND = Band(0.62, 0.90), Band(0.32, 0.54)
 USUAL_SALTS = VerbSettings().max_salts + 1
 SELF_CLEARING_SHARE = 0.03
@@ -122,7 +122,7 @@ class SyntheticGame:
     """Levels of one shape, with a band that moves evenly from the first level to the last."""
 
     shape: Shape
-    axis: Axis = INTENSITY
+    axis: LeverGrid = INTENSITY
     first_band: Band = EASY_BAND
     last_band: Band = HARD_BAND
     salts: int = USUAL_SALTS
@@ -147,13 +147,13 @@ GAMES = {
     "narrow_band": SyntheticGame(ceiling, INTENSITY, Band(0.55, 0.69), Band(0.40, 0.52)),
     "low_band": SyntheticGame(mixed, INTENSITY, Band(0.08, 0.22), Band(0.06, 0.18)),
     "high_band": SyntheticGame(falling, INTENSITY, Band(0.88, 1.0), Band(0.82, 0.95)),
-    "move_limit": SyntheticGame(move_limit, Axis.stepped(10, 40, 1, 25)),
-    "score_goal": SyntheticGame(score_goal, Axis.stepped(1000, 50000, 10, 10000)),
+    "move_limit": SyntheticGame(move_limit, LeverGrid.stepped(10, 40, 1, 25)),
+    "score_goal": SyntheticGame(score_goal, LeverGrid.stepped(1000, 50000, 10, 10000)),
 }
 
 
 class SyntheticLevel:
-    """A subject for the search that knows its true rates, and counts what it is asked."""
+    """A simulator for the search that knows its true rates, and counts what it is asked."""
 
     def __init__(self, shape: Shape, band: Band, name: str) -> None:
         self.band, self.name = band, name
@@ -181,13 +181,13 @@ class SyntheticLevel:
     def confirm(self, setting: Setting, trials: int) -> int:
         return self._play("confirm", setting, trials)
 
-    def objection(self, setting: Setting) -> str | None:
+    def rejection(self, setting: Setting) -> str | None:
         self._count("guard", setting, 1)
         return "it plays itself" if self.plays_itself(setting) else None
 
-    def final_objection(self, setting: Setting) -> str | None:
+    def final_rejection(self, setting: Setting) -> str | None:
         self._count("guard", setting, MOST_IDLE_TRIALS)
-        return self.objection(setting)
+        return self.rejection(setting)
 
     def _play(self, purpose: str, setting: Setting, trials: int) -> int:
         self._count(purpose, setting, trials)
@@ -202,7 +202,7 @@ class SyntheticLevel:
         return random.Random("/".join(map(str, (self.name, *purpose))))
 
 
-def tune(game: SyntheticGame, levels: Sequence[SyntheticLevel]) -> list[Finding]:
+def tune(game: SyntheticGame, levels: Sequence[SyntheticLevel]) -> list[SearchResult]:
     """Tune a pilot with the generic prior, and the other levels with what it taught."""
     axis, salts = game.axis, range(game.salts)
     pilot, rest = levels[:PILOT_LEVELS], levels[PILOT_LEVELS:]
@@ -225,10 +225,12 @@ class Score:
 
 
 def score(
-    game: SyntheticGame, levels: Sequence[SyntheticLevel], findings: Sequence[Finding]
+    game: SyntheticGame, levels: Sequence[SyntheticLevel], findings: Sequence[SearchResult]
 ) -> Score:
     """Hold the findings against the truth."""
-    settings = [Setting(value, salt) for salt in range(game.salts) for value in game.axis.grid()]
+    settings = [
+        Setting(value, salt) for salt in range(game.salts) for value in game.axis.starting_values()
+    ]
     shipped = [
         (level, finding.setting, finding.status == "in_band")
         for level, finding in zip(levels, findings, strict=True)

@@ -7,11 +7,9 @@ from calibrate.audit.run import audit
 from calibrate.check.result import Conformance
 from calibrate.check.run import check
 from calibrate.errors import CalibrateError, GameError, InputError
+from calibrate.export.run import Export, export
 from calibrate.measure.runner import Budget, Workers
-from calibrate.measure.shipping import Export, export
-from calibrate.measure.survey import Survey, survey
-from calibrate.measure.verify import Verification, verify
-from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.config import AuditSettings
 from calibrate.project.folder import Project
 from calibrate.project.scaffold import Scaffold, init
 from calibrate.replay.compare.result import Comparison
@@ -21,10 +19,13 @@ from calibrate.replay.run import Outputs, Replay, replay, replay_file
 from calibrate.replay.trial import Trial
 from calibrate.report.run import Report, report
 from calibrate.telemetry import ReadOptions
-from calibrate.tune.adopt import Adoption, import_levels
+from calibrate.tune.importing import Adoption, import_levels
 from calibrate.tune.result import Tuning
 from calibrate.tune.run import tune
 from calibrate.tune.sweep import Sweep, sweep
+from calibrate.verify.result import Verification
+from calibrate.verify.run import verify
+from calibrate.verify.survey import Survey, survey
 
 __all__ = [
     "Adoption",

@@ -11,13 +11,13 @@ import pandas as pd
 from calibrate.audit.drop import BOT, DEAL, Drop
 from calibrate.games import Deal, Description, Trials
 from calibrate.games.interface import Number
-from calibrate.measure.catalogue import Listing
-from calibrate.measure.estimator import judge
-from calibrate.measure.honesty import doubted_levels
+from calibrate.measure.cache_validation import validate_cache
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
+from calibrate.plan import LevelPlan
 from calibrate.project.table import LARGEST_INTENSITY, LARGEST_SALT
+from calibrate.stats.estimator import judge
 from calibrate.telemetry import SUMS
 
 # A game that deals every player another salt would otherwise be measured without end.
@@ -36,7 +36,7 @@ class BotReading(NamedTuple):
 
 
 def played_series(
-    drop: Drop, listings: Mapping[int, Listing], game: Description
+    drop: Drop, level_plans: Mapping[int, LevelPlan], game: Description
 ) -> dict[int, Series]:
     """What the bot must play for each row of `drop.deals` that names a deal the game can build."""
     deals = (
@@ -46,22 +46,22 @@ def played_series(
     )
     series = {}
     for row, played in deals.groupby("code").head(MOST_DEALS_A_LEVEL).to_dict("index").items():
-        listing = listings[played["level"]]
+        level_plan = level_plans[played["level"]]
         width = played["width"] if "width" in game.capabilities else math.nan
-        if deal := _deal(listing, played["intensity"], played["salt"], played["lever"], width):
-            series[int(str(row))] = Series.of(deal, Purpose.AUDIT, listing.target.profile)
+        if deal := _deal(level_plan, played["intensity"], played["salt"], played["lever"], width):
+            series[int(str(row))] = Series.of(deal, Purpose.AUDIT, level_plan.profile)
     return dict(sorted(series.items()))
 
 
 def measure_bot(
-    runner: Runner, listings: Mapping[int, Listing], series: Mapping[int, Series], trials: int
+    runner: Runner, level_plans: Mapping[int, LevelPlan], series: Mapping[int, Series], trials: int
 ) -> dict[int, BotReading]:
     """Play `trials` trials of each series: a count that, unlike a verdict's, no band can move."""
     rows: dict[int, list[int]] = {}
     for row, one in series.items():
         rows.setdefault(one.level, []).append(row)
     jobs = {
-        level: Job(listings[level].level, partial(_play, [series[row] for row in own], trials))
+        level: Job(level_plans[level].spec, partial(_play, [series[row] for row in own], trials))
         for level, own in rows.items()
     }
     return {
@@ -72,20 +72,21 @@ def measure_bot(
 
 
 def with_measured_bot(
-    drop: Drop, runner: Runner, listings: Mapping[int, Listing], trials: int
+    drop: Drop, runner: Runner, level_plans: Mapping[int, LevelPlan], trials: int
 ) -> Drop:
-    series = played_series(drop, listings, runner.description)
+    series = played_series(drop, level_plans, runner.description)
     played = {one.level for one in series.values()}
-    doubted_levels(runner, (listings[level].level for level in played), Purpose.AUDIT)
-    readings = measure_bot(runner, listings, series, trials)
+    validate_cache(runner, (level_plans[level].spec for level in played), Purpose.AUDIT)
+    readings = measure_bot(runner, level_plans, series, trials)
     columns = pd.DataFrame(list(readings.values()), list(readings), BOT, dtype=float)
     columns["verdict"] = [
-        judge(reading.clears, trials, listings[series[row].level].band).verdict
+        judge(reading.clears, trials, level_plans[series[row].level].band).verdict
         for row, reading in readings.items()
     ]
     columns = columns.reindex(drop.deals.index)
     columns["tags"] = [
-        listings[level].level.tags if level in listings else () for level in drop.deals["level"]
+        level_plans[level].spec.tags if level in level_plans else ()
+        for level in drop.deals["level"]
     ]
     return drop.having(columns)
 
@@ -125,9 +126,9 @@ def _joined(deals: pd.DataFrame, bot: pd.DataFrame, keys: list[str]) -> pd.DataF
 
 
 def _deal(
-    listing: Listing, intensity: float, salt: float, value: float, width: float
+    level_plan: LevelPlan, intensity: float, salt: float, value: float, width: float
 ) -> Deal | None:
-    lever, knobs = listing.level.lever, {}
+    lever, knobs = level_plan.spec.lever, {}
     if lever:
         knobs[lever.name] = lever.default if math.isnan(value) else _number(value)
         if not lever.min <= knobs[lever.name] <= lever.max:
@@ -135,7 +136,7 @@ def _deal(
     if not (0 < intensity <= LARGEST_INTENSITY and 0 <= salt <= LARGEST_SALT) or salt % 1:
         return None
     return Deal(
-        level=listing.number,
+        level=level_plan.number,
         intensity=intensity,
         salt=int(salt),
         knobs=knobs,

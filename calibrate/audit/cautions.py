@@ -9,7 +9,7 @@ from calibrate.audit.analysis import Analysis
 from calibrate.audit.bot import MOST_DEALS_A_LEVEL
 from calibrate.audit.result import Prediction
 from calibrate.games import Description
-from calibrate.measure.catalogue import Listing
+from calibrate.plan import LevelPlan
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.project.level_set import name_levels
 from calibrate.telemetry import LevelName
@@ -33,11 +33,11 @@ def name_any_levels(levels: Iterable[LevelName]) -> str:
     return f"level{'s' * (len(distinct) != 1)} {shown}{rest}"
 
 
-def was_replaced(played: Mapping[Hashable, Any], listings: Mapping[int, Listing]) -> bool:
+def was_replaced(played: Mapping[Hashable, Any], level_plans: Mapping[int, LevelPlan]) -> bool:
     """Whether the table has moved on from a row of a drop's deals."""
-    if played["level"] not in listings:
+    if played["level"] not in level_plans:
         return False
-    shipped = listings[played["level"]].deal
+    shipped = level_plans[played["level"]].deal
     levers = {*shipped.knobs.values(), *([] if pd.isna(played["lever"]) else [played["lever"]])}
     return len(levers) > 1 or (played["intensity"], played["salt"]) != (
         shipped.intensity,

@@ -11,9 +11,9 @@ from calibrate.audit import cautions
 from calibrate.audit.bot import with_bot_from_file, with_measured_bot
 from calibrate.audit.drop import Drop
 from calibrate.errors import InputError
-from calibrate.measure.catalogue import Listing, catalogue
 from calibrate.measure.runner import Failure, Runner
-from calibrate.project.audit_settings import AuditSettings
+from calibrate.plan import LevelPlan, resolve
+from calibrate.project.config import AuditSettings
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
@@ -65,13 +65,13 @@ class Source:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`bot` names the game or the file. Only a running game gives `listings`."""
+    """`bot` names the game or the file. Only a running game gives `level_plans`."""
 
     drop: Drop
     rows: ReadingReport
     bot: str | None
     warnings: list[str]
-    listings: Mapping[int, Listing] = field(default_factory=dict)
+    level_plans: Mapping[int, LevelPlan] = field(default_factory=dict)
     failures: list[Failure] = field(default_factory=list)
     trials_played: int = 0
 
@@ -80,7 +80,7 @@ def compare_with_game(
     project: Project, runner: Runner, source: Source, settings: AuditSettings
 ) -> Comparison:
     game = runner.description
-    listings = {one.number: one for one in catalogue(project, game, project.table())}
+    level_plans = resolve(project, game).by_level
     if slips := _unknown_exclusions(settings, {level.verb for level in game.levels}):
         raise InputError(slips[0])
     known: dict[LevelName, KnownLevel] = {
@@ -90,11 +90,11 @@ def compare_with_game(
     telemetry = source.read(known, deals_from=project)
     verbs = {name: level.verb for name, level in known.items()}
     drop = Drop.of(telemetry.tallies, verbs, game.design_width or project.config.game.ship_width)
-    drop = with_measured_bot(drop.excluding(settings), runner, listings, settings.trials)
+    drop = with_measured_bot(drop.excluding(settings), runner, level_plans, settings.trials)
     failed = drop.deals["level"].isin([failure.level for failure in runner.failures])
     warnings = list(cautions.about_the_game(drop.deals[~failed & ~drop.excluded], game))
     rows = telemetry.report
-    return Comparison(drop, rows, game.name, warnings, listings, runner.failures, runner.played)
+    return Comparison(drop, rows, game.name, warnings, level_plans, runner.failures, runner.played)
 
 
 def compare_with_file(

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from calibrate.audit.evidence import Evidence, Indices, Mask, Players
 from calibrate.audit.result import SetApart
-from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.config import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
 from calibrate.telemetry import SUMS, LevelName
 from calibrate.telemetry.names import UNNAMED_VERB

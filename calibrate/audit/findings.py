@@ -16,7 +16,7 @@ from calibrate.audit.model import Model
 from calibrate.audit.result import Correlations, LevelAudit, Prediction, TagAudit, VerbAudit
 from calibrate.audit.slices import pool
 from calibrate.audit.tags import weigh_tags
-from calibrate.measure.estimator import interval
+from calibrate.stats.estimator import interval
 
 BY_ATTEMPTS = [
     "bot_rate",

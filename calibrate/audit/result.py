@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel
 
 from calibrate.measure.runner import Failure
-from calibrate.project.bands import Band
+from calibrate.stats.band import Band
 from calibrate.telemetry import LevelName, ReadingReport
 
 DECIMALS = 4

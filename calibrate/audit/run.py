@@ -15,7 +15,7 @@ from calibrate.audit.slices import pooled_slices
 from calibrate.audit.trust import trust
 from calibrate.errors import InputError
 from calibrate.measure.runner import Runner, Workers
-from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.config import AuditSettings
 from calibrate.project.corrections import (
     Corrections,
     corrections_path,
@@ -73,7 +73,7 @@ def audit(
         if write and compared.rows.doubt:
             raise InputError(f"Nothing was written: {compared.rows.doubt}")
         analysis = analyse(compared.drop)
-        has_targets = write or bool(compared.listings)
+        has_targets = write or bool(compared.level_plans)
         if project and has_targets:
             gain = gain_to_keep(analysis, read_corrections(project), project.table())
             analysis = analyse(compared.drop, gain) if gain else analysis
@@ -147,7 +147,7 @@ def _result(compared: Comparison, analysis: Analysis) -> Audit:
     prediction = findings.prediction(analysis, model) if model else Prediction()
     tags = findings.tags(analysis, model) if model else []
     blind_spots = [tag for tag in tags if tag.blind_spot]
-    knows_the_width = bool(compared.listings or deals["width"].isna().any())
+    knows_the_width = bool(compared.level_plans or deals["width"].isna().any())
     return Audit(
         trust=trust(compared.rows.doubt, correlation, prediction, verbs, blind_spots),
         simulated=compared.rows.simulated,
@@ -167,7 +167,7 @@ def _result(compared: Comparison, analysis: Analysis) -> Audit:
         no_longer_shipped=[
             PlayedDeal.model_validate(row)
             for row in findings.records(deals)
-            if cautions.was_replaced(row, compared.listings)
+            if cautions.was_replaced(row, compared.level_plans)
         ],
         warnings=[*compared.warnings, *cautions.about_the_fit(analysis, prediction)],
         written=None,

@@ -1,23 +1,23 @@
 """Everything that the game has is dealt somewhere."""
 
+from calibrate.check.context import CheckContext, CheckOutput
 from calibrate.check.result import Figures, Finding
-from calibrate.check.subject import Examined, Subject
 from calibrate.project.level_set import name_levels
 
 
-def dealt(subject: Subject) -> Examined:
+def dealt(context: CheckContext) -> CheckOutput:
     """Each verb and tag that the game lists has a level. This looks at all levels, always."""
-    game = subject.runner.description
+    game = context.plan.game
     levels_with: dict[tuple[str, str], list[int]] = {
-        **{("verb", verb): [] for verb in (*game.verbs, *game.knobs)},
+        **{("level type", verb): [] for verb in (*game.verbs, *game.knobs)},
         **{("tag", tag): [] for tag in game.tags},
     }
     for level in game.levels:
-        for content in (("verb", level.verb), *(("tag", tag) for tag in level.tags)):
+        for content in (("level type", level.verb), *(("tag", tag) for tag in level.tags)):
             levels_with.setdefault(content, []).append(level.level)
     findings = [
         Finding(
-            verb=name if kind == "verb" else None,
+            verb=name if kind == "level type" else None,
             problem=f"no level has the {kind} `{name}`",
             likely_cause="it unlocks after the last level, or its share is zero",
         )
@@ -30,9 +30,13 @@ def dealt(subject: Subject) -> Examined:
             levels_with.items(), key=lambda item: item[0][0] == "tag"
         )
     ]
-    return Examined(
-        [listing.number for listing in subject.listings],
+    return CheckOutput(
+        [level.number for level in context.levels],
         findings,
-        figures=[Figures(title="What is dealt", header=["", "name", "count", "where"], rows=rows)],
-        note=None if game.verbs else "the game lists no `verbs`, so one never dealt is not seen",
+        figures=[
+            Figures(title="What the levels use", header=["", "name", "count", "where"], rows=rows)
+        ],
+        note=None
+        if game.verbs
+        else "unused level types were not looked for. Add `verbs` to `describe` for that",
     )

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
+from calibrate.check.context import SAMPLE_TRIALS, CheckContext, CheckOutput, finding, play, request
 from calibrate.check.result import Figures
-from calibrate.check.subject import SAMPLE_TRIALS, Examined, Subject, finding, play, request
 from calibrate.games import Trials
-from calibrate.measure.catalogue import Listing
-from calibrate.measure.guards import IDLE_PROFILE
+from calibrate.games.interface import IDLE_PROFILE
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import first_difference
+from calibrate.plan import LevelPlan
 
 # A digest shows any difference at once. A bare outcome shows one only half the time.
 RECORDED_TRIALS = 4
@@ -25,84 +25,84 @@ _LEAKS = "a generator seeded once a batch, or state that is not reset between tr
 _PER_PROCESS = "the order of a hash table, an address, or state left behind by an earlier level"
 
 
-def builds(subject: Subject) -> Examined:
+def builds(context: CheckContext) -> CheckOutput:
     """Every level builds and can be played to an end, or else the game has failed on it."""
-    return Examined(subject.sample)
+    return CheckOutput(context.sample)
 
 
-def reproduces(subject: Subject) -> Examined:
+def reproduces(context: CheckContext) -> CheckOutput:
     """The same request gives the same trials: repeated, reversed, and in a fresh process."""
-    record = subject.can("record")
+    record = context.can("record")
     count = RECORDED_TRIALS if record else BARE_TRIALS
     # Both passes use this process's own copy of the game, which is the one that can be restarted.
-    replays = subject.each("Replaying", partial(_replay, count=count, record=record), here=True)
-    subject.runner.game.close()
+    replays = context.each("Replaying", partial(_replay, count=count, record=record), here=True)
+    context.runner.game.close()
     again = partial(play, count=count, record=record)
-    fresh = subject.each("Replaying afresh", again, reversed(subject.listings), here=True)
+    fresh = context.each("Replaying afresh", again, reversed(context.levels), here=True)
     findings = []
-    for level, replay in replays.items():
+    for number, replay in replays.items():
         comparisons = {
             ("the same request twice plays differently", _UNSEEDED): replay.repeated,
             ("it plays differently when the seeds are reordered", _LEAKS): replay.reordered,
-            ("it plays differently in a fresh process", _PER_PROCESS): fresh.get(level),
+            ("it plays differently in a fresh process", _PER_PROCESS): fresh.get(number),
         }
         for (problem, cause), other in comparisons.items():
             if other and (trial := first_difference(replay.original, other)) is not None:
-                findings.append(finding(subject.by_level[level], problem, cause, trial=trial))
+                findings.append(finding(context.plan.by_level[number], problem, cause, trial=trial))
                 break
     note = None if record else "without `record`, only results are compared, not trajectories"
-    return Examined(fresh, findings, note=note)
+    return CheckOutput(fresh, findings, note=note)
 
 
-class _Replay(NamedTuple):
+class _Repeats(NamedTuple):
     original: Trials
     repeated: Trials
     reordered: Trials
 
 
-def _replay(listing: Listing, sampler: Sampler, count: int, record: bool) -> _Replay:
-    forwards = request(listing, count, record=record)
+def _replay(level: LevelPlan, sampler: Sampler, count: int, record: bool) -> _Repeats:
+    forwards = request(level, count, record=record)
     original, repeated = sampler.play_afresh(forwards), sampler.play_afresh(forwards)
     backwards = sampler.play_afresh(forwards.model_copy(update={"seeds": forwards.seeds[::-1]}))
     columns = {name: column[::-1] for name, column in backwards if column}
-    return _Replay(original, repeated, Trials(**columns))
+    return _Repeats(original, repeated, Trials(**columns))
 
 
-def depends_on_input(subject: Subject) -> Examined:
+def depends_on_input(context: CheckContext) -> CheckOutput:
     """A bot's run differs from one with no input."""
-    subject.needs(profile=IDLE_PROFILE)
-    record, label = subject.can("record"), "Playing with no input"
+    context.needs(profile=IDLE_PROFILE)
+    record, label = context.can("record"), "Playing with no input"
     test = partial(_plays_as_idle, record=record)
-    alike = subject.each(label, partial(test, count=RECORDED_TRIALS if record else SAMPLE_TRIALS))
+    alike = context.each(label, partial(test, count=RECORDED_TRIALS if record else SAMPLE_TRIALS))
     if record:
-        failed = [subject.by_level[level] for level in alike if alike[level]]
+        failed = [context.plan.by_level[number] for number in alike if alike[number]]
     else:
-        failed = list(_verbs_alike(subject, label, test, alike))
+        failed = list(_verbs_alike(context, label, test, alike))
     problem = "the bot's run is the same as one with no input"
     cause = "the input never reaches the simulation, or `profile` is ignored"
     findings = [finding(one, problem, cause, trial=0, of_whole_verb=not record) for one in failed]
-    return Examined(alike, findings)
+    return CheckOutput(alike, findings)
 
 
-def _plays_as_idle(listing: Listing, sampler: Sampler, count: int, record: bool) -> bool:
-    idle = play(listing, sampler, count, IDLE_PROFILE, record=record)
-    return first_difference(play(listing, sampler, count, record=record), idle) is None
+def _plays_as_idle(level: LevelPlan, sampler: Sampler, count: int, record: bool) -> bool:
+    idle = play(level, sampler, count, IDLE_PROFILE, record=record)
+    return first_difference(play(level, sampler, count, record=record), idle) is None
 
 
-def depends_on_seed(subject: Subject) -> Examined:
+def depends_on_seed(context: CheckContext) -> CheckOutput:
     """Trials differ from seed to seed. If not, a thousand of them say no more than one."""
-    alike = {level: _all_alike(trials) for level, trials in subject.sample.items()}
+    alike = {number: _all_alike(trials) for number, trials in context.sample.items()}
     problem = "every seed ends alike"
     cause = "the bot has no noise, `seeds` is ignored, or every level is far from its band"
     findings = [
         finding(one, problem, cause, trial=1, of_whole_verb=True)
-        for one in _verbs_alike(subject, "Playing more seeds", _ends_alike, alike)
+        for one in _verbs_alike(context, "Playing more seeds", _ends_alike, alike)
     ]
-    return Examined(alike, findings)
+    return CheckOutput(alike, findings)
 
 
-def _ends_alike(listing: Listing, sampler: Sampler, count: int) -> bool:
-    return _all_alike(play(listing, sampler, count))
+def _ends_alike(level: LevelPlan, sampler: Sampler, count: int) -> bool:
+    return _all_alike(play(level, sampler, count))
 
 
 def _all_alike(trials: Trials) -> bool:
@@ -110,52 +110,54 @@ def _all_alike(trials: Trials) -> bool:
 
 
 def _verbs_alike(
-    subject: Subject, label: str, test: Callable[..., bool], alike: Mapping[int, bool]
-) -> Iterator[Listing]:
+    context: CheckContext, label: str, test: Callable[..., bool], alike: Mapping[int, bool]
+) -> Iterator[LevelPlan]:
     """A level of each verb whose levels are all `alike`, and stay so over more trials."""
-    for own in subject.by_verb(alike).values():
-        if all(alike[listing.number] for listing in own):
+    for own in context.by_verb(alike).values():
+        if all(alike[level.number] for level in own):
             count = max(math.ceil(CONVINCING_TRIALS / len(own)), SAMPLE_TRIALS)
-            again = subject.each(label, partial(test, count=count), own)
+            again = context.each(label, partial(test, count=count), own)
             if again and all(again.values()):
-                yield subject.by_level[min(again)]
+                yield context.plan.by_level[min(again)]
 
 
-def observing(subject: Subject) -> Examined:
+def observing(context: CheckContext) -> CheckOutput:
     """Recording a run does not change it."""
-    subject.needs(capability="record")
-    watched = subject.each("Recording", _with_and_without_recording)
+    context.needs(capability="record")
+    watched = context.each("Recording", _with_and_without_recording)
     findings = [
         finding(
-            subject.by_level[level],
+            context.plan.by_level[number],
             "it plays differently with `record` on",
             "the recorder draws from the game's random stream, or changes what it reads",
             trial=one.differs_at,
         )
-        for level, one in watched.items()
+        for number, one in watched.items()
         if one.differs_at is not None
     ]
     rows = []
-    for verb, own in subject.by_verb(watched).items():
-        plain = sum(watched[listing.number].plain_seconds for listing in own)
-        recorded = sum(watched[listing.number].recorded_seconds for listing in own)
+    for verb, own in context.by_verb(watched).items():
+        plain = sum(watched[level.number].plain_seconds for level in own)
+        recorded = sum(watched[level.number].recorded_seconds for level in own)
         rows.append([verb, f"{recorded / plain:.1f}×"])
-    cost = Figures(title="The recorder's cost", header=["verb", "time, against none"], rows=rows)
-    return Examined(watched, findings, figures=[cost])
+    cost = Figures(
+        title="The recorder's cost", header=["level type", "time, against none"], rows=rows
+    )
+    return CheckOutput(watched, findings, figures=[cost])
 
 
-class _Watched(NamedTuple):
+class _RecorderEffect(NamedTuple):
     differs_at: int | None
     plain_seconds: float
     recorded_seconds: float
 
 
-def _with_and_without_recording(listing: Listing, sampler: Sampler) -> _Watched:
+def _with_and_without_recording(level: LevelPlan, sampler: Sampler) -> _RecorderEffect:
     # The first trial may load the level, which is no cost of either kind of run.
-    play(listing, sampler, 1, record=True)
+    play(level, sampler, 1, record=True)
     started = time.perf_counter()
-    plain = play(listing, sampler, WATCHED_TRIALS)
+    plain = play(level, sampler, WATCHED_TRIALS)
     between = time.perf_counter()
-    recorded = play(listing, sampler, WATCHED_TRIALS, record=True)
+    recorded = play(level, sampler, WATCHED_TRIALS, record=True)
     ended = time.perf_counter()
-    return _Watched(first_difference(plain, recorded), between - started, ended - between)
+    return _RecorderEffect(first_difference(plain, recorded), between - started, ended - between)

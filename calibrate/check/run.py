@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 
-from calibrate.check import content, deals, determinism, endings, first_timer, skill, width
+from calibrate.check import content, determinism, endings, first_timer, safety, skill, width
+from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding
 from calibrate.check.result import Check, Conformance
-from calibrate.check.subject import Examined, Skipped, Subject, finding
 from calibrate.games.launch import NoLevels
-from calibrate.measure.catalogue import catalogue, select, stale_levels
 from calibrate.measure.runner import Runner, Workers
+from calibrate.plan import resolve, stale_levels
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 
-CHECKS: dict[str, Callable[[Subject], Examined]] = {
+CHECKS: dict[str, Callable[[CheckContext], CheckOutput]] = {
     "builds": determinism.builds,
     "reproduces": determinism.reproduces,
     "depends_on_input": determinism.depends_on_input,
     "depends_on_seed": determinism.depends_on_seed,
     "observing": determinism.observing,
-    "needs_input": deals.needs_input,
-    "clearable": deals.clearable,
-    "assertions": deals.assertions,
+    "needs_input": safety.needs_input,
+    "clearable": safety.clearable,
+    "assertions": safety.assertions,
     "dealt": content.dealt,
     "skill_order": skill.skill_order,
     "width": width.width,
@@ -32,43 +32,42 @@ def check(
     project: Project, *, levels: LevelSet | str | None = None, workers: Workers | None = None
 ) -> Conformance:
     """Prove that the game is fit to be measured. No stored trial is taken on trust."""
-    table = project.table()
     try:
         runner = Runner(project, workers, use_store=False)
     except NoLevels:
         return Conformance(game="", levels={}, checks=[])
     with runner:
-        whole = catalogue(project, runner.description, table)
-        listings = select(whole, levels)
-        subject = Subject(runner, whole, listings, project.config.check)
-        checks = [_run(name, subject) for name in CHECKS]
+        plan = resolve(project, runner.description)
+        chosen = plan.select(levels)
+        context = CheckContext(runner, plan, chosen, project.config.check)
+        checks = [_run(name, context) for name in CHECKS]
     result = Conformance(
-        game=runner.description.name,
-        levels=subject.count(listing.number for listing in listings),
+        game=plan.game.name,
+        levels=context.count(level.number for level in chosen),
         checks=checks,
-        stale=stale_levels(listings) if table else {},
+        stale=stale_levels(chosen) if plan.table else {},
         failures=runner.failures,
     )
     # A pass on some levels must not hide from the report a failure on others.
-    if not result.passed or len(listings) == len(whole):
+    if not result.passed or len(chosen) == len(plan.levels):
         project.save_result("check", result)
     return result
 
 
-def _run(name: str, subject: Subject) -> Check:
+def _run(name: str, context: CheckContext) -> Check:
     """A level on which the game fails is a finding of the check that it failed in."""
-    before = subject.runner.failures
+    before = context.runner.failures
     try:
-        done = CHECKS[name](subject)
-    except Skipped as reason:
+        done = CHECKS[name](context)
+    except CheckSkipped as reason:
         return Check(name=name, skipped=str(reason))
-    failed = [one.level for one in subject.runner.failures if one not in before]
+    failed = [one.level for one in context.runner.failures if one not in before]
     problem, cause = "the game fails on it", "its error is given at the end"
-    findings = [finding(subject.by_level[level], problem, cause) for level in failed]
+    findings = [finding(context.plan.by_level[number], problem, cause) for number in failed]
     return Check(
         name=name,
         note=done.note,
-        checked=subject.count({*done.levels, *failed}),
+        checked=context.count({*done.levels, *failed}),
         findings=[*done.findings, *findings],
         figures=list(done.figures),
     )

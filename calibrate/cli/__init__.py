@@ -13,12 +13,12 @@ import typer
 
 from calibrate import __version__
 from calibrate.cli import (
-    adopt,
     audit,
     check,
     compare,
     export,
     fit,
+    import_,
     init,
     play,
     replay,
@@ -40,7 +40,7 @@ app = typer.Typer(
 )
 for command in (
     init.init,
-    adopt.adopt,
+    import_.import_,
     check.check,
     tune.tune,
     verify.verify,
@@ -54,7 +54,7 @@ for command in (
     compare.compare,
     send.send,
 ):
-    app.command("import" if command is adopt.adopt else None)(command)
+    app.command(command.__name__.removesuffix("_"))(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -10,7 +10,7 @@ from calibrate.cli.options import Jobs, Json, Levels
 from calibrate.cli.output import printable, staleness
 
 if TYPE_CHECKING:
-    from calibrate.measure.shipping import Export
+    from calibrate.export.run import Export
 
 STATES = {
     "current": "is current",
@@ -50,8 +50,8 @@ def export(
     json: Json = False,
 ) -> None:
     """Write the table in your game's language, or check that it is current."""
+    from calibrate.export.run import export
     from calibrate.measure.runner import Workers
-    from calibrate.measure.shipping import export
     from calibrate.project.folder import Project
 
     project = Project.find()

@@ -34,9 +34,9 @@ def report(
 ) -> None:
     """Write one HTML page on the levels, which opens on what needs attention."""
     from calibrate.measure.runner import Workers
-    from calibrate.measure.survey import survey
     from calibrate.project.folder import Project
     from calibrate.report.run import page_path, report
+    from calibrate.verify.survey import survey
 
     project = Project.find()
     page = page_path(project, out)

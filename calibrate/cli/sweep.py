@@ -13,7 +13,7 @@ from calibrate.errors import InputError
 from calibrate.phrases import span
 
 if TYPE_CHECKING:
-    from calibrate.tune.sweep import Point, Sweep
+    from calibrate.tune.sweep import Sweep, SweepPoint
 
 log = logging.getLogger(__name__)
 BAR_WIDTH = 25
@@ -83,7 +83,7 @@ def _summary(result: "Sweep") -> str:
     return f"{printable(title)}\n{table}\nPlateaus: {', '.join(plateaus) or 'none'}."
 
 
-def _row(point: "Point") -> tuple[object, ...]:
+def _row(point: "SweepPoint") -> tuple[object, ...]:
     note = "plateau" if point.on_plateau else "in band" if point.in_band else ""
     bar = "#" * round(point.rate * BAR_WIDTH)
     return f"{point.value:.12g}", f"{point.rate:.0%}", span(point.interval), bar, note

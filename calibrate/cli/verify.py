@@ -11,7 +11,7 @@ from calibrate.phrases import count, span
 from calibrate.replay.command import command_for
 
 if TYPE_CHECKING:
-    from calibrate.measure.verify import LevelVerdict, Verification
+    from calibrate.verify.result import LevelVerdict, Verification
 
 # For this few levels, the verdict of each is more use than a summary.
 MOST_LEVELS_LISTED = 20
@@ -31,8 +31,8 @@ def verify(
 ) -> None:
     """Measure the table as it ships, on seeds that tuning never uses."""
     from calibrate.measure.runner import Workers
-    from calibrate.measure.verify import verify
     from calibrate.project.folder import Project
+    from calibrate.verify.run import verify
 
     workers = Workers(jobs, scheduler, show_progress=True)
     result = verify(Project.find(), levels=levels, trials=trials, workers=workers)

@@ -1,1 +1,1 @@
-"""Write the level table in the languages that games are built in."""
+"""Write the table in the languages that games are built in, and check that it is current."""

@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from calibrate.errors import InputError
 from calibrate.export.render import EXTENSIONS, MARK, render
-from calibrate.project.exports import LANGUAGES, Language
+from calibrate.project.config import LANGUAGES, Language
 from calibrate.project.files import write_atomically
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
@@ -53,7 +53,8 @@ def refresh_exports(project: Project, table: Table) -> list[Path]:
     drafts = draft_exports(project, table, others)
     if stale := [draft.path.name for draft in drafts if draft.state == "stale"]:
         log.warning(
-            "Left stale: %s. Run `calibrate export`, or list each in `export.to` in %s.",
+            "These exports no longer match the table: %s. Run `calibrate export`, or list each "
+            "in `export.to` in %s, so that `tune` keeps it up to date.",
             ", ".join(stale),
             project.config_path.name,
         )

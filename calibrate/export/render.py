@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from calibrate.export import literals
-from calibrate.project.exports import ExportSettings, Language
+from calibrate.project.config import ExportSettings, Language
 from calibrate.project.table import Table
 
 # Only a file with these words in it is ever overwritten.

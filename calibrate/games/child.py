@@ -68,7 +68,7 @@ class Child:
             # Ctrl-C must reach only the tool, or it would look like a crash and be retried.
             start_new_session=True,
         )
-        self._undertaker = _start_undertaker(self._process.pid)
+        self._watchdog = _start_watchdog(self._process.pid)
         self.requests = cast(IO[bytes], self._process.stdin)
         self.replies = cast(IO[bytes], self._process.stdout)
         if not log_stdout and sys.platform != "win32":
@@ -128,8 +128,8 @@ class Child:
                 self._process.wait(grace_seconds)
         finally:
             self._kill()
-            if self._undertaker:
-                self._undertaker.communicate()
+            if self._watchdog:
+                self._watchdog.communicate()
             self._process.wait()
         self._drainer.join(GRACE_SECONDS)
         self.replies.close()
@@ -163,7 +163,7 @@ class Child:
                 return
 
 
-def _start_undertaker(group: int) -> "subprocess.Popen[bytes] | None":
+def _start_watchdog(group: int) -> "subprocess.Popen[bytes] | None":
     """A shell that kills the group when its input closes, as it does if this process is killed."""
     if sys.platform == "win32":
         return None

@@ -10,6 +10,8 @@ LARGEST_SEED = 2**31 - 1
 # The exports look a level up by a 32-bit integer.
 LARGEST_LEVEL = 2**31 - 1
 
+IDLE_PROFILE, PERFECT_PROFILE = "idle", "perfect"
+
 Outcome = Literal["cleared", "died", "stalled", "stuck"]
 # A whole number stays one, so that a move limit of 28 is never shipped as 28.0.
 Number = int | float

@@ -1,1 +1,1 @@
-"""Turn trials into clear rates and verdicts."""
+"""Play trials on workers, and keep them so that none is paid for twice."""

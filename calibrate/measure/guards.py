@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 from calibrate.errors import InputError
 from calibrate.games import Deal, Description, Inspection, Trials
+from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 
-IDLE_PROFILE = "idle"
-PERFECT_PROFILE = "perfect"
 # More than one, since a game may draw its hazards from the trial's seed.
 GUARD_TRIALS = 4
 # A deal that plays itself on 30% of seeds passes 4 trials one time in 4, and 16 one in 300.
@@ -33,10 +32,10 @@ class Guards:
             design_width=game.design_width,
         )
 
-    def objection(
+    def rejection(
         self, sampler: Sampler, deal: Deal, *, may_self_clear: bool, in_full: bool = True
     ) -> str | None:
-        """Less than `in_full` is enough to screen a candidate, but not to ship it."""
+        """Why the deal must not ship. Less than `in_full` only screens a candidate."""
         if problems := self.built_at_design_width(sampler, deal).problems:
             return f"it fails the game's own assertions: {'; '.join(problems)}"
         if not may_self_clear and self.self_clearing_seed(sampler, deal, in_full=in_full):
@@ -79,7 +78,7 @@ class Guards:
     def unclearable_seed(self, sampler: Sampler, deal: Deal) -> int | None:
         """A seed on which the perfect bot loses, if it loses on all. One clear proves the deal."""
         series = Series.of(deal, Purpose.GUARD, PERFECT_PROFILE)
-        if not self.perfect or sampler.clears(series, 1) or sampler.clears(series, GUARD_TRIALS):
+        if not self.perfect or sampler.hits(series, 1) or sampler.hits(series, GUARD_TRIALS):
             return None
         return series.seeds(0, 1)[0]
 

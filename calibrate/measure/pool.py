@@ -13,11 +13,11 @@ from threadpoolctl import threadpool_limits
 from calibrate.errors import InputError
 from calibrate.measure.supervisor import Supervisor
 from calibrate.measure.worker import (
-    Order,
-    Receipt,
     Result,
-    Site,
-    carry_out,
+    Task,
+    TaskResult,
+    WorkerContext,
+    run_task,
     start_game,
     start_local_worker,
 )
@@ -27,9 +27,9 @@ class Pool:
     """Local workers start with the first work that is worth sharing out."""
 
     def __init__(
-        self, site: Site, game: Supervisor, jobs: int | None, scheduler: str | None
+        self, context: WorkerContext, game: Supervisor, jobs: int | None, scheduler: str | None
     ) -> None:
-        self._site = site
+        self._context = context
         self._game = game
         self._jobs = jobs or cpu_count()
         self._backend: dict[str, Any] = {}
@@ -37,21 +37,21 @@ class Pool:
         if scheduler:
             self._join_cluster(scheduler)
 
-    def run(self, orders: Iterable[Order[Result]], *, here: bool) -> Iterator[Receipt[Result]]:
-        """Receipts as they come, in no fixed order. Workers start before the first is read."""
-        if here or (self._jobs == 1 and not self._site.remote):
-            return self._run_here(orders)
-        return self._dispatch(delayed(carry_out)(order, self._site) for order in orders)
+    def run(self, tasks: Iterable[Task[Result]], *, here: bool) -> Iterator[TaskResult[Result]]:
+        """Results as they come, in no fixed order. Workers start before the first is read."""
+        if here or (self._jobs == 1 and not self._context.remote):
+            return self._run_here(tasks)
+        return self._dispatch(delayed(run_task)(task, self._context) for task in tasks)
 
-    def _run_here(self, orders: Iterable[Order[Result]]) -> Iterator[Receipt[Result]]:
+    def _run_here(self, tasks: Iterable[Task[Result]]) -> Iterator[TaskResult[Result]]:
         # Workers use one BLAS thread too: more would be slower, and round differently.
         with threadpool_limits(limits=1):
-            yield from (carry_out(order, self._site, self._game) for order in orders)
+            yield from (run_task(task, self._context, self._game) for task in tasks)
 
     @contextmanager
     def warming_up(self) -> Iterator[None]:
         """Start the local workers and their games while this process does something else."""
-        calls = [delayed(start_game)(self._site)] * self._jobs
+        calls = [delayed(start_game)(self._context)] * self._jobs
         starts = () if self._backend or self._jobs == 1 else self._dispatch(calls)
         try:
             yield
@@ -75,7 +75,7 @@ class Pool:
             "n_jobs": self._jobs,
             "inner_max_num_threads": 1,
             "initializer": start_local_worker,
-            "initargs": (self._site.run, os.getpid()),
+            "initargs": (self._context.run, os.getpid()),
         }
         # joblib would keep its workers, and so their games, for five minutes more.
         self._cleanup.callback(lambda: get_reusable_executor(reuse=True).shutdown())
@@ -85,5 +85,5 @@ class Pool:
             raise InputError("--scheduler needs Dask. Install calibrate with its `dask` extra.")
         from calibrate.measure.cluster import cluster_backend
 
-        backend = self._cleanup.enter_context(cluster_backend(address, self._site.run))
+        backend = self._cleanup.enter_context(cluster_backend(address, self._context.run))
         self._backend = {"backend": backend, "n_jobs": -1}

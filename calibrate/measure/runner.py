@@ -4,10 +4,11 @@ import logging
 import random
 import time
 import uuid
-from collections.abc import Callable, Hashable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from functools import partial
+from typing import Generic, Protocol, Self, TypeVar
 
 from pydantic import BaseModel
 
@@ -16,10 +17,10 @@ from calibrate.games import Level
 from calibrate.games.launch import Launcher
 from calibrate.measure.pool import Pool
 from calibrate.measure.progress import progress
-from calibrate.measure.sampler import Allowance, Sampler
-from calibrate.measure.store import STORE_FILE, Shelf, TrialStore
+from calibrate.measure.sampler import JobBudget, Sampler
+from calibrate.measure.store import STORE_FILE, CacheKey, TrialStore
 from calibrate.measure.supervisor import Supervisor
-from calibrate.measure.worker import Order, Receipt, Result, Site
+from calibrate.measure.worker import Result, Task, TaskResult, WorkerContext
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
 
@@ -60,6 +61,14 @@ class Job(Generic[Result]):
     work: Callable[[Sampler], Result]
 
 
+class HasLevel(Protocol):
+    @property
+    def spec(self) -> Level: ...
+
+
+Planned = TypeVar("Planned", bound=HasLevel)
+
+
 class Failure(BaseModel):
     """A level on which the game kept failing."""
 
@@ -87,7 +96,7 @@ class Runner:
         self._game_has_worked = False
         minutes = self.budget.minutes
         deadline = None if minutes is None else time.time() + 60 * minutes
-        self._limit = Allowance(self.budget.trials, deadline)
+        self._limit = JobBudget(self.budget.trials, deadline)
         with ExitStack() as cleanup:
             launcher = Launcher.of(project)
             self.game = cleanup.enter_context(closing(Supervisor(launcher)))
@@ -97,8 +106,10 @@ class Runner:
             cleanup.callback(self._forget_unfingerprinted)
             remote = self._workers.scheduler is not None
             reachable_store = None if remote else self.store.path
-            site = Site(self._run, launcher, self.game.identity, reachable_store, remote)
-            pool = Pool(site, self.game, self._workers.jobs, self._workers.scheduler)
+            context = WorkerContext(
+                self._run, launcher, self.game.identity, reachable_store, remote
+            )
+            pool = Pool(context, self.game, self._workers.jobs, self._workers.scheduler)
             self._pool = cleanup.enter_context(closing(pool))
             self._cleanup = cleanup.pop_all()
 
@@ -118,7 +129,7 @@ class Runner:
     def spending_at_most(self, share: float) -> Iterator[None]:
         """Hold a stage to a share of what is left of the budget."""
         whole = self._limit
-        self._limit = Allowance(
+        self._limit = JobBudget(
             whole.trials and self.played + int(share * (whole.trials - self.played)),
             whole.deadline and time.time() + share * (whole.deadline - time.time()),
         )
@@ -127,10 +138,10 @@ class Runner:
         finally:
             self._limit = whole
 
-    def shelf(self, level: Level) -> Shelf:
+    def cache_key(self, level: Level) -> CacheKey:
         """Without a fingerprint, nothing says that a trial will still be true after this run."""
         version = level.fingerprint or self._run
-        return Shelf(level.level, f"{version}@{self.description.design_width}")
+        return CacheKey(level.level, f"{version}@{self.description.design_width}")
 
     def run(
         self,
@@ -157,59 +168,71 @@ class Runner:
         # Chosen in advance, since with many workers quick failures come back first.
         opening = [] if self._game_has_worked else _opening_sample(jobs)
         waiting = list(dict.fromkeys((*opening, *waiting)))
-        on_trial = {jobs[key].level.level for key in opening}
+        sampled = {jobs[key].level.level for key in opening}
         results: dict[Key, Result] = {}
         with progress(label, len(jobs), shown=self._workers.show_progress) as advance:
             while waiting := [key for key in waiting if self._is_open(jobs[key], key in results)]:
-                chosen, allowance = self._next_round(waiting)
+                chosen, job_budget = self._next_round(waiting)
                 before = self.played, len(results), len(self._failures)
                 round_ = [jobs[key] for key in chosen]
-                for receipt in self._play(round_, allowance, here, ahead):
-                    results.update((chosen[receipt.index], one) for one in receipt.results)
-                    if receipt.results or receipt.failure:
+                for task_result in self._play(round_, job_budget, here, ahead):
+                    results.update((chosen[task_result.index], one) for one in task_result.results)
+                    if task_result.results or task_result.failure:
                         advance()
-                    self._stop_if_hopeless(on_trial)
+                    self._stop_if_hopeless(sampled)
                 if before == (self.played, len(results), len(self._failures)):
                     break
         return {key: results[key] for key in jobs if key in results}
 
+    def run_each(
+        self,
+        label: str,
+        levels: Iterable[Planned],
+        work: Callable[[Planned, Sampler], Result],
+        *,
+        here: bool = False,
+    ) -> dict[int, Result]:
+        """Do the same work on each level, and give the results by level."""
+        jobs = {level.spec.level: Job(level.spec, partial(work, level)) for level in levels}
+        return self.run(label, jobs, here=here)
+
     def _is_open(self, job: Job[Result], finished: bool) -> bool:
         return not finished and job.level.level not in self._failures
 
-    def _next_round(self, waiting: list[Key]) -> tuple[list[Key], Allowance]:
+    def _next_round(self, waiting: list[Key]) -> tuple[list[Key], JobBudget]:
         """Shares are fixed before a round, so they cannot depend on which worker is first."""
         if self._limit.trials is None:
             return waiting, self._limit
         left = max(0, self._limit.trials - self.played)
         chosen = waiting[: max(1, left // TRIALS_PER_SHARE)]
-        return chosen, Allowance(left // len(chosen), self._limit.deadline)
+        return chosen, JobBudget(left // len(chosen), self._limit.deadline)
 
     def _play(
-        self, jobs: list[Job[Result]], allowance: Allowance, here: bool, ahead: Set[str]
-    ) -> Iterator[Receipt[Result]]:
-        receipts = self._pool.run(self._orders(jobs, allowance), here=here)
+        self, jobs: list[Job[Result]], job_budget: JobBudget, here: bool, ahead: Set[str]
+    ) -> Iterator[TaskResult[Result]]:
+        task_results = self._pool.run(self._tasks(jobs, job_budget), here=here)
         if ahead:
             try:
                 self._prepare(ahead, warm_up=False)
             finally:
-                receipts = iter(list(receipts))
-        for receipt in receipts:
-            level = jobs[receipt.index].level
-            self.store.save(self.shelf(level), receipt.new_trials)
-            self.played += receipt.played
-            self._game_has_worked |= bool(receipt.results)
-            if receipt.failure:
-                self._failures.setdefault(level.level, receipt.failure)
-                log.warning("%s", receipt.failure.partition("\n")[0])
-            yield receipt
+                task_results = iter(list(task_results))
+        for task_result in task_results:
+            level = jobs[task_result.index].level
+            self.store.save(self.cache_key(level), task_result.new_trials)
+            self.played += task_result.played
+            self._game_has_worked |= bool(task_result.results)
+            if task_result.failure:
+                self._failures.setdefault(level.level, task_result.failure)
+                log.warning("%s", task_result.failure.partition("\n")[0])
+            yield task_result
 
-    def _orders(self, jobs: list[Job[Result]], allowance: Allowance) -> Iterator[Order[Result]]:
+    def _tasks(self, jobs: list[Job[Result]], job_budget: JobBudget) -> Iterator[Task[Result]]:
         """Made as they are sent, so that memory does not grow with the number of levels."""
         for index, job in enumerate(jobs):
-            if allowance.is_overdue:
+            if job_budget.is_overdue:
                 return
-            shelf = self.shelf(job.level)
-            yield Order(index, job.work, shelf, self.store.load(shelf), allowance)
+            cache_key = self.cache_key(job.level)
+            yield Task(index, job.work, cache_key, self.store.load(cache_key), job_budget)
 
     def _unprepared(self, verbs: Set[str]) -> Set[str]:
         return verbs - self._prepared if "prepare" in self.description.capabilities else set()
@@ -221,16 +244,16 @@ class Runner:
                     self.game.prepare(verb)
             self._prepared.update(waiting)
 
-    def _stop_if_hopeless(self, on_trial: set[int]) -> None:
-        if on_trial and on_trial <= self._failures.keys():
+    def _stop_if_hopeless(self, sampled: set[int]) -> None:
+        if sampled and sampled <= self._failures.keys():
             raise GameError(
-                f"The game failed on all of a sample from every verb ({name_levels(on_trial)}), "
-                f"so the rest were not tried.\n{self._failures[min(on_trial)]}"
+                f"The game failed on every level that was tried first ({name_levels(sampled)}), "
+                f"so the rest were not tried.\n{self._failures[min(sampled)]}"
             )
 
     def _forget_unfingerprinted(self) -> None:
         levels = self.description.levels
-        self.store.forget(self.shelf(level) for level in levels if not level.fingerprint)
+        self.store.forget(self.cache_key(level) for level in levels if not level.fingerprint)
 
 
 def _opening_sample(jobs: Mapping[Key, Job[Result]]) -> list[Key]:

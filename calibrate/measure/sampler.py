@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from calibrate.games import Play, Trials
-from calibrate.measure.estimator import Estimate, estimate, judge
+from calibrate.games.metrics import CLEARED, Metric
 from calibrate.measure.series import NO_TRIALS, Series, first, joined, pack, unpack
 from calibrate.measure.supervisor import Supervisor
-from calibrate.project.bands import Band
+from calibrate.stats.band import Band
+from calibrate.stats.estimator import Estimate, estimate, judge
 
 CHECKPOINT_SECONDS = 2
 
@@ -18,7 +19,7 @@ class BudgetSpent(Exception):
 
 
 @dataclass(frozen=True)
-class Allowance:
+class JobBudget:
     """What one job may spend. The deadline is in seconds since the epoch."""
 
     trials: int | None = None
@@ -36,13 +37,13 @@ class Sampler:
         self,
         game: Supervisor,
         stored: Mapping[str, bytes],
-        allowance: Allowance,
+        budget: JobBudget,
         checkpoint: Callable[[dict[str, bytes]], None],
     ) -> None:
         self.game = game
         self.played = 0
         self._stored = stored
-        self._allowance = allowance
+        self._budget = budget
         self._checkpoint = checkpoint
         self._checkpointed = time.monotonic()
         self._known: dict[str, Trials] = {}
@@ -52,14 +53,17 @@ class Sampler:
         """The first `count` trials of a series."""
         return first(self._at_least(series, count), count)
 
-    def clears(self, series: Series, count: int) -> int:
-        return self._at_least(series, count).outcomes[:count].count("cleared")
+    def hits(self, series: Series, count: int, metric: Metric = CLEARED) -> int:
+        """How many of the first `count` trials say yes, on a metric that is yes or no."""
+        return int(sum(metric.values(self.trials(series, count))))
 
-    def estimate(self, series: Series, band: Band, trials: int | None = None) -> Estimate:
-        """Play until the verdict is clear, or else exactly `trials` trials."""
+    def estimate(
+        self, series: Series, band: Band, trials: int | None = None, metric: Metric = CLEARED
+    ) -> Estimate:
+        """Play until the verdict on the metric's rate is clear, or else exactly `trials` trials."""
         if trials is not None:
-            return judge(self.clears(series, trials), trials, band)
-        return estimate(lambda count: self.clears(series, count), band)
+            return judge(self.hits(series, trials, metric), trials, band)
+        return estimate(lambda count: self.hits(series, count, metric), band)
 
     def play_afresh(self, request: Play) -> Trials:
         """Trials that neither come from the store nor go into it."""
@@ -80,11 +84,11 @@ class Sampler:
         return self._known[key]
 
     def _play(self, series: Series, start: int, stop: int) -> None:
-        key, most, deadline = series.key, self._allowance.trials, self._allowance.deadline
+        key, most, deadline = series.key, self._budget.trials, self._budget.deadline
         affordable = stop if most is None else min(stop, start + most - self.played)
         batches = self.game.batches(series.request(start, affordable), deadline)
         while len(self._known[key].outcomes) < stop:
-            if self._allowance.is_overdue or (batch := next(batches, None)) is None:
+            if self._budget.is_overdue or (batch := next(batches, None)) is None:
                 raise BudgetSpent
             self._known[key] = joined(self._known[key], batch)
             self._grown.add(key)

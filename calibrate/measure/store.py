@@ -44,7 +44,7 @@ _DROP_OLDEST = """
 """
 
 
-class Shelf(NamedTuple):
+class CacheKey(NamedTuple):
     """Where the trials of one version of one level are kept."""
 
     level: int
@@ -52,7 +52,7 @@ class Shelf(NamedTuple):
 
 
 class TrialStore:
-    """Packed trials by shelf and series. Safe to call from joblib's dispatching thread."""
+    """Packed trials by cache_key and series. Safe to call from joblib's dispatching thread."""
 
     def __init__(self, path: Path | None) -> None:
         """With no path, the trials last as long as the object."""
@@ -63,22 +63,22 @@ class TrialStore:
         except sqlite3.Error as error:
             self._recover(error)
 
-    def load(self, shelf: Shelf) -> dict[str, bytes]:
+    def load(self, cache_key: CacheKey) -> dict[str, bytes]:
         query = "SELECT request, trials FROM series WHERE level = ? AND fingerprint = ?"
-        return dict(self._execute(query, shelf))
+        return dict(self._execute(query, cache_key))
 
-    def save(self, shelf: Shelf, packed: Mapping[str, bytes]) -> None:
-        self._execute(_SAVE, *_rows(shelf, packed))
+    def save(self, cache_key: CacheKey, packed: Mapping[str, bytes]) -> None:
+        self._execute(_SAVE, *_rows(cache_key, packed))
 
-    def shelves(self) -> set[Shelf]:
+    def cache_keys(self) -> set[CacheKey]:
         query = "SELECT DISTINCT level, fingerprint FROM series"
-        return {Shelf(*row) for row in self._execute(query, ())}
+        return {CacheKey(*row) for row in self._execute(query, ())}
 
-    def forget(self, shelves: Iterable[Shelf]) -> None:
-        self._execute("DELETE FROM series WHERE level = ? AND fingerprint = ?", *shelves)
+    def forget(self, cache_keys: Iterable[CacheKey]) -> None:
+        self._execute("DELETE FROM series WHERE level = ? AND fingerprint = ?", *cache_keys)
 
     def doubted(self) -> set[int]:
-        """Levels whose fingerprint was found to lie, and which no tune has measured since."""
+        """Levels whose fingerprint missed a change, and which no tune has measured since."""
         return {level for (level,) in self._execute("SELECT level FROM doubted", ())}
 
     def doubt(self, levels: Iterable[int]) -> None:
@@ -122,14 +122,14 @@ class TrialStore:
         self._database = _connect(":memory:")
 
 
-def checkpoint(path: Path, shelf: Shelf, packed: Mapping[str, bytes]) -> None:
+def checkpoint(path: Path, cache_key: CacheKey, packed: Mapping[str, bytes]) -> None:
     """Save from a worker in the middle of a long job. The job's end saves all of it again."""
     with suppress(sqlite3.Error), closing(_connect(path)) as database, database:
-        database.executemany(_SAVE, _rows(shelf, packed))
+        database.executemany(_SAVE, _rows(cache_key, packed))
 
 
-def _rows(shelf: Shelf, packed: Mapping[str, bytes]) -> list[tuple[object, ...]]:
-    return [(*shelf, request, time.time(), trials) for request, trials in packed.items()]
+def _rows(cache_key: CacheKey, packed: Mapping[str, bytes]) -> list[tuple[object, ...]]:
+    return [(*cache_key, request, time.time(), trials) for request, trials in packed.items()]
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

@@ -16,8 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from calibrate.errors import GameError
 from calibrate.games.launch import Launcher
-from calibrate.measure.sampler import Allowance, BudgetSpent, Sampler
-from calibrate.measure.store import Shelf, checkpoint
+from calibrate.measure.sampler import BudgetSpent, JobBudget, Sampler
+from calibrate.measure.store import CacheKey, checkpoint
 from calibrate.measure.supervisor import Supervisor
 from calibrate.project.folder import CONFIG_FILE
 
@@ -26,7 +26,7 @@ _games: dict[tuple[str, int], Supervisor] = {}
 
 
 @dataclass(frozen=True)
-class Site:
+class WorkerContext:
     """What all the jobs of a run share. `store` is set where a worker can reach it."""
 
     run: str
@@ -37,16 +37,16 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Order(Generic[Result]):
+class Task(Generic[Result]):
     index: int
     work: Callable[[Sampler], Result]
-    shelf: Shelf
+    cache_key: CacheKey
     stored: dict[str, bytes]
-    allowance: Allowance
+    budget: JobBudget
 
 
 @dataclass(frozen=True)
-class Receipt(Generic[Result]):
+class TaskResult(Generic[Result]):
     """`results` holds the result if the job finished. Its trials come back either way."""
 
     index: int
@@ -56,37 +56,39 @@ class Receipt(Generic[Result]):
     new_trials: dict[str, bytes]
 
 
-def carry_out(order: Order[Result], site: Site, game: Supervisor | None = None) -> Receipt[Result]:
+def run_task(
+    task: Task[Result], context: WorkerContext, game: Supervisor | None = None
+) -> TaskResult[Result]:
     def save(packed: dict[str, bytes]) -> None:
-        if site.store:
-            checkpoint(site.store, order.shelf, packed)
+        if context.store:
+            checkpoint(context.store, task.cache_key, packed)
 
-    sampler = Sampler(game or _own_game(site), order.stored, order.allowance, save)
+    sampler = Sampler(game or _own_game(context), task.stored, task.budget, save)
     results, failure = [], None
     try:
-        results.append(order.work(sampler))
+        results.append(task.work(sampler))
     except BudgetSpent:
         pass
     except GameError as error:
         failure = str(error)
-    return Receipt(order.index, results, failure, sampler.played, sampler.new_trials())
+    return TaskResult(task.index, results, failure, sampler.played, sampler.new_trials())
 
 
-def start_game(site: Site) -> None:
+def start_game(context: WorkerContext) -> None:
     """Start this worker's game ahead of its first job, which reports any failure."""
     with suppress(GameError):
-        _own_game(site).describe()
+        _own_game(context).describe()
 
 
-def _own_game(site: Site) -> Supervisor:
+def _own_game(context: WorkerContext) -> Supervisor:
     """One copy of the game for each thread that works, kept from job to job."""
-    key = site.run, threading.get_ident()
+    key = context.run, threading.get_ident()
     if key not in _games:
-        launcher = site.launcher
-        if site.remote:
+        launcher = context.launcher
+        if context.remote:
             ThreadpoolController().limit(limits=1)
             launcher = replace(launcher, root=_project_here(launcher.root))
-        _games[key] = Supervisor(launcher, site.identity)
+        _games[key] = Supervisor(launcher, context.identity)
     return _games[key]
 
 

@@ -3,41 +3,13 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, StrictInt, field_validator, model_validator
 
-from calibrate.phrases import span
 from calibrate.project.files import Settings, Span
 from calibrate.project.level_set import Levels
-
-# Rows record their band, so it must not depend on the last bits of an interpolation.
-BAND_DECIMALS = 4
-
-
-class Band(NamedTuple):
-    """A range of clear rates, edges included."""
-
-    low: float
-    high: float
-
-    @property
-    def middle(self) -> float:
-        return (self.low + self.high) / 2
-
-    @property
-    def inner_half(self) -> "Band":
-        return Band((self.low + self.middle) / 2, (self.middle + self.high) / 2)
-
-    def miss(self, rate: float) -> float:
-        """How far `rate` lies above the band (positive) or below it (negative)."""
-        return rate - min(max(rate, self.low), self.high)
-
-    def rounded(self) -> "Band":
-        return Band(round(self.low, BAND_DECIMALS), round(self.high, BAND_DECIMALS))
-
-    def __str__(self) -> str:
-        return span(self)
+from calibrate.stats.band import Band
 
 
 def _is_a_share(share: float) -> float:
@@ -50,7 +22,7 @@ Rate = Annotated[float, AfterValidator(_is_a_share), Field(ge=0, le=1)]
 Shift = Annotated[float, AfterValidator(_is_a_share), Field(gt=-1, lt=1)]
 
 
-class _Target(Settings):
+class _BandEntry(Settings):
     """A band, written as clear rates or as attempts per clear, and how long a clear should take."""
 
     low: Rate | None = None
@@ -77,7 +49,7 @@ class _Target(Settings):
         return self
 
 
-class Keyframe(_Target):
+class Keyframe(_BandEntry):
     level: StrictInt
 
     @model_validator(mode="after")
@@ -87,7 +59,7 @@ class Keyframe(_Target):
         return self
 
 
-class _Exception(_Target):
+class _Exception(_BandEntry):
     """Replaces the band of some levels, or moves it by `shift` (positive is easier)."""
 
     shift: Shift | None = None

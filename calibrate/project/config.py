@@ -1,19 +1,27 @@
-"""calibrate.toml."""
+"""calibrate.toml: one class a section."""
 
 import re
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictInt, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictInt,
+    StringConstraints,
+    model_validator,
+)
 
-from calibrate.project.audit_settings import AuditSettings
-from calibrate.project.check_settings import CheckSettings
-from calibrate.project.exports import ExportSettings
-from calibrate.project.files import Settings, Span
-from calibrate.project.ledger import Ledger
+from calibrate.project.bands import Rate
+from calibrate.project.files import Settings, Span, suggest, validate
+from calibrate.project.level_set import Levels, LevelSet
 from calibrate.project.table import check_intensity
 from calibrate.project.telemetry_settings import TelemetrySettings
 
 MOST_SALTS = 1000
+# Between `audit.floor` and `audit.ceiling`.
+LEAST_ROOM = 0.2
 
 
 def _names_an_object(target: str) -> str:
@@ -81,6 +89,123 @@ class TuneSettings(VerbSettings):
         own = self.verbs.get(verb, VerbSettings())
         inherited = self.model_fields_set - own.model_fields_set - {"verbs"}
         return own.model_copy(update={key: getattr(self, key) for key in inherited})
+
+
+class LevelException(Settings):
+    level: StrictInt
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class BannedSalt(LevelException):
+    salt: StrictInt = Field(ge=0)
+
+
+class Ledger(Settings):
+    """Every exception to the rules, by level and with its reason."""
+
+    locked: Levels = LevelSet()
+    may_self_clear: tuple[LevelException, ...] = ()
+    may_miss_band: tuple[LevelException, ...] = ()
+    banned: tuple[BannedSalt, ...] = ()
+
+    @property
+    def entries(self) -> dict[str, tuple[LevelException, ...]]:
+        return {name: entries for name, entries in self if name != "locked"}
+
+    def lets_self_clear(self, level: int) -> bool:
+        return any(entry.level == level for entry in self.may_self_clear)
+
+    def reason_to_miss(self, level: int) -> str | None:
+        return next((entry.reason for entry in self.may_miss_band if entry.level == level), None)
+
+    def banned_salts(self, level: int) -> frozenset[int]:
+        return frozenset(ban.salt for ban in self.banned if ban.level == level)
+
+
+class FirstTimerGate(Settings):
+    """On these levels, `share` of first-timers must see `event` soon, and then keep seeing it."""
+
+    levels: Levels
+    event: str
+    within_seconds: float = Field(gt=0, le=600)
+    every_seconds: Annotated[float, Field(gt=0, le=600)] | None = None
+    share: float = Field(default=0.9, gt=0, le=1)
+
+
+class CheckSettings(Settings):
+    """`widths` are the wrong widths to try, beside the game's own."""
+
+    widths: tuple[Annotated[int, Field(gt=0)], ...] = (360, 720)
+    first_timer: tuple[FirstTimerGate, ...] = ()
+
+
+class AuditSettings(Settings):
+    """Past `floor` and `ceiling` the bot's log-odds are too noisy to steer by."""
+
+    floor: Rate = 0.12
+    ceiling: Rate = 0.98
+    verbs_only: bool = False
+    exclude_levels: Levels = LevelSet()
+    exclude_verbs: tuple[str, ...] = ()
+    trials: StrictInt = Field(default=400, ge=20, le=100_000)
+
+    @model_validator(mode="after")
+    def _leaves_room_for_a_band(self) -> Self:
+        if round(self.ceiling - self.floor, 9) < LEAST_ROOM:
+            raise ValueError(
+                f"`ceiling` ({self.ceiling}) should be at least {LEAST_ROOM} above `floor` "
+                f"({self.floor}), to leave room for a band"
+            )
+        return self
+
+    def excluding(self, levels: str | None, verbs: Sequence[str]) -> Self:
+        """These settings, with a command's exclusions added to their own."""
+        more = {
+            "exclude_levels": f"{self.exclude_levels},{levels or ''}",
+            "exclude_verbs": (*self.exclude_verbs, *verbs),
+        }
+        return validate(self.model_dump() | more, type(self), "The command's options")
+
+
+Language = Literal["dart", "gdscript", "csharp", "typescript", "javascript", "lua", "python", "csv"]
+LANGUAGES: tuple[Language, ...] = get_args(Language)
+
+
+def language_named(name: object) -> Language:
+    for language in LANGUAGES:
+        if name == language:
+            return language
+    advice = suggest(str(name), LANGUAGES).removesuffix(".")
+    raise ValueError(f"there is no export to {name!r:.40}. {advice}")
+
+
+def _names_a_file(path: str) -> str:
+    # One calibrate.toml serves a whole team, on Windows or not.
+    path = path.replace("\\", "/")
+    if path.rpartition("/")[2] in ("", ".", "..") or not path.isprintable():
+        raise ValueError(f'should name a file, such as "lib/levels.dart", not {path!r:.60}')
+    return path
+
+
+def _is_a_namespace(name: str) -> str:
+    if not all(re.fullmatch(r"[^\W\d]\w*", part) for part in name.split(".")):
+        raise ValueError(f'should be a name such as "Studio.Game", not {name!r:.60}')
+    return name
+
+
+KnownLanguage = Annotated[Language, BeforeValidator(language_named)]
+
+
+class ExportSettings(Settings):
+    """The exports that `tune` keeps current. A language with a path need not be in `to` too."""
+
+    to: tuple[KnownLanguage, ...] = ()
+    paths: dict[KnownLanguage, Annotated[str, AfterValidator(_names_a_file)]] = {}
+    csharp_namespace: Annotated[str, AfterValidator(_is_a_namespace)] = "Calibrate"
+
+    @property
+    def languages(self) -> list[Language]:
+        return [language for language in LANGUAGES if language in (*self.to, *self.paths)]
 
 
 class Config(Settings):

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from calibrate.project.audit_settings import AuditSettings
-from calibrate.project.bands import Band
+from calibrate.project.config import AuditSettings
 from calibrate.project.files import read_generated, write_atomically
 from calibrate.project.folder import TABLES_FOLDER, Project
 from calibrate.project.sources import text_digest
+from calibrate.stats.band import Band
 
 CORRECTIONS_FORMAT = 1
 # Under this gain the bot hardly predicts players, and dividing by it would magnify noise.
@@ -36,11 +36,11 @@ class Aim(NamedTuple):
     never_harder: bool
 
 
-class _Stored(BaseModel):
+class _CorrectionsPart(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class LevelCorrection(_Stored):
+class LevelCorrection(_CorrectionsPart):
     """A level's own term, and the rates on the easiest of its deals that people have played."""
 
     effect: float = 0
@@ -48,7 +48,7 @@ class LevelCorrection(_Stored):
     player_rate: float = Field(ge=0, le=1)
 
 
-class BannedDeal(_Stored):
+class BannedDeal(_CorrectionsPart):
     """A wall as people played it. Its salt is never dealt again, at any intensity."""
 
     level: int
@@ -58,7 +58,7 @@ class BannedDeal(_Stored):
     clears: int
 
 
-class Corrections(_Stored):
+class Corrections(_CorrectionsPart):
     """In log-odds, players = verb + gain × bot + tags + level. Other verbs are left as authored."""
 
     format: Literal[1] = 1
@@ -92,6 +92,9 @@ class Corrections(_Stored):
             reach = min((band.high - band.low) / 2, limits.high - rate)
             band = _confirmable(Band(rate - reach, rate + reach), limits, authored)
         return Aim(band.rounded(), round(self.gain * refused, 3), never_harder)
+
+    def depend_on_tags(self, verb: str) -> bool:
+        return bool(self.tags) and verb in self.verbs
 
     def banned_salts(self, level: int) -> frozenset[int]:
         return frozenset(wall.salt for wall in self.walls if wall.level == level)

@@ -12,7 +12,7 @@ from calibrate.project.files import read_generated, write_atomically
 
 TABLE_FORMAT = 1
 INTENSITY_DECIMALS = 3
-LARGEST_INTENSITY = 1000
+SMALLEST_INTENSITY, LARGEST_INTENSITY = 0.001, 1000
 # Salts, like seeds, must survive every engine's JSON reader and its 32-bit integers.
 LARGEST_SALT = 2**31 - 1
 
@@ -25,17 +25,19 @@ def check_intensity(intensity: float) -> float:
         raise ValueError(f"should be above 0 and at most {LARGEST_INTENSITY}, not {intensity:g}")
     rounded = round(intensity, INTENSITY_DECIMALS)
     if abs(rounded - intensity) > 1e-9:
-        raise ValueError(f"{intensity} is not a multiple of 0.001. Write {max(rounded, 0.001)}")
+        raise ValueError(
+            f"{intensity} is not a multiple of 0.001. Write {max(rounded, SMALLEST_INTENSITY)}"
+        )
     return rounded
 
 
-class _Stored(BaseModel):
+class _TablePart(BaseModel):
     """Keys that this version does not know are carried along, not dropped."""
 
     model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, str_min_length=0)
 
 
-class Target(_Stored):
+class TunedFor(_TablePart):
     """While this is unchanged, measuring the row again could only repeat the last result.
 
     `band` is the bot's target. Where corrections moved it, `authored` is the band for players.
@@ -48,7 +50,7 @@ class Target(_Stored):
     width: int | float | None = None
 
 
-class Searched(_Stored):
+class SearchedRange(_TablePart):
     """Where a failed search looked, so that a wider one is given its chance."""
 
     span: tuple[int | float, int | float]
@@ -56,7 +58,7 @@ class Searched(_Stored):
     may_self_clear: bool = False
 
 
-class Row(_Stored):
+class Row(_TablePart):
     """One level as it ships. `rate` is the bot's clear rate on the confirmation seeds."""
 
     level: int = Field(ge=0)
@@ -71,11 +73,11 @@ class Row(_Stored):
     imported: Literal[True] | None = None
     self_clears: Literal[True] | None = None
     unguarded: Literal[True] | None = None
-    searched: Searched | None = None
-    tuned_for: Target | None = None
+    searched: SearchedRange | None = None
+    tuned_for: TunedFor | None = None
     seal: str | None = None
 
-    def sealed(self) -> Self:
+    def with_checksum(self) -> Self:
         """With a checksum of the setting, so that an edited row cannot pass for a measured one."""
         knobs = sorted((name, float(value)) for name, value in (self.knobs or {}).items())
         setting = json.dumps([self.level, f"{self.intensity:.3f}", self.salt, knobs])
@@ -83,7 +85,7 @@ class Row(_Stored):
 
     @property
     def was_edited(self) -> bool:
-        return self.seal is not None and self.seal != self.sealed().seal
+        return self.seal is not None and self.seal != self.with_checksum().seal
 
     @property
     def setting(self) -> tuple[float, int, dict[str, int | float]]:
@@ -97,7 +99,7 @@ class Row(_Stored):
         return knobs or f"{self.intensity:.3f}"
 
 
-class Provenance(_Stored):
+class Provenance(_TablePart):
     """The run that last changed the table. Each row's `tuned_for` has the detail."""
 
     game: str
@@ -108,7 +110,7 @@ class Provenance(_Stored):
     tool: str
 
 
-class Table(_Stored):
+class Table(_TablePart):
     format: Literal[1]
     measured_on: Provenance | None = None
     levels: tuple[Row, ...]

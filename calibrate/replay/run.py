@@ -12,8 +12,8 @@ from calibrate.games.interface import Number
 from calibrate.games.launch import Launcher
 from calibrate.kit.profiles import BOT, PARAMETERS, Profile, with_parameters
 from calibrate.kit.stage import Frames, Stage
-from calibrate.measure.catalogue import catalogue
 from calibrate.measure.supervisor import Supervisor
+from calibrate.plan import resolve
 from calibrate.project.folder import Project
 from calibrate.replay.pictures import Film
 from calibrate.replay.playback import Divergence, ending_of, play_back
@@ -72,7 +72,7 @@ def replay(project: Project, trial: Trial, outputs: Outputs | None = None) -> Re
         else:
             workshop = Workshop.find(project)
         if workshop:
-            request = trial.request(workshop.description, workshop.listings)
+            request = trial.request(workshop.plan)
             return _show(workshop, *_record(workshop, request), outputs)
     return _through_the_protocol(project, trial)
 
@@ -153,7 +153,7 @@ def _seen(stage: Stage, recording: Recording, ticks: int) -> Frames:
 def _through_the_protocol(project: Project, trial: Trial) -> Replay:
     with closing(Supervisor(Launcher.of(project))) as game:
         description = game.describe()
-        request = trial.request(description, catalogue(project, description, project.table()))
+        request = trial.request(resolve(project, description))
         verb = next(level.verb for level in description.levels if level.level == trial.level)
         if "prepare" in description.capabilities:
             game.prepare(verb)

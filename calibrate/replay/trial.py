@@ -1,12 +1,12 @@
 """Name one trial: the shipped deal of a level, with whatever the user changes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from calibrate.errors import InputError
 from calibrate.games import Description, Play
 from calibrate.games.interface import LARGEST_SEED, Knob, Number
-from calibrate.measure.catalogue import Listing, check_profile, select
+from calibrate.plan import LevelPlan, ProjectPlan
 from calibrate.project.files import suggest
 from calibrate.project.table import LARGEST_SALT, check_intensity
 
@@ -23,10 +23,10 @@ class Trial:
     knobs: Mapping[str, float] = field(default_factory=dict)
     width: float | None = None
 
-    def request(self, game: Description, listings: Sequence[Listing]) -> Play:
-        [listing] = select(listings, str(self.level))
-        shipped, profile = listing.deal, self.profile or listing.target.profile
-        check_profile(game, profile, "--profile")
+    def request(self, plan: ProjectPlan) -> Play:
+        game, level_plan = plan.game, plan.level(self.level)
+        shipped, profile = level_plan.deal, self.profile or level_plan.profile
+        plan.check_profile(profile, "--profile")
         _check_range("--seed", self.seed, 1, LARGEST_SEED)
         salt = shipped.salt if self.salt is None else self.salt
         _check_range("--salt", salt, 0, LARGEST_SALT)
@@ -39,15 +39,15 @@ class Trial:
             level=self.level,
             intensity=intensity,
             salt=salt,
-            knobs=shipped.knobs | self._knobs(game, listing),
+            knobs=shipped.knobs | self._knobs(game, level_plan),
             width=self._width(game),
             profile=profile,
             seeds=(self.seed,),
             record="record" in game.capabilities,
         )
 
-    def _knobs(self, game: Description, listing: Listing) -> dict[str, Number]:
-        level = listing.level
+    def _knobs(self, game: Description, level_plan: LevelPlan) -> dict[str, Number]:
+        level = level_plan.spec
         offered = game.knobs.get(level.verb, ()) if "knobs" in game.capabilities else ()
         known = {knob.name: knob for knob in (*offered, level.lever) if knob}
         for name, value in self.knobs.items():
@@ -57,7 +57,7 @@ class Trial:
                     + suggest(name, known)
                 )
             # A row may ship a value that its lever has since lost, and that trial must replay.
-            if value != listing.deal.knobs.get(name):
+            if value != level_plan.deal.knobs.get(name):
                 _check_knob(known[name], value)
         return {name: _plain(value) for name, value in self.knobs.items()}
 

@@ -16,7 +16,7 @@ from calibrate.games.python import load_game
 from calibrate.kit.engine import Engine
 from calibrate.kit.stage import Input, Stage
 from calibrate.kit.verb import AnyVerb
-from calibrate.measure.catalogue import Listing, catalogue
+from calibrate.plan import ProjectPlan, resolve
 from calibrate.project.folder import Project
 from calibrate.project.sources import import_from, project_modules
 from calibrate.replay.recording import Built, Ending, Player, Recording, changes_in
@@ -75,8 +75,8 @@ class Workshop:
         return self.game.describe()
 
     @cached_property
-    def listings(self) -> list[Listing]:
-        return catalogue(self.project, self.description, self.project.table())
+    def plan(self) -> ProjectPlan:
+        return resolve(self.project, self.description)
 
     def rules(self, verb: AnyVerb) -> str:
         if verb not in self._rules:

@@ -60,7 +60,7 @@ def _game(dossier: Dossier) -> Iterator[Concern]:
         level.number
         for level in dossier.levels
         if level.rate is not None
-        and not level.listing.target.fingerprint
+        and not level.plan.tuned_for.fingerprint
         and level.number not in survey.measured
     ]
     if survey.game and unprovable:

@@ -34,7 +34,7 @@ def plot_curve(dossier: Dossier) -> Figure | None:
     numbers = [level.number for level in levels]
     marks.level_axis(axes, numbers)
     _draw_levels(axes, levels, marks.dot_size(len(levels)))
-    authored = [level.listing.target.authored or level.band for level in levels]
+    authored = [level.plan.tuned_for.authored or level.band for level in levels]
     if authored != [level.band for level in levels]:
         lines = axes.plot(numbers, authored, color=GREY, linestyle="--", linewidth=0.9)
         lines[0].set_label("band for players")

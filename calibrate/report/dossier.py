@@ -8,13 +8,13 @@ from statistics import fmean
 
 from calibrate.audit.result import Audit, LevelAudit, PlayedDeal
 from calibrate.check.result import Conformance
-from calibrate.measure.survey import SKILLS, Survey
 from calibrate.project.corrections import Corrections, read_corrections
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
 from calibrate.report.dates import predates_the_table, saved_on
 from calibrate.report.levels import STANDINGS, LevelView, Standing, level_views
 from calibrate.tune.result import Tuning
+from calibrate.verify.survey import SKILLS, Survey
 
 RESULTS = ("tune", "audit", "check")
 
@@ -109,7 +109,7 @@ class Dossier:
     def still_ships(self, deal: PlayedDeal) -> bool:
         """Whether players may still meet this layout, at whatever intensity."""
         level = self.by_level.get(deal.level) if isinstance(deal.level, int) else None
-        return level is None or deal.salt in (None, level.listing.row.salt)
+        return level is None or deal.salt in (None, level.plan.row.salt)
 
 
 def gather(project: Project, survey: Survey) -> Dossier:

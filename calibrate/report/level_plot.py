@@ -5,12 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from calibrate.measure.endings import BINS, Endings
-from calibrate.measure.estimator import interval
 from calibrate.report import marks
 from calibrate.report.levels import STANDINGS, LevelView
 from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, SKY, canvas, label, rate_axes
 from calibrate.report.wording import share
+from calibrate.stats.estimator import interval
+from calibrate.verify.endings import BINS, Endings
 
 
 def plot_level(level: LevelView) -> Figure:
@@ -39,7 +39,7 @@ def _draw_scan(axes: Axes, level: LevelView) -> None:
     if level.plateau:
         axes.axvspan(*level.plateau, color=ORANGE, alpha=0.25, linewidth=0, label="plateau")
     axes.axvline(level.value, color=ORANGE, label=f"shipped, {level.value:g}")
-    salt = level.listing.row.salt
+    salt = level.plan.row.salt
     own = [one for one in level.scan if one.salt == salt]
     others = [one for one in level.scan if one.salt != salt]
     marks.whiskers(axes, [(one.value, *interval(one.clears, one.trials)) for one in own], BLUE)

@@ -1,23 +1,20 @@
 """Each level as it ships today, with only those measurements that are still about it."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from calibrate.games import Description, Level
-from calibrate.measure.catalogue import EDITED, Listing, catalogue
-from calibrate.measure.estimator import Verdict
-from calibrate.measure.freshness import freshness, lever_of
-from calibrate.measure.survey import LevelSurvey, Survey, still_holds
-from calibrate.measure.verify import LevelVerdict, Verification
-from calibrate.project.bands import Band
-from calibrate.project.corrections import read_corrections
+from calibrate.plan import LevelPlan, Staleness, resolve, resolve_without_game
 from calibrate.project.folder import Project
-from calibrate.project.table import Row, Table, Target
+from calibrate.project.table import Table
 from calibrate.report.dates import predates_the_table, saved_on
-from calibrate.tune import options
-from calibrate.tune.result import Scan, Scans
-from calibrate.tune.search import Reading
+from calibrate.stats.band import Band
+from calibrate.stats.estimator import Verdict
+from calibrate.tune.level import grid_of
+from calibrate.tune.result import SavedSearch, SavedSearches
+from calibrate.tune.search import Measurement
+from calibrate.verify.result import LevelVerdict, Verification
+from calibrate.verify.survey import LevelSurvey, Survey, still_holds
 
 Standing = Verdict | Literal["unmeasured"]
 STANDINGS: dict[Standing, str] = {
@@ -29,8 +26,7 @@ STANDINGS: dict[Standing, str] = {
 }
 # By level, the fields of its target that only the game can give.
 Sightings = dict[int, dict[str, object]]
-OTHER_GAME = {"the game changed", "the width changed", "the profile changed"}
-LYING = "the game changed and its fingerprints did not"
+OTHER_GAME = {Staleness.GAME, Staleness.GAME_BEHIND_FINGERPRINT, Staleness.WIDTH, Staleness.PROFILE}
 
 
 @dataclass(frozen=True)
@@ -40,63 +36,65 @@ class LevelView:
     A scan is dated if the game may have changed since it was made, with nothing to show it.
     """
 
-    listing: Listing
-    stale: list[str]
-    excuse: str | None
+    plan: LevelPlan
+    stale: list[Staleness]
     verdict: LevelVerdict | None = None
     survey: LevelSurvey | None = None
-    scan: tuple[Reading, ...] = ()
+    scan: tuple[Measurement, ...] = ()
     scan_is_dated: bool = False
 
     @property
     def number(self) -> int:
-        return self.listing.number
+        return self.plan.number
 
     @property
     def verb(self) -> str:
-        return self.listing.level.verb
+        return self.plan.verb
 
     @property
     def band(self) -> Band:
-        return self.listing.band
+        return self.plan.band
 
     @property
     def knob(self) -> str:
-        lever = self.listing.level.lever
-        return lever.name if lever else "intensity"
+        return self.plan.lever.name
+
+    @property
+    def excuse(self) -> str | None:
+        return self.plan.reason_to_miss
 
     @property
     def value(self) -> float:
-        return options.shipped_setting(self.listing).value
+        return self.plan.value
 
     @property
     def plateau(self) -> tuple[float, ...]:
         """The values between which the tuner wanted the rate in band, if it found such a place."""
-        if self.listing.row.status != "in_band":
+        if self.plan.row.status != "in_band":
             return ()
-        return tuple(self.value * nudge for nudge in options.axis(self.listing).nudges())
+        return tuple(self.value * nudge for nudge in grid_of(self.plan.lever).nudges())
 
     @property
     def needs_tuning(self) -> bool:
         """Tuning leaves a locked level alone, however stale it is."""
-        return bool(self.stale) and not self.listing.locked
+        return bool(self.stale) and not self.plan.locked
 
     @property
     def is_of_another_game(self) -> bool:
-        return not {*OTHER_GAME, LYING}.isdisjoint(self.stale)
+        return not OTHER_GAME.isdisjoint(self.stale)
 
     @property
     def rate(self) -> float | None:
         if self.verdict:
             return self.verdict.rate
-        return None if self.stale else self.listing.row.rate
+        return None if self.stale else self.plan.row.rate
 
     @property
     def standing(self) -> Standing:
         """With no verdict, the table's word is taken for a row that is up to date."""
         if self.verdict:
             return self.verdict.verdict
-        row = self.listing.row
+        row = self.plan.row
         if self.rate is None:
             return "unmeasured"
         if row.status == "in_band":
@@ -116,21 +114,27 @@ class LevelView:
 
 def level_views(project: Project, table: Table | None, survey: Survey) -> list[LevelView]:
     verification = project.saved_result("verify", Verification)
+    levels: Sequence[LevelPlan] = ()
     if survey.game:
-        views = _of_the_game(project, table, survey.game)
-    else:
-        views = _of_the_table(project, table, _last_seen(project, survey, verification))
+        levels = resolve(project, survey.game).levels
+    elif table:
+        seen = _last_seen(project, survey, verification)
+        levels = [
+            replace(level, tuned_for=level.tuned_for.model_copy(update=seen.get(level.number)))
+            for level in resolve_without_game(project).levels
+        ]
+    unseen = [Staleness.GAME_BEHIND_FINGERPRINT]
     views = [
-        replace(view, stale=[*view.stale, LYING]) if view.number in survey.doubted else view
-        for view in views
+        LevelView(level, level.staleness() + unseen * (level.number in survey.doubted))
+        for level in levels
     ]
     verified = {one.level: one for one in verification.levels} if verification else {}
-    scans = (project.saved_result("scans", Scans) or Scans()).levels
+    scans = (project.saved_result("scans", SavedSearches) or SavedSearches()).levels
 
     def measured(view: LevelView) -> LevelView:
         def holds(verdict: LevelVerdict, width: float | None) -> bool:
-            ships_at = project.config.game.ship_width or view.listing.target.width
-            return width == ships_at and still_holds(verdict, view.listing, project)
+            ships_at = project.config.game.ship_width or view.plan.tuned_for.width
+            return width == ships_at and still_holds(verdict, view.plan)
 
         if (found := survey.levels.get(view.number)) and holds(found.verdict, survey.width):
             return replace(view, verdict=found.verdict, survey=found)
@@ -140,14 +144,6 @@ def level_views(project: Project, table: Table | None, survey: Survey) -> list[L
         return view
 
     return [_with_scan(measured(view), scans.get(view.number)) for view in views]
-
-
-def _of_the_game(project: Project, table: Table | None, game: Description) -> list[LevelView]:
-    ledger = project.config.ledger
-    return [
-        LevelView(listing, listing.staleness(), ledger.reason_to_miss(listing.number))
-        for listing in catalogue(project, game, table)
-    ]
 
 
 def _last_seen(project: Project, survey: Survey, verification: Verification | None) -> Sightings:
@@ -164,52 +160,14 @@ def _last_seen(project: Project, survey: Survey, verification: Verification | No
     }
 
 
-def _of_the_table(project: Project, table: Table | None, seen: Sightings) -> list[LevelView]:
-    """Without the game, the rows can still be held against the bands and the corrections."""
-    if table is None:
-        return []
-    stale = defaultdict(list, {row.level: [EDITED] for row in table.levels if row.was_edited})
-    for cause, levels in freshness(project, table, ask_game=False).stale.items():
-        for level in levels:
-            stale[level].append(cause)
-    corrections, ledger = read_corrections(project), project.config.ledger
-
-    def view(row: Row) -> LevelView:
-        settings, target = project.config.tune.for_verb(row.verb), row.tuned_for
-        if target is None or row.level in stale:
-            authored = project.bands.at(row.level)
-            band = corrections.aim(row.level, row.verb, (), authored).band
-            known = target.model_dump(include={"fingerprint", "width"}) if target else {}
-            target = Target(band=band, authored=authored, profile=settings.profile, **known)
-        last_seen = target.model_copy(update=seen.get(row.level))
-        if last_seen != target:
-            stale[row.level].append("the game changed")
-        listing = Listing(
-            level=Level(level=row.level, verb=row.verb, lever=lever_of(row)),
-            row=row,
-            target=last_seen,
-            settings=settings,
-            locked=row.level in ledger.locked,
-            may_self_clear=ledger.lets_self_clear(row.level),
-            banned_salts=ledger.banned_salts(row.level),
-            never_harder=False,
-            residual=0,
-        )
-        causes = stale.get(row.level, []) if row.tuned_for else listing.staleness()
-        return LevelView(listing, causes, ledger.reason_to_miss(row.level))
-
-    return [view(row) for row in table.levels]
-
-
-def _with_scan(view: LevelView, scan: Scan | None) -> LevelView:
+def _with_scan(view: LevelView, scan: SavedSearch | None) -> LevelView:
     """A scan is shown only if it could have led to the row, in what may be the same game."""
-    row, now = view.listing.row, view.listing.target
+    row, now = view.plan.row, view.plan.tuned_for
     if scan is None or (then := scan.tuned_for) is None or view.is_of_another_game:
         return view
-    shipped = options.shipped_setting(view.listing)
     # A level that stays out of band may keep a value that its latest search never tried.
     fits = any(
-        one.salt == shipped.salt and (one.value == shipped.value or row.status != "in_band")
+        one.salt == row.salt and (one.value == view.value or row.status != "in_band")
         for one in scan.readings
     )
     game = {"fingerprint", "width", "profile"}

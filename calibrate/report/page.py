@@ -9,7 +9,6 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from calibrate import __version__
-from calibrate.measure.survey import SKILLS
 from calibrate.phrases import count
 from calibrate.report import wording
 from calibrate.report.attention import concerns
@@ -17,6 +16,7 @@ from calibrate.report.dossier import Dossier
 from calibrate.report.levels import STANDINGS
 from calibrate.report.page_data import page_data
 from calibrate.report.theme import PALETTE
+from calibrate.verify.survey import SKILLS
 
 
 def render_page(dossier: Dossier, figures: Mapping[str, Figure]) -> str:

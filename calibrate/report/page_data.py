@@ -1,11 +1,11 @@
 """What the page's script needs to list the levels and to draw any one of them."""
 
-from calibrate.measure.estimator import interval
-from calibrate.measure.verify import LevelVerdict
 from calibrate.replay.command import command_for
 from calibrate.report import marks
 from calibrate.report.dossier import Dossier
 from calibrate.report.levels import STANDINGS, LevelView
+from calibrate.stats.estimator import interval
+from calibrate.verify.result import LevelVerdict
 
 DECIMALS = 3
 
@@ -22,20 +22,20 @@ def page_data(dossier: Dossier) -> dict[str, object]:
 
 def _level(level: LevelView, dossier: Dossier) -> dict[str, object]:
     """What is unknown or empty is left out."""
-    listing, verdict, survey = level.listing, level.verdict, level.survey
+    plan, verdict, survey = level.plan, level.verdict, level.survey
     players = dossier.players.get(level.number)
     facts: dict[str, object] = {
         "level": level.number,
         "verb": level.verb,
-        "tags": listing.level.tags,
+        "tags": plan.spec.tags,
         "standing": level.standing,
         "rate": level.rate,
         "band": level.band,
-        "authored": listing.target.authored,
+        "authored": plan.tuned_for.authored,
         "knob": level.knob,
         "value": level.value,
-        "salt": listing.row.salt,
-        "profile": listing.target.profile,
+        "salt": plan.row.salt,
+        "profile": plan.profile,
         "notes": _notes(level),
         "players": players and (players.clears, players.attempts),
     }
@@ -65,21 +65,21 @@ def _replay(verdict: LevelVerdict) -> str | None:
 
 
 def _notes(level: LevelView) -> list[str]:
-    listing, verdict, notes = level.listing, level.verdict, []
-    if listing.row.status == "unmeasured":
+    plan, verdict, notes = level.plan, level.verdict, []
+    if plan.row.status == "unmeasured":
         notes.append("It has not been tuned yet.")
     elif level.stale:
         notes.append(f"Its row is out of date: {', '.join(level.stale)}.")
-    elif listing.row.reason:
-        notes.append(f"From the tuner: {listing.row.reason}")
+    elif plan.row.reason:
+        notes.append(f"From the tuner: {plan.row.reason}")
     if level.excuse:
         notes.append(f"The ledger lets it miss its band: {level.excuse}")
     if verdict and verdict.duration and verdict.seconds_band:
         low, high = verdict.seconds_band
         notes.append(f"A clear should take {low:.1f} to {high:.1f} seconds.")
-    if listing.locked:
+    if plan.locked:
         notes.append("It is locked, so tuning leaves it alone.")
-    if listing.row.status == "fixed" and not listing.row.reason:
+    if plan.row.status == "fixed" and not plan.row.reason:
         notes.append("It is hand-made, so it is measured and never tuned.")
     return notes
 

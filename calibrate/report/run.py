@@ -5,13 +5,13 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
-from calibrate.measure.catalogue import select
-from calibrate.measure.survey import Survey, saved_survey
+from calibrate.plan import select
 from calibrate.project.files import write_atomically
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.report.attention import concerns
 from calibrate.report.dossier import gather
+from calibrate.verify.survey import Survey, saved_survey
 
 
 class Report(BaseModel):
@@ -46,9 +46,8 @@ def report(
         drawn = draw_figures(dossier)
         write_atomically(page, render_page(dossier, drawn))
         if figures is not None:
-            listings = [level.listing for level in dossier.levels]
-            chosen = [] if levels is None else select(listings, levels)
-            views = (dossier.by_level[listing.number] for listing in chosen)
+            chosen = [] if levels is None else select((v.plan for v in dossier.levels), levels)
+            views = (dossier.by_level[level.number] for level in chosen)
             saved = save_figures(Path(figures).resolve(), drawn, views)
     return Report(page=page, figures=saved, attention=[one.title for one in concerns(dossier)])
 

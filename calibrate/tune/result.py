@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from calibrate.measure.estimator import Verdict
 from calibrate.measure.runner import Failure
-from calibrate.project.bands import Band
-from calibrate.project.table import Row, Target
-from calibrate.tune.lean import Lean
-from calibrate.tune.search import Reading
+from calibrate.project.table import Row, TunedFor
+from calibrate.stats.band import Band
+from calibrate.stats.estimator import Verdict
+from calibrate.tune.curve_bias import CurveBias
+from calibrate.tune.search import Measurement
 
 Action = Literal[
     "kept",  # Nothing about it changed, so it cost no trial.
@@ -25,7 +25,7 @@ Action = Literal[
 ]
 
 
-class Recheck(BaseModel):
+class Remeasurement(BaseModel):
     """How a level's old setting measures in the game as it is now."""
 
     verdict: Verdict
@@ -43,7 +43,7 @@ class LevelChange(BaseModel):
     residual: float
     causes: list[str]
     before: Row | None
-    recheck: Recheck | None
+    recheck: Remeasurement | None
     row: Row
 
     @property
@@ -54,7 +54,7 @@ class LevelChange(BaseModel):
         return not was_measured and self.row.status == "in_band"
 
 
-class InBand(BaseModel):
+class InBandCounts(BaseModel):
     """Rows in band: as last tuned, in the game as it is now, and after this tune.
 
     A fresh tune does not measure the old rows, so it cannot give the second. Rows that are left
@@ -74,11 +74,11 @@ class Tuning(BaseModel):
     table_changed: bool
     exports: list[Path]
     trials_played: int
-    in_band: InBand
+    in_band: InBandCounts
     levels: list[LevelChange]
     removed: list[int]
     stale: dict[str, list[int]]
-    leans: list[Lean]
+    leans: list[CurveBias]
     warnings: list[str]
     failures: list[Failure]
 
@@ -86,14 +86,14 @@ class Tuning(BaseModel):
         return [change for change in self.levels if change.action in actions]
 
 
-class Scan(BaseModel):
+class SavedSearch(BaseModel):
     """All that one search played, and the game and band that it was played for."""
 
-    tuned_for: Target | None
-    readings: tuple[Reading, ...]
+    tuned_for: TunedFor | None
+    readings: tuple[Measurement, ...]
 
 
-class Scans(BaseModel):
+class SavedSearches(BaseModel):
     """Each level's latest search, kept for the report."""
 
-    levels: dict[int, Scan] = {}
+    levels: dict[int, SavedSearch] = {}

@@ -7,24 +7,24 @@ import numpy as np
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
-from calibrate.games import Deal, Description, Knob, Lever
-from calibrate.measure.catalogue import Listing, catalogue, check_profile, select
-from calibrate.measure.estimator import interval
-from calibrate.measure.honesty import doubted_levels
+from calibrate.games import Deal, Description
+from calibrate.measure.cache_validation import validate_cache
 from calibrate.measure.runner import Failure, Job, Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, check_trials
-from calibrate.project.bands import Band
+from calibrate.plan import LevelPlan, LeverPlan, resolve
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_INTENSITY, LARGEST_SALT
-from calibrate.tune.search import NUDGES, Axis
+from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_SALT
+from calibrate.stats.band import Band
+from calibrate.stats.estimator import interval
+from calibrate.tune.level import grid_of
+from calibrate.tune.search import NUDGES
 
-INTENSITY = "intensity"
 MOST_POINTS = 1000
 
 
-class Point(BaseModel):
+class SweepPoint(BaseModel):
     """On a plateau, the rate reads in band here and 2% to either side."""
 
     value: int | float
@@ -45,7 +45,7 @@ class Sweep(BaseModel):
     profile: str
     band: Band
     shipped: int | float | None
-    points: list[Point]
+    points: list[SweepPoint]
     plateaus: list[tuple[int | float, int | float]]
     failures: list[Failure]
 
@@ -69,29 +69,29 @@ def sweep(
         raise InputError(f"--points: should be from 2 to {MOST_POINTS}, not {points}.")
     if salt is not None and not 0 <= salt <= LARGEST_SALT:
         raise InputError(f"--salt: should be from 0 to {LARGEST_SALT}, not {salt}.")
-    table = project.table()
     with Runner(project, workers) as runner:
-        game = runner.description
-        [listing] = select(catalogue(project, game, table), str(level))
-        profile = profile or listing.target.profile
-        check_profile(game, profile, "--profile")
-        swept = _knob(game, listing, knob)
-        values = _values(swept, low, high, points)
-        deal = listing.deal if salt is None else listing.deal.model_copy(update={"salt": salt})
-        doubted_levels(runner, [listing.level], Purpose.SWEEP)
-        measure = partial(
-            _point, Series.of(deal, Purpose.SWEEP, profile), swept, listing.band, trials
-        )
-        jobs = {value: Job(listing.level, partial(measure, value)) for value in values}
-        measured = list(runner.run(f"Sweeping {swept.name}", jobs).values())
-        shipped = _shipped_value(runner, deal, swept)
+        plan = resolve(project, runner.description)
+        planned = plan.level(level)
+        profile = profile or planned.profile
+        plan.check_profile(profile, "--profile")
+        lever = _lever(plan.game, planned, knob)
+        values = _values(lever, low, high, points)
+        deal = planned.deal if salt is None else planned.deal.model_copy(update={"salt": salt})
+        validate_cache(runner, [planned.spec], Purpose.SWEEP)
+        measure = partial(_point, deal, profile, lever, planned.band, trials)
+        jobs = {value: Job(planned.spec, partial(measure, value)) for value in values}
+        measured = list(runner.run(f"Sweeping {lever.name}", jobs).values())
+        shipped: float | None = planned.value
+        if lever != planned.lever:
+            can_inspect = "inspect" in plan.game.capabilities
+            shipped = runner.game.inspect(deal).knobs.get(lever.name) if can_inspect else None
     return Sweep(
         level=level,
-        verb=listing.level.verb,
-        knob=swept.name,
+        verb=planned.verb,
+        knob=lever.name,
         salt=deal.salt,
         profile=profile,
-        band=listing.band,
+        band=planned.band,
         shipped=shipped,
         points=measured,
         plateaus=_plateaus(measured),
@@ -99,60 +99,57 @@ def sweep(
     )
 
 
-def _is_intensity(knob: Knob) -> bool:
-    """A game may have a lever of that name too."""
-    return knob.name == INTENSITY and not isinstance(knob, Lever)
-
-
-def _knob(game: Description, listing: Listing, name: str | None) -> Knob:
-    low, high = listing.settings.intensity
-    tuned = listing.level.lever or Knob(name=INTENSITY, min=low, max=high)
+def _lever(game: Description, level: LevelPlan, name: str | None) -> LeverPlan:
+    tuned = level.lever
     if name in (None, tuned.name):
         return tuned
     if "knobs" not in game.capabilities:
         raise InputError(
-            f"--knob {name}: the game does not list the `knobs` capability, so it might ignore "
-            f"the knob and give a flat sweep. Only `{tuned.name}` can be swept."
+            f"--knob {name}: the game does not list `knobs` among its `capabilities`, so it might "
+            f"ignore that setting and give a flat sweep. Only `{tuned.name}` can be swept."
         )
-    knobs = {knob.name: knob for knob in game.knobs.get(listing.level.verb, ())}
+    knobs = {knob.name: knob for knob in game.knobs.get(level.verb, ())}
     if name not in knobs:
         raise InputError(
-            f"--knob {name}: level {listing.number} ({listing.level.verb}) has no such knob. "
+            f"--knob {name}: level {level.number} ({level.verb}) has no such setting. "
             + suggest(str(name), [tuned.name, *knobs])
         )
-    return knobs[name]
+    return LeverPlan.of_knob(knobs[name])
 
 
-def _values(knob: Knob, low: float | None, high: float | None, points: int) -> list[float]:
-    # The configured range of intensity limits what ships, not what may be looked at.
-    least, most = (0.001, LARGEST_INTENSITY) if _is_intensity(knob) else (knob.min, knob.max)
-    low, high = knob.min if low is None else low, knob.max if high is None else high
+def _values(lever: LeverPlan, low: float | None, high: float | None, points: int) -> list[float]:
+    least, most = lever.limits
+    low, high = lever.span[0] if low is None else low, lever.span[1] if high is None else high
     if not least <= low <= high <= most:
         raise InputError(
             f"--from {low:g} --to {high:g}: should rise, and stay within {least:g} to {most:g}."
         )
-    return sorted({_snapped(knob, float(value)) for value in np.linspace(low, high, points)})
+    return sorted({_snapped(lever, float(value)) for value in np.linspace(low, high, points)})
 
 
-def _snapped(knob: Knob, value: float) -> float:
-    if knob.step:
-        return Axis.stepped(knob.min, knob.max, knob.step, knob.min).nearest(value)
-    return round(value, INTENSITY_DECIMALS) if _is_intensity(knob) else float(f"{value:.5g}")
+def _snapped(lever: LeverPlan, value: float) -> float:
+    if lever.step:
+        return grid_of(lever).nearest(value)
+    return float(f"{value:.5g}") if lever.in_knobs else round(value, INTENSITY_DECIMALS)
 
 
 def _point(
-    series: Series, knob: Knob, band: Band, trials: int, value: float, sampler: Sampler
-) -> Point:
+    deal: Deal,
+    profile: str,
+    lever: LeverPlan,
+    band: Band,
+    trials: int,
+    value: float,
+    sampler: Sampler,
+) -> SweepPoint:
     def clears_at(value: float) -> int:
-        if _is_intensity(knob):
-            return sampler.clears(series.model_copy(update={INTENSITY: value}), trials)
-        knobs = series.knobs | {knob.name: min(max(value, knob.min), knob.max)}
-        return sampler.clears(series.model_copy(update={"knobs": knobs}), trials)
+        moved = lever.set_in(deal, min(max(value, lever.limits[0]), lever.limits[1]))
+        return sampler.hits(Series.of(moved, Purpose.SWEEP, profile), trials)
 
     clears = clears_at(value)
     in_band = not band.miss(clears / trials)
-    nudged = () if knob.step else (_snapped(knob, value * nudge) for nudge in NUDGES)
-    return Point(
+    nudged = () if lever.step else (_snapped(lever, value * nudge) for nudge in NUDGES)
+    return SweepPoint(
         value=value,
         rate=clears / trials,
         interval=interval(clears, trials),
@@ -162,14 +159,6 @@ def _point(
     )
 
 
-def _plateaus(points: list[Point]) -> list[tuple[float, float]]:
+def _plateaus(points: list[SweepPoint]) -> list[tuple[float, float]]:
     runs = (list(run) for level, run in groupby(points, lambda point: point.on_plateau) if level)
     return [(run[0].value, run[-1].value) for run in runs]
-
-
-def _shipped_value(runner: Runner, deal: Deal, knob: Knob) -> float | None:
-    if _is_intensity(knob):
-        return deal.intensity
-    if knob.name in deal.knobs or "inspect" not in runner.description.capabilities:
-        return deal.knobs.get(knob.name)
-    return runner.game.inspect(deal).knobs.get(knob.name)

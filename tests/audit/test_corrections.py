@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from calibrate.errors import InputError
-from calibrate.project.audit_settings import AuditSettings
-from calibrate.project.bands import Band
+from calibrate.project.config import AuditSettings
 from calibrate.project.corrections import (
     BannedDeal,
     Corrections,
@@ -17,6 +16,7 @@ from calibrate.project.corrections import (
     read_corrections,
     write_corrections,
 )
+from calibrate.stats.band import Band
 
 BAND = Band(0.35, 0.65)
 percents = st.lists(st.integers(0, 100), min_size=2, max_size=2, unique=True).map(sorted)

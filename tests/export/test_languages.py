@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from calibrate.errors import InputError
 from calibrate.export.render import EXTENSIONS, MARK, NOTICE, render
-from calibrate.project.exports import LANGUAGES, ExportSettings
+from calibrate.project.config import LANGUAGES, ExportSettings
 from calibrate.project.table import Row, Table
 from tests.engines.runtimes import require, run
 

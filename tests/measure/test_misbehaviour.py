@@ -69,7 +69,9 @@ def test_a_broken_verb_does_not_stop_a_rare_one(toy):
 
 def test_quick_failures_that_overtake_a_sound_level_do_not_stop_the_run(toy, monkeypatch):
     def failures_first(*arguments, **options):
-        return sorted(in_order(*arguments, **options), key=lambda receipt: not receipt.failure)
+        return sorted(
+            in_order(*arguments, **options), key=lambda task_result: not task_result.failure
+        )
 
     in_order = Pool.run
     monkeypatch.setattr(Pool, "run", failures_first)

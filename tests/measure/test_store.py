@@ -5,26 +5,26 @@ import pytest
 
 from calibrate.api import tune, verify
 from calibrate.measure import store
-from calibrate.measure.honesty import TRIALS_PER_REPLAY
-from calibrate.measure.store import STORE_FILE, VERSIONS_KEPT, Shelf, TrialStore
+from calibrate.measure.cache_validation import TRIALS_PER_REPLAY
+from calibrate.measure.store import STORE_FILE, VERSIONS_KEPT, CacheKey, TrialStore
 from tests.support.toy_project import ALONE
 
 
 def test_only_the_latest_versions_of_a_level_are_kept(tmp_path):
     for version in range(6):
         with closing(TrialStore(tmp_path / "store")) as trials:
-            trials.save(Shelf(1, str(version)), {"request": b"trials"})
+            trials.save(CacheKey(1, str(version)), {"request": b"trials"})
     with closing(TrialStore(tmp_path / "store")) as trials:
-        assert trials.shelves() == {Shelf(1, str(age)) for age in range(6 - VERSIONS_KEPT, 6)}
+        assert trials.cache_keys() == {CacheKey(1, str(age)) for age in range(6 - VERSIONS_KEPT, 6)}
 
 
 def test_the_oldest_trials_go_when_the_store_is_full(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "MOST_BYTES", 250)
     with closing(TrialStore(tmp_path / "store")) as trials:
         for level in range(5):
-            trials.save(Shelf(level, "same"), {"request": bytes(100)})
+            trials.save(CacheKey(level, "same"), {"request": bytes(100)})
     with closing(TrialStore(tmp_path / "store")) as trials:
-        assert trials.shelves() == {Shelf(3, "same"), Shelf(4, "same")}
+        assert trials.cache_keys() == {CacheKey(3, "same"), CacheKey(4, "same")}
 
 
 def test_an_unchanged_level_costs_only_its_replay(toy):

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from calibrate.api import audit, report, survey, tune
-from calibrate.measure.catalogue import catalogue
-from calibrate.measure.endings import BINS, Cause
-from calibrate.tune.result import Scan, Scans
+from calibrate.plan import resolve
+from calibrate.tune.result import SavedSearch, SavedSearches
+from calibrate.verify.endings import BINS, Cause
 from tests.engines.runtimes import require
 from tests.report.browser import Browser
 from tests.support.toy_project import ALONE, ToyProject
@@ -198,9 +198,9 @@ def test_a_long_game_stays_small_and_is_listed_in_parts(browser, toy):
             update={"verdict": one.verdict.model_copy(update=own)}
         )
     scan = [(1 + step / 100, 0, 100, 240) for step in range(60)]
-    listings = catalogue(toy.project, surveyed.game, None)
-    scans = {one.number: Scan(tuned_for=one.target, readings=scan) for one in listings}
-    toy.project.save_result("scans", Scans(levels=scans))
+    listings = resolve(toy.project, surveyed.game).levels
+    scans = {one.number: SavedSearch(tuned_for=one.tuned_for, readings=scan) for one in listings}
+    toy.project.save_result("scans", SavedSearches(levels=scans))
     page = report(toy.project, surveyed).page
     assert page.stat().st_size < 5_000_000
     browser.open(f"{page.as_uri()}#level-520")

@@ -11,10 +11,10 @@ import numpy as np
 from calibrate.audit.evidence import Floats, Indices, Mask, log_odds
 from calibrate.audit.fitting.dials import Values
 from calibrate.errors import GameError
-from calibrate.measure.catalogue import Listing
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Series
+from calibrate.plan import LevelPlan
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -31,7 +31,7 @@ class Bench:
     """`series` has the unfitted bot's series for each row of the drop."""
 
     runner: Runner
-    listings: Mapping[int, Listing]
+    level_plans: Mapping[int, LevelPlan]
     series: Mapping[int, Series]
 
     def play(self, label: str, settings: Mapping[Key, Setting], trials: int) -> dict[Key, Mask]:
@@ -44,7 +44,7 @@ class Bench:
                 places[series.level].append((key, index))
                 wanted[series.level].append(series)
         jobs = {
-            level: Job(self.listings[level].level, partial(_cleared, own, trials))
+            level: Job(self.level_plans[level].spec, partial(_cleared, own, trials))
             for level, own in wanted.items()
         }
         played = self.runner.run(label, jobs)

@@ -19,7 +19,7 @@ from calibrate.audit.fitting.result import Fitting, HeldOut, ParameterFit, VerbF
 from calibrate.audit.fitting.scoring import FOLDS, Misses, folds_of, held_out, misses_of
 from calibrate.audit.run import project_drops
 from calibrate.measure.runner import Runner, Workers
-from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.config import AuditSettings
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels
 from calibrate.telemetry import ReadOptions
@@ -69,8 +69,8 @@ def _fit(compared: Comparison, runner: Runner, trials: int) -> Fitting:
     verbs, skipped = _by_verb(analysis)
     if not verbs:
         return Fitting(skipped=f"no verb has {FOLDS} levels to fit to", skipped_verbs=skipped)
-    series = played_series(compared.drop, compared.listings, runner.description)
-    bench, probe_trials = Bench(runner, compared.listings, series), trials // PROBES_A_PREDICTION
+    series = played_series(compared.drop, compared.level_plans, runner.description)
+    bench, probe_trials = Bench(runner, compared.level_plans, series), trials // PROBES_A_PREDICTION
     most_trials = runner.played + _most_trials(bench, [*verbs.values()], trials, probe_trials)
     log.info("Fitting takes at most %s trials.", f"{most_trials:,}")
 

@@ -13,9 +13,9 @@ from calibrate.errors import InputError
 from calibrate.games.python import load_object
 from calibrate.kit.profiles import BOT, PARAMETERS
 from calibrate.kit.verb import AnyVerb, Verb
-from calibrate.measure.catalogue import by_verb, check_profile, select
 from calibrate.measure.progress import progress
 from calibrate.measure.runner import Workers
+from calibrate.plan import by_verb
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.replay.compare import summary
@@ -73,7 +73,7 @@ def compare(
         workshop = Workshop.open(project, "Comparing")
         for option, name in (("--profile", profile), ("--against", against)):
             if name:
-                check_profile(workshop.description, name, option)
+                workshop.plan.check_profile(name, option)
         study = _Study(workshop, profile, sampling or Sampling(), workers or Workers())
         skipped: list[str] = []
         if against or bot:
@@ -94,9 +94,7 @@ class _Study:
         self, paths: Sequence[Path], levels: LevelSet | str | None, skipped: list[str]
     ) -> list[VerbComparison]:
         workshop, folder = self.workshop, self.workshop.project.root / REPLAYS_FOLDER
-        chosen = (
-            None if levels is None else {one.number for one in select(workshop.listings, levels)}
-        )
+        chosen = None if levels is None else {one.number for one in workshop.plan.select(levels)}
         paths = paths or ([folder] if folder.is_dir() else [])
         runs = list(recorded_runs(workshop, paths, chosen, skipped))
         if not runs:
@@ -117,14 +115,14 @@ class _Study:
         self, against: str | None, code: str | None, levels: LevelSet | str | None
     ) -> list[VerbComparison]:
         game, comparisons = self.workshop.game, []
-        listings = by_verb(select(self.workshop.listings, levels))
+        level_plans = by_verb(self.workshop.plan.select(levels))
         variant = self._variant(code) if code else None
-        if variant and variant.name not in listings:
+        if variant and variant.name not in level_plans:
             raise InputError(f"--levels: none is a level of {variant.name}, which --bot plays.")
-        for name in [variant.name] if variant else listings:
+        for name in [variant.name] if variant else level_plans:
             limits, verb = game.progression.limits, game.verbs[name]
             fixtures = [
-                Fixture(one.number, game.stage(one.deal).setup, limits) for one in listings[name]
+                Fixture(one.number, game.stage(one.deal).setup, limits) for one in level_plans[name]
             ]
             ours, rival = self._bot(verb), self._bot(variant or verb, against, code)
             if rival.name == ours.name:

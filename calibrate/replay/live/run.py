@@ -9,7 +9,6 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
-from calibrate.measure.catalogue import select
 from calibrate.project.folder import Project
 from calibrate.replay.live.logbook import Entry, Logbook
 from calibrate.replay.live.sitting import Sitting
@@ -40,8 +39,8 @@ def play(project: Project, level: int, *, player: str = "player") -> Played:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         from calibrate.replay.live.window import Window
 
-        [first] = select(workshop.listings, str(level))
-        deals = [listing.deal for listing in workshop.listings if listing.number >= level]
+        first = workshop.plan.level(level)
+        deals = [one.deal for one in workshop.plan.levels if one.number >= level]
         with closing(Window(workshop.game.name, workshop.game.stage(first.deal).setup)) as window:
             who = Player(kind="script" if window.is_unseen else "person", name=player)
             window.run(Sitting(workshop, deals, who, logbook))

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from calibrate.tune.search.axis import Axis, Floats
-from calibrate.tune.search.subject import Reading
+from calibrate.tune.search.grid import Floats, LeverGrid
+from calibrate.tune.search.interface import Measurement
 
-# The widths of the smooth shapes, as shares of the axis: a bend, a lobe and a ripple.
+# The widths of the smooth shapes, as shares of the range: a bend, a lobe and a ripple.
 WIDTHS = np.array([0.3, 0.12, 0.06])
-# The rough shape is a random walk, which forgets where it was over this share of the axis.
+# The rough shape is a random walk, which forgets where it was over this share of the range.
 JUMP_WIDTH = 0.5
 # Beyond this the rate is as good as 0 or 1, and a Newton step from there would overshoot.
 LOG_ODDS_LIMIT = 6.0
@@ -55,15 +55,15 @@ def powers(positions: Floats) -> Floats:
     return positions[..., None] ** np.arange(3)
 
 
-class Fit:
+class GaussianProcess:
     """The posterior given one level's readings, by Laplace's approximation to the binomial.
 
     It holds nothing to read until `step` has been called.
     """
 
-    def __init__(self, axis: Axis, readings: Sequence[Reading]) -> None:
+    def __init__(self, grid: LeverGrid, readings: Sequence[Measurement]) -> None:
         values, self.salts, self.clears, self.trials = np.array(readings, float).reshape(-1, 4).T
-        self.positions = axis.positions(values)
+        self.positions = grid.positions(values)
         self.powers = powers(self.positions)
         shared = shapes(self.positions[:, None], self.positions)
         own = shared * (self.salts[:, None] == self.salts)
@@ -107,9 +107,9 @@ class Fit:
         return mean, variance, paired - np.einsum("...r,...r", weighted, cross[0])
 
 
-def fit_level(axis: Axis, readings: Sequence[Reading], prior: Prior) -> Fit:
+def fit_level(grid: LeverGrid, readings: Sequence[Measurement], prior: Prior) -> GaussianProcess:
     """Fit one level, which may turn out rougher, steeper or flatter than the rest of its verb."""
-    fit = Fit(axis, readings)
+    fit = GaussianProcess(grid, readings)
     trend, expected = np.array(prior.trend), np.array(prior.variances)
     fit.step(trend, expected)
     for _ in range(FIT_ROUNDS):

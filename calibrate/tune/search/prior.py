@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibrate.tune.search.axis import Axis
-from calibrate.tune.search.model import Fit, Prior
-from calibrate.tune.search.subject import Reading
+from calibrate.tune.search.grid import LeverGrid
+from calibrate.tune.search.interface import Measurement
+from calibrate.tune.search.model import GaussianProcess, Prior
 
 # Enough to tell a verb's shapes apart. A larger pilot saved under 2% of the trials.
 PILOT_LEVELS = 12
@@ -26,10 +26,10 @@ def generic_prior() -> Prior:
     return Prior((0.0, 0.0, 0.0), tuple(deviation**2 for deviation in SHARED + OWN))
 
 
-def learn(pilot: Sequence[tuple[Axis, Sequence[Reading]]]) -> Prior:
+def learn(pilot: Sequence[tuple[LeverGrid, Sequence[Measurement]]]) -> Prior:
     """The prior that best explains the pilot, shrunk towards the generic one."""
     generic = generic_prior()
-    fits = [Fit(axis, readings) for axis, readings in pilot if readings]
+    fits = [GaussianProcess(grid, readings) for grid, readings in pilot if readings]
     if not fits:
         return generic
     trend, expected = np.array(generic.trend), np.array(generic.variances)

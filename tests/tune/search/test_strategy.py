@@ -7,9 +7,9 @@ from statistics import fmean
 import pytest
 
 from benchmarks.synthetic import GAMES, INTENSITY, SyntheticLevel, score, tune
-from calibrate.measure.estimator import estimate
-from calibrate.project.bands import Band
-from calibrate.tune.search import Axis, Setting, generic_prior, learn, search
+from calibrate.stats.band import Band
+from calibrate.stats.estimator import estimate
+from calibrate.tune.search import LeverGrid, Setting, generic_prior, learn, search
 from calibrate.tune.search.strategy import BUDGET_TRIALS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -17,9 +17,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 BAND = Band(0.40, 0.62)
 
 
-def level_of(curve, band=BAND, name="level", objection=lambda setting: None):
+def level_of(curve, band=BAND, name="level", rejection=lambda setting: None):
     level = SyntheticLevel(lambda *_: curve, band, name)
-    level.objection = objection
+    level.rejection = rejection
     return level
 
 
@@ -86,7 +86,7 @@ def test_a_level_that_falls_short_gets_its_best_value():
 
 
 def test_a_step_over_the_band_is_named():
-    finding = run(level_of(lambda moves: 4 * (moves - 20.5)), Axis.stepped(10, 40, 1, 25), [0])
+    finding = run(level_of(lambda moves: 4 * (moves - 20.5)), LeverGrid.stepped(10, 40, 1, 25), [0])
     assert finding.status == "out_of_reach"
     assert "nothing between" in finding.reason
 
@@ -128,7 +128,11 @@ def test_a_band_may_touch_certainty(band, log_odds):
 
 @pytest.mark.parametrize(
     "axis",
-    [Axis.continuous(1, 1, 1), Axis.continuous(-2, 2, 0), Axis.stepped(0, 5000, 1, 7)],
+    [
+        LeverGrid.continuous(1, 1, 1),
+        LeverGrid.continuous(-2, 2, 0),
+        LeverGrid.stepped(0, 5000, 1, 7),
+    ],
     ids=["one value", "through zero", "thousands of steps"],
 )
 def test_any_axis_can_be_searched(axis):
@@ -140,20 +144,20 @@ def test_any_axis_can_be_searched(axis):
 
 
 def test_a_deal_that_the_guards_refuse_is_passed_over():
-    finding = run(level_of(falling, objection=lambda s: "it plays itself" if s.salt < 2 else None))
+    finding = run(level_of(falling, rejection=lambda s: "it plays itself" if s.salt < 2 else None))
     assert finding.status == "in_band"
     assert min(reading.salt for reading in finding.readings) == 2
 
 
-def test_an_objection_to_some_values_leaves_the_rest_of_the_deal():
-    level = level_of(lambda _: 0, objection=lambda s: "it plays itself" if s.value < 1.3 else None)
+def test_an_rejection_to_some_values_leaves_the_rest_of_the_deal():
+    level = level_of(lambda _: 0, rejection=lambda s: "it plays itself" if s.value < 1.3 else None)
     finding = run(level, salts=[0])
     assert finding.status == "in_band"
     assert finding.setting.value >= 1.3
 
 
 def test_a_miss_is_never_shipped_against_the_guards():
-    level = level_of(falling, objection=lambda s: "it plays itself" if s.value < 1 else None)
+    level = level_of(falling, rejection=lambda s: "it plays itself" if s.value < 1 else None)
     finding = run(level, salts=[0, 1])
     assert finding.setting.value >= 1
     assert "it plays itself" in finding.reason
@@ -162,14 +166,14 @@ def test_a_miss_is_never_shipped_against_the_guards():
 @pytest.mark.parametrize("curve", [falling, lambda _: -4], ids=["in band", "hopeless"])
 def test_what_ships_has_passed_the_guards_in_full(curve):
     level = level_of(curve)
-    level.final_objection = lambda setting: "it plays itself" if setting.salt == 0 else None
+    level.final_rejection = lambda setting: "it plays itself" if setting.salt == 0 else None
     finding = run(level)
     assert finding.setting.salt != 0
     assert (finding.status == "in_band") == (curve is falling)
 
 
 def test_nothing_is_shipped_if_the_guards_refuse_everything():
-    finding = run(level_of(falling, objection=lambda _: "it plays itself"))
+    finding = run(level_of(falling, rejection=lambda _: "it plays itself"))
     assert finding.setting is None
     assert "it plays itself" in finding.reason
 

@@ -1,0 +1,70 @@
+"""The tuner's guards, held against the deals that really ship."""
+
+from collections.abc import Callable
+from functools import partial
+
+from calibrate.check.context import CheckContext, CheckOutput, finding
+from calibrate.games import Deal
+from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE
+from calibrate.measure.guards import GUARD_TRIALS, Guards
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.worker import Result
+from calibrate.plan import LevelPlan
+
+Guard = Callable[[Guards, Sampler, Deal], Result]
+
+
+def needs_input(context: CheckContext) -> CheckOutput:
+    """The levels that clear themselves are exactly those that the ledger names."""
+    context.needs(profile=IDLE_PROFILE)
+    seeds = _guard_each(context, "Playing with no input", Guards.self_clearing_seed)
+    findings = []
+    for number, seed in seeds.items():
+        level = context.plan.by_level[number]
+        if seed and not level.may_self_clear:
+            problem = "it clears itself with no input"
+            cause = (
+                f"nothing is in the way. Run `calibrate tune --fresh --levels {number}`, "
+                "or list it in `may_self_clear` under [ledger] in calibrate.toml"
+            )
+            findings.append(finding(level, problem, cause, seed=seed, profile=IDLE_PROFILE))
+        elif level.may_self_clear and not seed:
+            problem = "calibrate.toml says that it clears itself, and it does not"
+            cause = "it has changed since. Remove it from `may_self_clear` under [ledger]"
+            findings.append(finding(level, problem, cause))
+    return CheckOutput(seeds, findings)
+
+
+def clearable(context: CheckContext) -> CheckOutput:
+    """The perfect bot clears every level."""
+    context.needs(profile=PERFECT_PROFILE)
+    seeds = _guard_each(context, "Playing with the perfect bot", Guards.unclearable_seed)
+    problem = f"the perfect bot loses all {GUARD_TRIALS} of its trials"
+    cause = "the level is impossible, or the bot cannot handle something in it"
+    findings = [
+        finding(context.plan.by_level[number], problem, cause, seed=seed, profile=PERFECT_PROFILE)
+        for number, seed in seeds.items()
+        if seed
+    ]
+    return CheckOutput(seeds, findings)
+
+
+def assertions(context: CheckContext) -> CheckOutput:
+    """The game's own assertions hold on every deal."""
+    context.needs(capability="inspect")
+    problems = _guard_each(context, "Inspecting", Guards.problems)
+    cause = "the level generator places one thing without looking at another"
+    findings = [
+        finding(context.plan.by_level[number], problem, cause)
+        for number in problems
+        for problem in problems[number]
+    ]
+    return CheckOutput(problems, findings)
+
+
+def _guard_each(context: CheckContext, label: str, guard: Guard[Result]) -> dict[int, Result]:
+    return context.each(label, partial(_guard, guard, Guards.of(context.plan.game)))
+
+
+def _guard(guard: Guard[Result], guards: Guards, level: LevelPlan, sampler: Sampler) -> Result:
+    return guard(guards, sampler, level.deal)

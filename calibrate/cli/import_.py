@@ -1,0 +1,39 @@
+"""`calibrate import`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from calibrate.cli.options import Json
+from calibrate.phrases import count
+
+
+def import_(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A table of level, intensity, salt and levers.")
+    ],
+    decimal: Annotated[
+        Literal["point", "comma"] | None,
+        typer.Option(help="The file's decimal mark, where it leaves that in doubt."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Adopt the levels that a game already ships."""
+    from calibrate.project.folder import Project
+    from calibrate.project.level_set import name_levels
+    from calibrate.tune.importing import import_levels
+
+    result = import_levels(Project.find(), file, decimal=decimal)
+    if json:
+        print(result.model_dump_json())
+        return
+    print(f"Adopted {count(len(result.adopted), 'level')} into generated_tables/levels.json.")
+    remarks = {
+        "Already in the table": result.unchanged,
+        "Had another setting in the table, now replaced": result.replaced,
+        "Not in the file, and left as they were": result.unlisted,
+    }
+    lines = [f"{remark}: {name_levels(levels)}." for remark, levels in remarks.items() if levels]
+    next_step = "Next, `calibrate tune` measures them and changes only those out of band."
+    print(*lines, *result.warnings, next_step, sep="\n")

@@ -1,0 +1,184 @@
+"""One level: what may be moved, what it aims at, how it ships, and the exceptions made for it."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import chain, count, islice
+from typing import Self
+
+from calibrate.errors import InputError
+from calibrate.games import Deal, Level
+from calibrate.games.interface import Number
+from calibrate.games.metrics import Metric
+from calibrate.plan.lever import LeverPlan
+from calibrate.project.level_set import LevelSet, chosen_levels, name_levels
+from calibrate.project.table import Row, TunedFor
+from calibrate.stats.band import Band
+
+
+class Staleness(StrEnum):
+    """Why a row is out of date. The values are keys of the JSON results, so they never change."""
+
+    NEVER_MEASURED = "never measured"
+    NO_PROVENANCE = "no provenance"
+    GAME = "the game changed"
+    GAME_BEHIND_FINGERPRINT = "the game changed and its fingerprints did not"
+    EDITED = "the row was edited"
+    WIDTH = "the width changed"
+    PROFILE = "the profile changed"
+    BAND = "the band changed"
+    CORRECTIONS = "the corrections changed"
+    BANNED = "the deal is banned"
+    IDLE_BOT = "the game gained an idle bot"
+    INTENSITY = "the intensity is out of range"
+    LEVER = "the lever changed"
+    FIXED = "the level became hand-made"
+    SELF_CLEARS = "it may no longer play itself"
+    NOT_IN_TABLE = "not in the table"
+    NOT_IN_GAME = "no longer in the game"
+
+
+@dataclass(frozen=True)
+class Target:
+    """A range for a metric: for the share of trials if it is yes or no, or else for its median."""
+
+    metric: Metric
+    range: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class LevelPlan:
+    """`spec` is the level as the game describes it. With no row in the table, `row` is untuned.
+
+    `tuned_for` is what a row tuned now would record, to be compared with the row's own.
+    `never_harder` and `residual` come from the corrections: see `Aim`.
+    """
+
+    spec: Level
+    row: Row
+    lever: LeverPlan
+    tuned_for: TunedFor
+    duration: Target | None
+    max_salts: int
+    banned_salts: frozenset[int]
+    locked: bool
+    may_self_clear: bool
+    reason_to_miss: str | None
+    never_harder: bool
+    residual: float
+    has_idle_bot: bool
+
+    @property
+    def number(self) -> int:
+        return self.spec.level
+
+    @property
+    def verb(self) -> str:
+        return self.spec.verb
+
+    @property
+    def profile(self) -> str:
+        return self.tuned_for.profile
+
+    @property
+    def band(self) -> Band:
+        return Band(*self.tuned_for.band)
+
+    @property
+    def value(self) -> Number:
+        """The lever's value in the row."""
+        row = self.row
+        deal = Deal(level=self.number, intensity=row.intensity, knobs=row.knobs or {})
+        return self.lever.value_in(deal)
+
+    @property
+    def deal(self) -> Deal:
+        """The level as it ships. The game is sent no knob but the lever that it lists."""
+        deal = Deal(level=self.number, intensity=self.row.intensity, salt=self.row.salt)
+        return self.lever.set_in(deal, self.value)
+
+    def deal_at(self, value: Number, salt: int) -> Deal:
+        return self.lever.set_in(Deal(level=self.number, salt=salt), value)
+
+    def salts(self) -> list[int]:
+        """Those that may be tried. The shipped one comes first, since players know its layout."""
+        in_order = chain([self.row.salt], (salt for salt in count() if salt != self.row.salt))
+        unbanned = (salt for salt in in_order if salt not in self.banned_salts)
+        return list(islice(unbanned, self.max_salts + 1))
+
+    def with_row(self, row: Row) -> Self:
+        return replace(self, row=row)
+
+    def untuned(self) -> Self:
+        return self.with_row(untuned_row(self.spec, self.lever))
+
+    @property
+    def is_within_span(self) -> bool:
+        return self.lever.allows(self.value, imported=bool(self.row.imported))
+
+    @property
+    def was_moved_by_corrections(self) -> bool:
+        was, now = self.row.tuned_for, self.tuned_for
+        if was is None or was.band == now.band:
+            return False
+        return (was.authored or was.band) == (now.authored or now.band)
+
+    def staleness(self) -> list[Staleness]:
+        """What has changed since the row was tuned."""
+        row, was, now = self.row, self.row.tuned_for, self.tuned_for
+        if was is None:
+            is_new = row.status == "unmeasured"
+            return [Staleness.NEVER_MEASURED if is_new else Staleness.NO_PROVENANCE]
+        is_tuned = row.status != "fixed"
+        shipped, listed = {*(row.knobs or ())}, {*self.deal.knobs}
+        has_other_levers = shipped - listed or (is_tuned and listed - shipped)
+        is_out_of_span = is_tuned and not self.is_within_span
+        changes = {
+            Staleness.GAME: (was.fingerprint, row.verb) != (now.fingerprint, self.verb),
+            Staleness.EDITED: row.was_edited,
+            Staleness.WIDTH: was.width != now.width,
+            Staleness.PROFILE: was.profile != now.profile,
+            Staleness.BAND: was.band != now.band and not self.was_moved_by_corrections,
+            Staleness.CORRECTIONS: self.was_moved_by_corrections,
+            Staleness.BANNED: is_tuned and row.salt in self.banned_salts,
+            Staleness.IDLE_BOT: row.unguarded and self.has_idle_bot,
+            Staleness.INTENSITY: is_out_of_span and not listed,
+            Staleness.LEVER: has_other_levers or (is_out_of_span and listed),
+            Staleness.FIXED: self.spec.fixed and row.status not in ("fixed", "unmeasured"),
+            Staleness.SELF_CLEARS: row.self_clears and not self.may_self_clear,
+        }
+        return [change for change, happened in changes.items() if happened]
+
+
+def untuned_row(spec: Level, lever: LeverPlan) -> Row:
+    knobs = lever.set_in(Deal(level=spec.level), lever.default).knobs or None
+    return Row(level=spec.level, verb=spec.verb, intensity=1, salt=0, knobs=knobs, untuned=True)
+
+
+def select(levels: Iterable[LevelPlan], written: LevelSet | str | None) -> list[LevelPlan]:
+    """The chosen levels, or all. A number or range that matches none is a slip, not a choice."""
+    by_level = {level.number: level for level in levels}
+    if (chosen := chosen_levels(written)) is None:
+        return list(by_level.values())
+    unmatched = [span for span in chosen.spans if not any(number in span for number in by_level)]
+    if unmatched or not chosen.spans:
+        missing = LevelSet(tuple(unmatched)) if unmatched else '""'
+        raise InputError(f"The game has no level {missing}. It has {name_levels(by_level)}.")
+    return [level for level in by_level.values() if level.number in chosen]
+
+
+def by_verb(levels: Iterable[LevelPlan]) -> dict[str, list[LevelPlan]]:
+    groups: dict[str, list[LevelPlan]] = {}
+    for level in levels:
+        groups.setdefault(level.verb, []).append(level)
+    return groups
+
+
+def stale_levels(levels: Iterable[LevelPlan], doubted: Container[int] = ()) -> dict[str, list[int]]:
+    """The levels whose rows are out of date, by cause. `doubted` ones failed cache validation."""
+    stale: dict[str, list[int]] = {}
+    for level in levels:
+        unseen = [Staleness.GAME_BEHIND_FINGERPRINT] * (level.number in doubted)
+        for change in (*level.staleness(), *unseen):
+            stale.setdefault(change.value, []).append(level.number)
+    return stale

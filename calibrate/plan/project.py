@@ -1,0 +1,184 @@
+"""Join the game's levels to the project's settings, bands, corrections and table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from calibrate import __version__
+from calibrate.errors import InputError
+from calibrate.games import Description, Level, Lever
+from calibrate.games.interface import IDLE_PROFILE
+from calibrate.games.metrics import SECONDS_OF_CLEARS
+from calibrate.plan.level import LevelPlan, Target, select, untuned_row
+from calibrate.plan.lever import LeverPlan
+from calibrate.project.corrections import Corrections, read_corrections
+from calibrate.project.files import suggest
+from calibrate.project.folder import Project
+from calibrate.project.level_set import LevelSet, name_levels
+from calibrate.project.sources import text_digest
+from calibrate.project.table import Provenance, Row, Table, TunedFor
+from calibrate.stats.band import Band
+
+
+@dataclass(frozen=True)
+class ProjectPlan:
+    """Every level of the game, in order. `provenance` is what a table written now would record."""
+
+    game: Description
+    levels: Sequence[LevelPlan]
+    table: Table | None
+    corrections: Corrections
+    provenance: Provenance
+
+    @cached_property
+    def by_level(self) -> Mapping[int, LevelPlan]:
+        return {level.number: level for level in self.levels}
+
+    @property
+    def orphan_rows(self) -> dict[int, Row]:
+        """Rows of levels that the game no longer has."""
+        rows = self.table.levels if self.table else ()
+        return {row.level: row for row in rows if row.level not in self.by_level}
+
+    def level(self, number: int) -> LevelPlan:
+        return self.select(str(number))[0]
+
+    def select(self, levels: LevelSet | str | None) -> list[LevelPlan]:
+        return select(self.levels, levels)
+
+    def with_rows(self, rows: Mapping[int, Row]) -> Self:
+        levels = (level.with_row(rows.get(level.number, level.row)) for level in self.levels)
+        return replace(self, levels=tuple(levels))
+
+    def check_profile(self, profile: str, source: str) -> None:
+        _check_profile(self.game, profile, source)
+
+
+def resolve(project: Project, game: Description) -> ProjectPlan:
+    _check_names(project, game)
+    table, corrections, config = project.table(), read_corrections(project), project.config
+    rows, ledger = table.by_level() if table else {}, config.ledger
+    by_verb = {verb: config.tune.for_verb(verb) for verb in {spec.verb for spec in game.levels}}
+
+    def level_plan(spec: Level) -> LevelPlan:
+        number, settings = spec.level, by_verb[spec.verb]
+        authored, seconds = _band(project, number), project.bands.seconds_at(number)
+        aim = corrections.aim(number, spec.verb, spec.tags, authored)
+        lever = LeverPlan.of_knob(spec.lever) if spec.lever else LeverPlan.of_intensity(settings)
+        return LevelPlan(
+            spec=spec,
+            row=rows.get(number) or untuned_row(spec, lever),
+            lever=lever,
+            tuned_for=TunedFor(
+                fingerprint=spec.fingerprint,
+                band=aim.band,
+                authored=None if aim.band == authored else authored,
+                profile=settings.profile,
+                width=game.design_width,
+            ),
+            duration=Target(SECONDS_OF_CLEARS, seconds) if seconds else None,
+            max_salts=settings.max_salts,
+            banned_salts=ledger.banned_salts(number) | corrections.banned_salts(number),
+            locked=number in ledger.locked,
+            may_self_clear=ledger.lets_self_clear(number),
+            reason_to_miss=ledger.reason_to_miss(number),
+            never_harder=aim.never_harder,
+            residual=aim.residual,
+            has_idle_bot=IDLE_PROFILE in game.profiles,
+        )
+
+    provenance = Provenance(
+        game=game.name,
+        width=game.design_width,
+        profile=config.tune.profile,
+        bands=text_digest(project.bands.model_dump_json(exclude_defaults=True).encode()),
+        corrections=corrections.digest(),
+        tool=__version__,
+    )
+    return ProjectPlan(game, tuple(map(level_plan, game.levels)), table, corrections, provenance)
+
+
+def resolve_without_game(project: Project) -> ProjectPlan:
+    """The plan of the game as the table remembers it: only the project's files can differ."""
+    table = project.table()
+    rows = table.by_level() if table else {}
+    plan = resolve(project, _as_tuned(project, rows))
+
+    def remembered(level: LevelPlan) -> LevelPlan:
+        # Only the game knows a level's tags, so a band that they may have moved is taken on trust.
+        was = level.row.tuned_for
+        if was and plan.corrections.depend_on_tags(level.verb) and level.was_moved_by_corrections:
+            update = {"band": was.band, "authored": was.authored}
+            return replace(level, tuned_for=level.tuned_for.model_copy(update=update))
+        return level
+
+    return replace(plan, levels=tuple(remembered(one) for one in plan.levels if one.number in rows))
+
+
+def _as_tuned(project: Project, rows: Mapping[int, Row]) -> Description:
+    config = project.config
+    # The ledger may name a level that the game has and the table does not.
+    named = (entry.level for entries in config.ledger.entries.values() for entry in entries)
+    levels = {level: Level(level=level) for level in named}
+    for row in rows.values():
+        # Only the game knows a lever's range. Calling it stepped claims no plateau for it.
+        levers = (
+            Lever(name=name, min=value, max=value, step=1, default=value)
+            for name, value in (row.knobs or {}).items()
+        )
+        fingerprint = row.tuned_for.fingerprint if row.tuned_for else None
+        levels[row.level] = Level(
+            level=row.level, verb=row.verb, fingerprint=fingerprint, lever=next(levers, None)
+        )
+    widths = (row.tuned_for.width for row in rows.values() if row.tuned_for)
+    return Description(
+        design_width=config.game.ship_width or next(widths, None),
+        profiles=tuple(one.profile for one in (config.tune, *config.tune.verbs.values())),
+        verbs=tuple(config.tune.verbs),
+        levels=tuple(levels.values()),
+    )
+
+
+def _band(project: Project, level: int) -> Band:
+    band = project.bands.at(level)
+    if band.low >= band.high:
+        raise InputError(
+            f"{project.bands_path}: shift: moves the band of level {level} wholly outside "
+            "0 to 1. Use a smaller shift, or give that level `low` and `high`."
+        )
+    return band
+
+
+def _check_profile(game: Description, profile: str, source: str) -> None:
+    if profile not in game.profiles:
+        raise InputError(
+            f"{source}: the game has no profile `{profile}`. {suggest(profile, game.profiles)}"
+        )
+
+
+def _check_names(project: Project, game: Description) -> None:
+    """A setting for a verb or level that does not exist would silently do nothing."""
+    config, path = project.config, project.config_path
+    verbs = sorted({level.verb for level in game.levels})
+    for verb in config.tune.verbs.keys() - {*verbs, *game.verbs}:
+        raise InputError(
+            f"{path}: tune.verbs.{verb}: the game has no such level type. {suggest(verb, verbs)}"
+        )
+    for verb in verbs:
+        own = verb in config.tune.verbs and "profile" in config.tune.verbs[verb].model_fields_set
+        key = f"tune.verbs.{verb}.profile" if own else "tune.profile"
+        _check_profile(game, config.tune.for_verb(verb).profile, f"{path}: {key}")
+    numbers = {level.level for level in game.levels}
+    for name, entries in config.ledger.entries.items():
+        if unknown := {entry.level for entry in entries} - numbers:
+            raise InputError(
+                f"{path}: ledger.{name}: the game has no {name_levels(unknown)}. "
+                "Correct the entry or remove it."
+            )
+    fixed = {level.level for level in game.levels if level.fixed}
+    if undealt := {ban.level for ban in config.ledger.banned} & fixed:
+        raise InputError(
+            f"{path}: ledger.banned: a hand-made level has no other layout to use instead "
+            f"({name_levels(undealt)}). Remove the entry, and change the level in the game."
+        )

@@ -1,0 +1,1 @@
+"""Statistics on counts of trials. They know no game and no file."""

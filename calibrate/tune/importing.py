@@ -1,0 +1,79 @@
+"""`import`: adopt the settings that a live game already ships."""
+
+from contextlib import closing
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from calibrate.export.files import check_destinations
+from calibrate.games.launch import Launcher
+from calibrate.measure.supervisor import Supervisor
+from calibrate.plan import resolve
+from calibrate.project.folder import Project
+from calibrate.project.level_set import name_levels
+from calibrate.project.table import TABLE_FORMAT, Table
+from calibrate.project.telemetry_settings import DecimalMark
+from calibrate.tune.level import is_allowed
+from calibrate.tune.run import ship
+
+
+class Adoption(BaseModel):
+    """`replaced` had another setting in the table. `unlisted` are in the game but not the file."""
+
+    adopted: list[int]
+    unchanged: list[int]
+    replaced: list[int]
+    unlisted: list[int]
+    exports: list[Path]
+    warnings: list[str]
+
+
+def import_levels(
+    project: Project, path: Path | str, *, decimal: DecimalMark | None = None
+) -> Adoption:
+    """Write the file's settings into the table, so that `tune` changes only what is out of band."""
+    from calibrate.tune.live_table import LiveTable  # It brings in pandas.
+
+    with project.writing_tables():
+        check_destinations(project)
+        with closing(Supervisor(Launcher.of(project))) as game:
+            plan = resolve(project, description := game.describe())
+        old = plan.table
+        live = LiveTable(Path(path), {level.level: level for level in description.levels}, decimal)
+        listed = live.rows()
+        rows = {one.number: one.row for one in plan.levels}
+        tuned = {level for level in listed if not rows[level].untuned}
+        # A row that already says the same keeps what has been measured of it.
+        unchanged = {level for level in tuned if rows[level].setting == listed[level].setting}
+        rows |= {level: row for level, row in listed.items() if level not in unchanged}
+        kept = old.by_level() if old else {}
+        head = dict(old) if old else {"format": TABLE_FORMAT}
+        table = Table.model_validate(head | {"levels": [*(kept | rows).values()]})
+        exports = ship(project, table, old)
+
+    warnings = (
+        [] if live.has_salts else ["The file has no `salt` column, so all layout seeds are 0."]
+    )
+    levers = (level.lever for level in description.levels if level.level in listed)
+    warnings += [
+        f"The file has no column for the setting `{name}`, so it is at its default."
+        for name in sorted({lever.name for lever in levers if lever and live.lacks(lever)})
+    ]
+    if barred := [
+        one.number
+        for one in plan.with_rows(rows).levels
+        if one.number in listed and not (one.locked or one.spec.fixed or is_allowed(one))
+    ]:
+        warnings.append(
+            f"`tune` will change {name_levels(barred)} even if in band: the setting is banned, or "
+            "outside the range that it may use. In calibrate.toml, widen `intensity` under [tune], "
+            "or list the levels as `locked` under [ledger]."
+        )
+    return Adoption(
+        adopted=sorted(listed.keys() - unchanged),
+        unchanged=sorted(unchanged),
+        replaced=sorted(tuned - unchanged),
+        unlisted=sorted(rows.keys() - listed.keys()),
+        exports=exports,
+        warnings=warnings,
+    )

@@ -1,0 +1,77 @@
+"""The chances of every candidate setting, as the model sees them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit, ndtr
+
+from calibrate.stats.band import Band
+from calibrate.tune.search.grid import Floats, LeverGrid
+from calibrate.tune.search.interface import Setting
+from calibrate.tune.search.model import GaussianProcess
+
+# Nested rings about the middle of the band, as shares of its width. A rate in an inner ring is
+# quick to confirm, and one beyond the last ring is too near an edge to be worth trying.
+RINGS = np.array([0.3, 0.5, 0.7, 0.85])
+# The rings that count as well aimed, and as worth starting to confirm.
+AIM_RING, CONFIRM_RING = 1, 2
+# No chance is taken to be smaller, so that dividing by one is safe.
+LEAST_CHANCE = 1e-9
+
+
+class Posterior:
+    """Arrays with a row for each salt and a column for each value.
+
+    `in_rings` has one such table for each ring, and those named `nudge_` one for each nudge.
+    """
+
+    def __init__(
+        self,
+        fit: GaussianProcess,
+        grid: LeverGrid,
+        band: Band,
+        values: Sequence[float],
+        salts: Sequence[int],
+    ) -> None:
+        self.values, self.salts = tuple(values), tuple(salts)
+        nudged = np.outer((1, *grid.nudges()), values)
+        positions = grid.positions(nudged)
+        mean, variance, covariance = fit.predict(positions, salts)
+        deviation = np.sqrt(variance[0])
+        ring_edges = _ring_edges(band)
+        ring_lows, ring_highs = ndtr((ring_edges - mean[0]) / deviation)
+        # A nudge matters only if the value itself is on aim, so suppose that it was seen there.
+        # A ring's deviation in log-odds is about the band's width in rate.
+        surprise = mean[0].clip(*ring_edges[:, AIM_RING]) - mean[0]
+        gain = covariance[1:] / (variance[0] + (band.high - band.low) ** 2)
+        nudge_means = mean[1:] + gain * surprise
+
+        self.positions: Floats = positions[0]
+        self.rate: Floats = expit(mean[0])
+        self.deviation: Floats = deviation
+        self.in_band: Floats = 1 - _chance_outside(band, mean[0], deviation)
+        self.in_rings: Floats = ring_highs - ring_lows
+        self.nudge_deviations: Floats = np.sqrt(variance[1:] - gain * covariance[1:])
+        self.nudge_risks: Floats = _chance_outside(band, nudge_means, self.nudge_deviations)
+        self.nudge_playable = ((grid.low <= nudged) & (nudged <= grid.high))[1:, None]
+        # The chance of a plateau, given that the value itself is on aim.
+        self.holds: Floats = np.maximum((1 - self.nudge_risks).prod(axis=0), LEAST_CHANCE)
+
+    def index(self, setting: Setting) -> tuple[int, int]:
+        return self.salts.index(setting.salt), self.values.index(setting.value)
+
+    def distances(self, value: float) -> Floats:
+        """How far each value is from this one, as a share of the range."""
+        distances: Floats = np.abs(self.positions - self.positions[self.values.index(value)])
+        return distances
+
+
+def _chance_outside(band: Band, mean: Floats, deviation: Floats) -> Floats:
+    return ndtr((logit(band.low) - mean) / deviation) + ndtr((mean - logit(band.high)) / deviation)
+
+
+def _ring_edges(band: Band) -> Floats:
+    """Low edges, then high ones, in log-odds. An edge at 0 or 1 cannot be crossed, so it stays."""
+    margins = (1 - RINGS[:, None, None]) * (band.high - band.low) / 2
+    edges = [band.low + margins * (band.low > 0), band.high - margins * (band.high < 1)]
+    return logit(np.array(edges))

@@ -1,0 +1,1 @@
+"""Measure the table as it ships: for the `verify` command, and for the report."""

@@ -1,0 +1,92 @@
+"""`verify`: measure the table as it ships, on seeds that tuning never uses."""
+
+import statistics
+from collections import Counter
+from functools import partial
+
+from calibrate.games.metrics import SECONDS_OF_CLEARS
+from calibrate.measure.cache_validation import validate_cache
+from calibrate.measure.guards import Guards
+from calibrate.measure.runner import Runner, Workers
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series, check_trials
+from calibrate.plan import LevelPlan, Staleness, by_verb, resolve, stale_levels
+from calibrate.project.folder import Project
+from calibrate.project.level_set import LevelSet
+from calibrate.stats.estimator import median_miss
+from calibrate.verify.result import Duration, LevelVerdict, Verification
+
+_DURATIONS: dict[int, Duration] = {-1: "too_short", 1: "too_long"}
+
+
+def verify(
+    project: Project,
+    *,
+    levels: LevelSet | str | None = None,
+    trials: int | None = None,
+    workers: Workers | None = None,
+) -> Verification:
+    """Give each level a verdict. `trials` fixes the count, which otherwise grows as needed."""
+    if trials is not None:
+        check_trials(trials)
+    with Runner(project, workers) as runner:
+        plan = resolve(project, runner.description)
+        chosen = plan.select(levels)
+        doubted = validate_cache(runner, (level.spec for level in chosen), Purpose.VERIFY)
+        # A width belongs to a builder, so one level of each verb will show a wrong one.
+        inspected = {first.number for first, *_ in by_verb(chosen).values()}
+        work = partial(_at_design_width, Guards.of(plan.game), inspected, trials)
+        verdicts = runner.run_each("Verifying", chosen, work)
+    stale = stale_levels(chosen, doubted) if plan.table else {}
+    if plan.orphan_rows:
+        stale[Staleness.NOT_IN_GAME] = sorted(plan.orphan_rows)
+    result = Verification(
+        game=plan.game.name,
+        width=plan.game.design_width,
+        has_table=plan.table is not None,
+        levels=list(verdicts.values()),
+        stale=stale,
+        locked=[level.number for level in chosen if level.locked],
+        warnings=plan.corrections.warnings(),
+        failures=runner.failures,
+        trials_played=runner.played,
+    )
+    project.save_result("verify", result)
+    return result
+
+
+def _at_design_width(
+    guards: Guards, inspected: set[int], count: int | None, level: LevelPlan, sampler: Sampler
+) -> LevelVerdict:
+    if level.number in inspected:
+        guards.built_at_design_width(sampler, level.deal)
+    return verify_level(level, sampler, count)
+
+
+def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -> LevelVerdict:
+    series = Series.of(level.deal, Purpose.VERIFY, level.profile)
+    found = sampler.estimate(series, level.band, count)
+    trials = sampler.trials(series, found.trials)
+    lost = next((i for i, outcome in enumerate(trials.outcomes) if outcome != "cleared"), None)
+    seconds, target = SECONDS_OF_CLEARS.values(trials), level.duration
+    miss = median_miss(target.metric.values(trials), *target.range) if target else 0
+    return LevelVerdict(
+        level=level.number,
+        verb=level.verb,
+        verdict=found.verdict,
+        rate=found.rate,
+        interval=found.interval,
+        trials=found.trials,
+        band=level.band,
+        intensity=series.intensity,
+        salt=series.salt,
+        knobs=series.knobs,
+        profile=series.profile,
+        fingerprint=level.spec.fingerprint,
+        outcomes=dict(Counter(trials.outcomes)),
+        lost_seed=None if lost is None else series.seeds(lost, lost + 1)[0],
+        seconds=statistics.median(seconds) if seconds else None,
+        seconds_band=target.range if target else None,
+        duration=_DURATIONS.get(miss),
+        excuse=level.reason_to_miss,
+    )
