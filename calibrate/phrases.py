@@ -1,4 +1,15 @@
-"""Figures in words, the same in the terminal and the report. It imports nothing, so it is quick."""
+"""Words that are the same in the terminal and the report. It imports nothing, so it is quick."""
+
+# The keys are in JSON results, where they cannot change.
+_PLAINER_CAUSES = {
+    "no provenance": "the table does not say what it was tuned for",
+    "the game changed and its fingerprints did not": "the game plays differently than it did",
+    "the row was edited": "its row in the table was edited by hand",
+    "the corrections changed": "the corrections from player data changed",
+    "the deal is banned": "its layout is banned",
+    "the lever changed": "the game changed which setting is tuned, or its range",
+    "it may no longer play itself": "it clears itself, which is no longer allowed",
+}
 
 
 def count(number: int, noun: str) -> str:
@@ -7,3 +18,7 @@ def count(number: int, noun: str) -> str:
 
 def span(rates: tuple[float, float]) -> str:
     return f"{rates[0] * 100:.0f}–{rates[1]:.0%}"
+
+
+def why_out_of_date(cause: str) -> str:
+    return _PLAINER_CAUSES.get(cause, cause)

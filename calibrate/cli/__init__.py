@@ -66,7 +66,7 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def _start(
     verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Log restarts and the game's skipped lines.")
+        bool, typer.Option("--verbose", "-v", help="Also show restarts and what the game prints.")
     ] = False,
     _: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
@@ -74,8 +74,9 @@ def _start(
 ) -> None:
     """Tune a game's levels into a difficulty band, with bots that play like people.
 
-    Commands work on the nearest calibrate.toml. Exit status: 0 done, 1 a gate failed,
-    2 bad usage or input, 3 the game failed.
+    A band is the range of clear rates that you want for a level, such as 60% to 80%. Start with
+    `calibrate init`, then `tune`, `check` and `verify`. Commands work on the nearest
+    calibrate.toml. Exit status: 0 done, 1 a check failed, 2 bad usage or input, 3 the game failed.
     """
     log_to_stderr(verbose=verbose)
 

@@ -19,7 +19,7 @@ MOST_FINDINGS_SHOWN = 10
 def check(
     levels: Levels = None, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False
 ) -> None:
-    """Prove that the game is fit to be measured."""
+    """Look for faults in the game and its bots that would make clear rates wrong."""
     from calibrate.check.run import check
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
@@ -59,11 +59,16 @@ def _paragraphs(result: "Conformance") -> Iterator[str]:
     rows = ([check.name, *(_cell(check, verb) for verb in result.levels)] for check in ran)
     yield "Levels that pass, of those checked:\n" + columns(("check", *result.levels), rows)
     remarks = [f"Skipped {one.name}: {one.skipped}." for one in result.checks if one.skipped]
-    remarks += [f"In {one.name}, {one.note}." for one in ran if one.note]
+    remarks += [f"Note on {one.name}: {one.note}." for one in ran if one.note]
     if remarks:
         yield "\n".join(remarks)
     if result.stale:
-        yield "\n".join(("The table that was checked is stale:", *staleness(result.stale)))
+        yield "\n".join(
+            (
+                "The table that was checked is out of date. Run `calibrate tune`.",
+                *staleness(result.stale),
+            )
+        )
     yield from (_findings(check) for check in ran if check.findings)
     findings = sum(len(check.findings) for check in ran)
     yield (
@@ -95,8 +100,8 @@ def _finding(found: "Finding") -> Iterator[str]:
         trial = f", {found.profile} bot, seed {found.seed}" if found.seed else ""
         what = f"Level {found.level} ({found.verb})"
         if found.of_whole_verb:
-            what = f"The verb {found.verb}, as on level {found.level}"
-        where = f"{what}, salt {found.salt}{trial}: "
+            what = f"All {found.verb} levels, such as level {found.level}"
+        where = f"{what}, layout seed {found.salt}{trial}: "
     yield f"  {where}{found.problem}."
     yield f"    Likely cause: {found.likely_cause}" + "." * (not found.likely_cause.endswith("?"))
     if command := _replay(found):

@@ -11,7 +11,12 @@ from calibrate.phrases import count
 
 def import_(
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A table of level, intensity, salt and levers.")
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="A table with the columns level, intensity and salt (the layout seed), and one "
+            "for each other setting that is tuned.",
+        ),
     ],
     decimal: Annotated[
         Literal["point", "comma"] | None,
@@ -19,7 +24,7 @@ def import_(
     ] = None,
     json: Json = False,
 ) -> None:
-    """Adopt the levels that a game already ships."""
+    """Start from the settings that your game already ships."""
     from calibrate.project.folder import Project
     from calibrate.project.level_set import name_levels
     from calibrate.tune.importing import import_levels
@@ -28,7 +33,7 @@ def import_(
     if json:
         print(result.model_dump_json())
         return
-    print(f"Adopted {count(len(result.adopted), 'level')} into generated_tables/levels.json.")
+    print(f"Imported {count(len(result.adopted), 'level')} into generated_tables/levels.json.")
     remarks = {
         "Already in the table": result.unchanged,
         "Had another setting in the table, now replaced": result.replaced,

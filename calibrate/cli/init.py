@@ -15,8 +15,8 @@ def init(
         str,
         typer.Option(
             metavar="NAME",
-            help="arcade: the reference game. python: a small game in plain Python. "
-            "process: a small game behind the protocol, for any engine.",
+            help="python: a small game and its bot, in plain Python. process: a game as a "
+            "separate program, to copy for any engine. arcade: a 500-level action game.",
         ),
     ] = "arcade",
     json: Json = False,

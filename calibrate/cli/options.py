@@ -11,9 +11,14 @@ Levels = Annotated[
 Jobs = Annotated[
     int | None,
     typer.Option(
-        "--jobs", "-j", min=1, max=1024, metavar="N", help="Workers; one a core if unset."
+        "--jobs",
+        "-j",
+        min=1,
+        max=1024,
+        metavar="N",
+        help="How many copies of the game play at once. If unset, one for each CPU core.",
     ),
 ]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask cluster instead.")
+    str | None, typer.Option(metavar="ADDRESS", help="Play on the Dask cluster at this address.")
 ]

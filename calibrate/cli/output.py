@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 from calibrate.errors import CalibrateError, GameError
+from calibrate.phrases import why_out_of_date
 
 if TYPE_CHECKING:
     from calibrate.measure.runner import Failure
@@ -51,7 +52,7 @@ def columns(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def staleness(stale: Mapping[str, Sequence[int]]) -> list[str]:
     from calibrate.project.level_set import name_levels
 
-    return [f"  {name_levels(levels)}: {cause}" for cause, levels in stale.items()]
+    return [f"  {name_levels(levels)}: {why_out_of_date(cause)}" for cause, levels in stale.items()]
 
 
 def exit_with(error: CalibrateError) -> NoReturn:

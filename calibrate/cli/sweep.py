@@ -23,14 +23,20 @@ def sweep(
     level: Annotated[int, typer.Argument(metavar="LEVEL", help="The level's number.")],
     knob: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The knob to vary; by default, the one that is tuned."),
+        typer.Option(
+            metavar="NAME", help="The setting to vary; by default, the one that is tuned."
+        ),
     ] = None,
     low: Annotated[float | None, typer.Option("--from", help="The first value.")] = None,
     high: Annotated[float | None, typer.Option("--to", help="The last value.")] = None,
     points: Annotated[int, typer.Option(metavar="N", help="How many values.")] = 23,
     trials: Annotated[int, typer.Option(metavar="N", help="Trials at each value.")] = 200,
-    salt: Annotated[int | None, typer.Option(help="Another deal than the shipped one.")] = None,
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Another bot.")] = None,
+    salt: Annotated[
+        int | None, typer.Option(help="Another layout seed than the one that ships.")
+    ] = None,
+    profile: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Another bot, such as novice.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where to save the plot: PNG, SVG or PDF.")
     ] = None,
@@ -38,7 +44,7 @@ def sweep(
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
-    """Print and plot one level's clear rate across one knob."""
+    """Print and plot one level's clear rate as one setting changes."""
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
     from calibrate.report.sweep_plot import plot_sweep
@@ -76,14 +82,15 @@ def _summary(result: "Sweep") -> str:
         for low, high in result.plateaus
     )
     title = (
-        f"Level {result.level} ({result.verb}), salt {result.salt}, {result.profile} bot, "
+        f"Level {result.level} ({result.verb}), layout seed {result.salt}, {result.profile} bot, "
         f"band {result.band}, across {result.knob}.{shipped}"
     )
     table = columns((result.knob, "rate", "95% interval", "", ""), map(_row, result.points))
-    return f"{printable(title)}\n{table}\nPlateaus: {', '.join(plateaus) or 'none'}."
+    stable = f"Stays in band if the value moves by 2%: {', '.join(plateaus) or 'nowhere'}."
+    return f"{printable(title)}\n{table}\n{stable}"
 
 
 def _row(point: "SweepPoint") -> tuple[object, ...]:
-    note = "plateau" if point.on_plateau else "in band" if point.in_band else ""
+    note = "in band, stable" if point.on_plateau else "in band" if point.in_band else ""
     bar = "#" * round(point.rate * BAR_WIDTH)
     return f"{point.value:.12g}", f"{point.rate:.0%}", span(point.interval), bar, note

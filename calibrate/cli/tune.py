@@ -11,7 +11,7 @@ from calibrate.cli.output import raise_failures
 def tune(
     levels: Levels = None,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Tune as if there were no table. Locked rows stay.")
+        bool, typer.Option("--fresh", help="Start again from your defaults. Locked levels stay.")
     ] = False,
     new_only: Annotated[
         bool, typer.Option("--new-only", help="Tune only the levels that have never been tuned.")
@@ -32,7 +32,11 @@ def tune(
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
-    """Bring levels into band and write generated_tables/."""
+    """Find settings that put each level in its band, and write them to generated_tables/.
+
+    It moves a level's intensity (the difficulty multiplier that your generator is given), or the
+    setting that the game names instead. If that is not enough, it tries other layout seeds.
+    """
     from calibrate.cli.tune_summary import summarise
     from calibrate.measure.runner import Budget, Workers
     from calibrate.project.folder import Project

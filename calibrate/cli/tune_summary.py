@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from calibrate.cli.output import columns, printable
-from calibrate.phrases import count
+from calibrate.phrases import count, why_out_of_date
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import Row
 from calibrate.tune.result import Action, LevelChange, Tuning
@@ -17,8 +17,8 @@ ACTIONS: dict[Action, str] = {
     "new": "newly tuned",
     "kept": "kept without a trial",
     "held": "measured and left alone",
-    "moved": "moved",
-    "redealt": "re-dealt",
+    "moved": "adjusted",
+    "redealt": "given a new layout",
     "locked": "locked",
     "skipped": "left out",
     "unreached": "not reached",
@@ -60,16 +60,24 @@ def _sections(result: Tuning) -> Iterator[Section]:
     yield from _cost_of_change(result)
     yield Section(
         "Not brought into band:",
-        ("level", "verb", "status", "setting", "band", "why"),
+        ("level", "type", "status", "setting", "band", "why"),
         [
-            (one.level, one.verb, one.row.status, _setting(one.row), one.band, one.row.reason)
+            (
+                one.level,
+                one.verb,
+                one.row.status.replace("_", " "),
+                _setting(one.row),
+                one.band,
+                one.row.reason,
+            )
             for one in result.levels
             if one.row.reason and one.row.status != "unmeasured"
         ],
     )
     yield Section(
-        "These corrections lean one way, so the curve is biased. Move it, then tune again:",
-        ("verb", "levels", "lowered", "raised", "move"),
+        "Most of these levels had to be adjusted the same way, so your own difficulty curve is "
+        "off there. Change it in the game, then tune again:",
+        ("type", "levels", "lowered", "raised", "suggestion"),
         [
             (
                 lean.verb,
@@ -85,16 +93,19 @@ def _sections(result: Tuning) -> Iterator[Section]:
     yield Section(
         "Left out of date:",
         ("rows", "why"),
-        [(name_levels(levels), cause) for cause, levels in result.stale.items()],
+        [(name_levels(levels), why_out_of_date(cause)) for cause, levels in result.stale.items()],
     )
     if unreached := [change.level for change in result.levels_that("unreached")]:
         yield Section(f"The budget ran out before {name_levels(unreached)}. Run again to go on.")
     if result.removed:
-        yield Section(f"The game no longer has {name_levels(result.removed)}; the rows go too.")
+        yield Section(
+            f"The game no longer has {name_levels(result.removed)}, so the table drops them."
+        )
     yield from map(Section, result.warnings)
     if held_back := [change.level for change in result.levels if change.residual]:
         yield Section(
-            f"The floor or ceiling holds back the correction of {name_levels(held_back)}."
+            f"The corrections from player data for {name_levels(held_back)} are applied only in "
+            "part: they would pass `floor` or `ceiling` under [audit] in calibrate.toml."
         )
     yield _ending(result)
     if result.exports:
@@ -127,7 +138,7 @@ def _cost_of_change(result: Tuning) -> Iterator[Section]:
         yield Section(
             f"In band: {counts.before_change} before the change, {counts.after_change} after it"
             f"{near}, {counts.after_tuning} after re-tuning.",
-            ("verb", "measured", "mean shift", "held", "moved", "re-dealt"),
+            ("type", "measured", "mean shift", "left alone", "adjusted", "new layout"),
             [_verb_row(verb, measured) for verb in sorted({change.verb for change in measured})],
         )
     is_first_table = not any(change.before for change in result.levels)
@@ -137,7 +148,7 @@ def _cost_of_change(result: Tuning) -> Iterator[Section]:
     part = f" (the first {len(shown)} of {len(changed)})" if len(shown) < len(changed) else ""
     yield Section(
         f"Settings that {'would change' if result.dry_run else 'changed'}{part}:",
-        ("level", "verb", "band", "was", "rate then", "rate now", "becomes", "new rate"),
+        ("level", "type", "band", "was", "rate then", "rate now", "becomes", "new rate"),
         [
             (
                 one.level,
@@ -176,7 +187,7 @@ def _ending(result: Tuning) -> Section:
 
 
 def _setting(row: Row) -> str:
-    return f"{row.value_in_words} salt {row.salt}"
+    return f"{row.value_in_words}, layout {row.salt}"
 
 
 def _rate(rate: float | None) -> str:

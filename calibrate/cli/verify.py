@@ -29,7 +29,7 @@ def verify(
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
-    """Measure the table as it ships, on seeds that tuning never uses."""
+    """Play the levels as they ship, on new seeds, and say which are in their band."""
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
     from calibrate.verify.run import verify
@@ -74,35 +74,36 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         yield "There is no table yet, so these are the untuned levels."
     every_level |= total <= MOST_LEVELS_LISTED
     if listed := [one for one in result.levels if every_level or one.verdict != "in_band"]:
-        header = "level", "verb", "verdict", "rate", "95% interval", "band", "trials", ""
+        header = "level", "type", "verdict", "rate", "95% interval", "band", "trials", ""
         yield columns(header, map(_row, listed))
     doubtful = (one for one in listed if one.verdict != "in_band")
     if commands := [f"  {printable(command)}" for one in doubtful if (command := _replay(one))]:
         yield "\n".join(("To see a trial that the bot lost:", *commands))
     if result.far_out:
-        yield f"More than ten points out: {name_levels(result.far_out, most_spans=total)}."
+        yield f"Over ten points outside the band: {name_levels(result.far_out, most_spans=total)}."
     if mistimed := [one for one in result.levels if one.duration]:
         yield "A clear takes too long, or too little:\n" + columns(
-            ("level", "verb", "median", "should be"), map(_duration_row, mistimed)
+            ("level", "type", "median", "should be"), map(_duration_row, mistimed)
         )
     yield from _staleness(result)
     if result.unexcused:
         yield (
-            f"Failed: out of band and not in the ledger: {name_levels(result.unexcused)}.\n"
-            "Tune, or list each in calibrate.toml under ledger.may_miss_band with a reason."
+            f"Failed: out of band: {name_levels(result.unexcused)}.\n"
+            "Run `calibrate tune`. To accept a level as it is, list it with a reason in "
+            "`may_miss_band` under [ledger] in calibrate.toml."
         )
     if result.needlessly_excused:
         yield (
-            f"Failed: in band, yet in the ledger: {name_levels(result.needlessly_excused)}.\n"
-            "Remove each from ledger.may_miss_band in calibrate.toml."
+            f"Failed: in band, yet allowed to miss: {name_levels(result.needlessly_excused)}.\n"
+            "Remove each from `may_miss_band` under [ledger] in calibrate.toml."
         )
 
 
 def _staleness(result: "Verification") -> Iterator[str]:
     locked = set(result.locked)
     for is_locked, heading in (
-        (False, "The table is stale. Run `calibrate tune`."),
-        (True, "These rows are stale, but locked, so `tune` leaves them."),
+        (False, "The table is out of date. Run `calibrate tune`."),
+        (True, "These levels are out of date, but locked, so `tune` leaves them."),
     ):
         stale = {
             cause: own
@@ -114,9 +115,18 @@ def _staleness(result: "Verification") -> Iterator[str]:
 
 
 def _row(one: "LevelVerdict") -> tuple[object, ...]:
-    note = f"in the ledger: {one.excuse}" if one.excuse else ""
+    note = f"allowed to miss: {one.excuse}" if one.excuse else ""
     rate = f"{one.rate:.0%}"
-    return one.level, one.verb, one.verdict, rate, span(one.interval), one.band, one.trials, note
+    return (
+        one.level,
+        one.verb,
+        one.verdict.replace("_", " "),
+        rate,
+        span(one.interval),
+        one.band,
+        one.trials,
+        note,
+    )
 
 
 def _duration_row(one: "LevelVerdict") -> tuple[object, ...]:

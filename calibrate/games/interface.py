@@ -80,7 +80,9 @@ class Lever(Knob):
         if not self.min <= self.default <= self.max:
             raise ValueError(f"default ({self.default}) is outside {self.min} to {self.max}")
         if self.step is None and self.max - self.min < 0.001:
-            raise ValueError("a lever with no `step` moves in thousandths. Give it a step")
+            raise ValueError(
+                "with no `step` it moves in thousandths, too coarse for this range. Add one"
+            )
         return self
 
 

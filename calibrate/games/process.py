@@ -164,7 +164,7 @@ class ProcessGame:
             raise GameError(self._report(request, problem)) from error
 
     def _report(self, request: Json, problem: str, skipped: bytes = b"") -> str:
-        lines = [f"{_subject(request)}: the game {problem}"]
+        lines = [f"{_request_in_words(request)}: the game {problem}"]
         if skipped:
             text = skipped[:200].decode(errors="replace").strip()
             lines.append(f"Its last line {_why_no_reply(skipped)}: {text}")
@@ -180,10 +180,10 @@ def _request(op: str, deal: Deal) -> Json:
     return required | deal.model_dump(exclude_defaults=True)
 
 
-def _subject(request: Json) -> str:
+def _request_in_words(request: Json) -> str:
     if "level" not in request:
         return f"On `{request.get('op')}`"
-    subject = f"Level {request['level']}, salt {request.get('salt')}"
+    subject = f"Level {request['level']}, layout seed {request.get('salt')}"
     match request.get("seeds"):
         case [seed]:
             return f"{subject}, seed {seed}"

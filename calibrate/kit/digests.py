@@ -57,7 +57,7 @@ def _imported_by(node: ast.AST, module: ModuleType, root: Path) -> Iterator[str]
 def _is_in_project(name: str, root: Path) -> bool:
     parts = name.split(".")
     folder = root.joinpath(*parts[:-1])
-    # LevelPlan the folder is exact about case where the file system is not: `Shapes` is no module.
+    # Listing the folder is exact about case where the file system is not: `Shapes` is no module.
     entries = {entry.name for entry in folder.iterdir()} if folder.is_dir() else set()
     is_package = parts[-1] in entries and (folder / parts[-1] / "__init__.py").is_file()
     return parts[0] != "calibrate" and (is_package or f"{parts[-1]}.py" in entries)

@@ -77,7 +77,7 @@ class Row(_TablePart):
     tuned_for: TunedFor | None = None
     seal: str | None = None
 
-    def with_checksum(self) -> Self:
+    def sealed(self) -> Self:
         """With a checksum of the setting, so that an edited row cannot pass for a measured one."""
         knobs = sorted((name, float(value)) for name, value in (self.knobs or {}).items())
         setting = json.dumps([self.level, f"{self.intensity:.3f}", self.salt, knobs])
@@ -85,7 +85,7 @@ class Row(_TablePart):
 
     @property
     def was_edited(self) -> bool:
-        return self.seal is not None and self.seal != self.with_checksum().seal
+        return self.seal is not None and self.seal != self.sealed().seal
 
     @property
     def setting(self) -> tuple[float, int, dict[str, int | float]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from calibrate.audit.result import Audit
-from calibrate.phrases import count
+from calibrate.phrases import count, why_out_of_date
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.dossier import Dossier
 from calibrate.report.levels import LevelView
@@ -95,7 +95,7 @@ def _table(dossier: Dossier) -> Iterator[Concern]:
     stale = defaultdict(list)
     for level in dossier.levels:
         for cause in level.stale if level.needs_tuning else ():
-            stale[cause].append(level.number)
+            stale[why_out_of_date(cause)].append(level.number)
     for cause, levels in stale.items():
         yield Concern(
             f"{count(len(levels), 'level')} to tune: {cause}",

@@ -153,7 +153,10 @@ def _last_seen(project: Project, survey: Survey, verification: Verification | No
         said["verify"] = verification.width, {v.level: v.fingerprint for v in verification.levels}
     dated = ((date, name) for name in said if (date := saved_on(project, name)))
     return {
-        level: {"fingerprint": fingerprint, "width": said[name][0]}
+        level: {
+            "fingerprint": fingerprint,
+            "width": project.config.game.ship_width or said[name][0],
+        }
         for _, name in sorted(dated)
         if not predates_the_table(project, name)
         for level, fingerprint in said[name][1].items()

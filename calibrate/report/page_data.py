@@ -1,5 +1,6 @@
 """What the page's script needs to list the levels and to draw any one of them."""
 
+from calibrate.phrases import why_out_of_date
 from calibrate.replay.command import command_for
 from calibrate.report import marks
 from calibrate.report.dossier import Dossier
@@ -69,7 +70,7 @@ def _notes(level: LevelView) -> list[str]:
     if plan.row.status == "unmeasured":
         notes.append("It has not been tuned yet.")
     elif level.stale:
-        notes.append(f"Its row is out of date: {', '.join(level.stale)}.")
+        notes.append(f"Its row is out of date: {', '.join(map(why_out_of_date, level.stale))}.")
     elif plan.row.reason:
         notes.append(f"From the tuner: {plan.row.reason}")
     if level.excuse:

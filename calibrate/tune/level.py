@@ -198,7 +198,7 @@ class LevelTuner:
             unguarded=None if self._guards.idle else True,
             searched=_searched(level) if reason else None,
             tuned_for=level.tuned_for,
-        ).with_checksum()
+        ).sealed()
 
     def _nearest_allowed(self) -> Setting:
         low, high = self._level.lever.span

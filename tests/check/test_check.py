@@ -99,7 +99,7 @@ def test_the_ledger_is_held_to_the_truth_both_ways(toy):
 def test_content_that_no_level_has_is_named(game):
     game.game(describe={"verbs": ["hop", "dash", "swim"], "tags": ["odd", "pulser"]})
     assert [found.problem for found in findings(game)["dealt"]] == [
-        "no level has the verb `swim`",
+        "no level has the level type `swim`",
         "no level has the tag `pulser`",
     ]
 

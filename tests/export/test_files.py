@@ -50,7 +50,7 @@ def test_a_refresh_warns_of_an_export_that_it_does_not_keep(toy, caplog):
     written(toy, to=["lua"])
     toy.write_rows(ROW | {"salt": 1})
     assert refresh_exports(toy.project, toy.project.table()) == []
-    assert "Left stale: levels.lua." in caplog.text
+    assert "no longer match the table: levels.lua." in caplog.text
 
 
 def test_a_users_own_file_stops_the_whole_export(toy):

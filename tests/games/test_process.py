@@ -72,7 +72,7 @@ def test_a_bad_reply_is_an_error_that_can_be_repeated(toy, fault, message):
     toy.configure("timeout_seconds = 1" if waits_in_vain else "")
     with started(toy) as game, pytest.raises(GameError, match=message) as caught:
         game.play(REQUEST)
-    assert str(caught.value).startswith("Level 2, salt 3, seed 11 and 1 more")
+    assert str(caught.value).startswith("Level 2, layout seed 3, seed 11 and 1 more")
     assert """calibrate send '{"op": "play", "level": 2""" in str(caught.value)
     assert not toy.game_processes()
 

@@ -26,7 +26,7 @@ def test_the_seed_behind_a_failure_is_named(toy, fault):
     result = verify(toy.project, trials=20, workers=ALONE)
     assert [level.level for level in result.levels] == [1, 3, 4, 5, 6]
     [failure] = result.failures
-    assert failure.message.startswith(f"Level 2, salt 0, seed {seed}:")
+    assert failure.message.startswith(f"Level 2, layout seed 0, seed {seed}:")
     assert not toy.game_processes()
 
 

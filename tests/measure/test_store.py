@@ -68,7 +68,7 @@ def test_a_fingerprint_that_lies_is_caught_and_remembered_until_a_tune(toy, capl
     verify(toy.project, workers=ALONE)
     toy.game(secret_shift=-3)
     found = verify(toy.project, workers=ALONE)
-    assert "though its fingerprint is the same" in caplog.text
+    assert "no longer plays as it did" in caplog.text
     assert found.counts["too_hard"] == 6
     assert "the game changed and its fingerprints did not" in found.stale
     assert len(tune(toy.project, workers=ALONE).levels_that("moved", "redealt")) == 6

@@ -76,7 +76,7 @@ def test_a_lever_that_is_named_like_a_column_is_not_mistaken_for_it(toy):
 def test_a_lever_with_no_column_is_at_its_default(toy):
     toy.game(levers=[2])
     [warning] = adopt(toy, "level,intensity,salt\n1,1.14,0\n2,1,3\n").warnings
-    assert "no column for the lever `moves`" in warning
+    assert "no column for the setting `moves`" in warning
     assert (toy.rows()[2]["knobs"], toy.rows()[2]["salt"]) == ({"moves": 25}, 3)
 
 

@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from calibrate.api import Budget, InputError, export, tune, verify
-from calibrate.tune import run
 from tests.support.toy_project import ALONE, BANDS
 
 LOCKED = '[ledger]\nlocked = "1-2"'
@@ -25,7 +24,7 @@ def changed_rows(toy):
 
 
 def test_nothing_changed_so_no_byte_does(tuned, monkeypatch):
-    monkeypatch.setattr(run, "__version__", "99")
+    monkeypatch.setattr("calibrate.plan.project.__version__", "99")
     shutil.rmtree(tuned.root / ".calibrate")
     assert tune(tuned.project, workers=ALONE).trials_played == tuned.trials() == 0
     assert tuned.table_path.read_bytes() == tuned.first_bytes
@@ -153,7 +152,7 @@ def test_forbidding_new_deals_undoes_an_earlier_one_only_in_a_fresh_tune(toy):
     toy.configure("[tune]\nmax_salts = 0")
     result = tune(toy.project, workers=ALONE)
     assert (result.table_changed, toy.rows()[1]["salt"]) == (False, 1)
-    assert "keeps the earlier re-deal of level 1" in result.warnings[0]
+    assert "an earlier tune chose one for level 1" in result.warnings[0]
     assert not tune(toy.project, fresh=True, workers=ALONE).warnings
     assert toy.rows()[1]["salt"] == 0
 

@@ -39,7 +39,7 @@ def test_a_lever_with_fractional_steps_is_swept_to_its_end_whatever_its_name(toy
 @pytest.mark.parametrize(
     ("capabilities", "options", "message"),
     [
-        ([], {"knob": "gap"}, "does not list the `knobs` capability"),
+        ([], {"knob": "gap"}, "does not list `knobs` among"),
         (["knobs"], {"knob": "gaps"}, "Did you mean `gap`"),
         (["knobs"], {"knob": "gap", "high": 99}, "within 10 to 90"),
         ([], {"profile": "expret"}, "Did you mean `expert`"),

@@ -94,7 +94,9 @@ def test_a_fixed_level_is_measured_and_never_tuned(toy):
 def test_a_ban_on_a_fixed_level_is_refused(toy):
     toy.game(fixed=[2])
     toy.configure('[ledger]\nbanned = [{ level = 2, salt = 0, reason = "an ambush" }]')
-    with pytest.raises(InputError, match=r"ledger.banned: .* no other deal \(level 2\)"):
+    with pytest.raises(
+        InputError, match=r"ledger.banned: .* no other layout to use instead \(level 2\)"
+    ):
         tune(toy.project, workers=ALONE)
 
 
@@ -118,7 +120,7 @@ def test_the_smallest_game_is_sent_nothing_that_it_did_not_list(toy):
     result = tune(toy.project, workers=ALONE)
     assert toy.rows()[1]["status"] == "in_band"
     assert {play["profile"] for play in toy.plays()} == {"median"}
-    assert "self-clear guard was skipped" in result.warnings[0]
+    assert "not checked for clearing themselves" in result.warnings[0]
 
 
 def test_a_budget_is_kept_goes_to_the_worst_and_is_resumed(toy):
