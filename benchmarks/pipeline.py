@@ -53,6 +53,7 @@ def forget_trials(folder: Path) -> None:
 
 def reference_game(folder: Path) -> None:
     init(folder)
+    os.environ["CALIBRATE_CACHE_DIR"] = str(folder.with_name("cache"))
     show("`--help`", median_of([run(folder, "--help") for _ in range(9)]))
     show("Compile all eight verbs, and play a trial a level", run(folder, "verify --trials 1"))
     for jobs in (1, 2):

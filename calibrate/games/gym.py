@@ -15,23 +15,14 @@ from numpy.typing import NDArray
 
 from calibrate.errors import GameError
 from calibrate.games.interface import Description, Knob, Level, Outcome, Play, Trials
-from calibrate.kit.digests import digest_of
-from calibrate.kit.hand import timing_spread
-from calibrate.kit.profiles import (
-    AT_RANDOM,
-    BOT,
-    NOTHING,
-    PARAMETERS,
-    Human,
-    Profile,
-    as_numbers,
-    read_profiles,
-    with_parameters,
-)
+from calibrate.kit.motor import timing_spread
+from calibrate.kit.profiles import AT_RANDOM, NOTHING, PARAMETERS, Human, Profile, Profiles
 from calibrate.kit.streams import level_seed
-from calibrate.project.files import suggest
-from calibrate.project.sources import module_digest, project_modules
+from calibrate.sources import digest_of
+from calibrate.sources.modules import module_digest, project_modules
 
+# Stands for this adapter in fingerprints, as the one in calibrate/kit/engine.py does for the kit.
+BEHAVIOUR_VERSION = "a6438153c3998855"
 Observation = NDArray[np.float64]
 Curve = Mapping[str, float]
 Environment = gymnasium.Env[Any, Any]
@@ -83,10 +74,10 @@ class GymGame:
     profiles_path: Path = Path("curves/profiles.toml")
 
     @cached_property
-    def profiles(self) -> dict[str, Profile]:
+    def profiles(self) -> Profiles:
         """Input at random means nothing in general, so there is no `clumsy` player here."""
-        profiles = read_profiles(self.profiles_path)
-        return {name: one for name, one in profiles.items() if one.source != AT_RANDOM}
+        profiles = Profiles.read(self.profiles_path)
+        return Profiles({name: one for name, one in profiles.items() if one.source != AT_RANDOM})
 
     def describe(self) -> Description:
         code = self._code_digest()
@@ -97,11 +88,7 @@ class GymGame:
             parameters=tuple(
                 Knob(name=name, **PARAMETERS[name][1]._asdict()) for name in USED_PARAMETERS
             ),
-            profile_parameters={
-                profile_name: {name: getattr(profile.human, name) for name in USED_PARAMETERS}
-                for profile_name, profile in self.profiles.items()
-                if profile.source == BOT
-            },
+            profile_parameters=self.profiles.bot_parameters(USED_PARAMETERS),
             levels=tuple(
                 Level(level=level, fingerprint=digest_of(code, sorted(self.curve(level).items())))
                 for level in range(1, self.levels + 1)
@@ -110,11 +97,8 @@ class GymGame:
 
     def play(self, request: Play) -> Trials:
         if not 1 <= request.level <= self.levels:
-            raise GameError(f"There is no level {request.level}.")
-        if request.profile not in self.profiles:
-            advice = suggest(request.profile, self.profiles)
-            raise GameError(f"There is no profile `{request.profile}`. {advice}")
-        profile = with_parameters(self.profiles[request.profile], request.parameters)
+            raise GameError(f"There is no level {request.level}. Choose from 1 to {self.levels}.")
+        profile = self.profiles.named(request.profile, request.parameters)
         curve, deal_seed = self.curve(request.level), level_seed(request.level, request.salt)
         with closing(self._make(curve, request.intensity)) as environment:
             runs = [
@@ -148,14 +132,13 @@ class GymGame:
     def _code_digest(self) -> str:
         """The environment's own module counts, so that upgrading it makes the table stale."""
         with closing(self._make(self.curve(1), 1.0)) as environment:
-            names = (type(environment.unwrapped).__module__, __name__)
-        modules = [*(sys.modules[name] for name in names), *project_modules()]
-        profiles = [(name, as_numbers(profile)) for name, profile in sorted(self.profiles.items())]
-        return digest_of(*map(module_digest, modules), profiles)
+            module = sys.modules[type(environment.unwrapped).__module__]
+        code = (module_digest(module), BEHAVIOUR_VERSION, *map(module_digest, project_modules()))
+        return digest_of(*code, list(self.profiles.as_numbers()))
 
 
 class _Player:
-    """Stands on both sides of the policy for one trial: eyes before it and a hand after it."""
+    """Stands on both sides of the policy for one trial: perception before it, motor noise after."""
 
     def __init__(self, game: GymGame, human: Human, seed: int) -> None:
         self._game, self._human = game, human

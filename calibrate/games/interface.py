@@ -1,6 +1,7 @@
 """What the tool asks of a game. Each model is one message of the game protocol."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Annotated, Literal, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -122,6 +123,11 @@ class Description(_Sparse):
             if count > 1:
                 raise ValueError(f"level {number} is listed {count} times")
         return tuple(sorted(levels, key=lambda level: level.level))
+
+
+def with_fingerprints(game: Description, fingerprint: Callable[[Level], str | None]) -> Description:
+    levels = tuple(one.model_copy(update={"fingerprint": fingerprint(one)}) for one in game.levels)
+    return game.model_copy(update={"levels": levels})
 
 
 class Deal(Message):

@@ -1,31 +1,22 @@
 """The `Game` that is made of the kit's verbs, a progression and player profiles."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from calibrate.errors import GameError
 from calibrate.games.interface import Deal, Description, Inspection, Knob, Level, Play, Trials
-from calibrate.kit.digests import digest_of
 from calibrate.kit.engine import Engine
-from calibrate.kit.profiles import (
-    BOT,
-    PARAMETERS,
-    Profile,
-    Range,
-    as_numbers,
-    read_profiles,
-    require_in_range,
-    with_parameters,
-)
+from calibrate.kit.profiles import PARAMETERS, Profile, Profiles, Range, require_in_range
 from calibrate.kit.progression import Progression
 from calibrate.kit.stage import Result, Stage
 from calibrate.kit.streams import MASK, level_seed
 from calibrate.kit.verb import AnyVerb, Setup
 from calibrate.project.files import suggest
-from calibrate.project.sources import module_digest
+from calibrate.sources import digest_of
 
+# Stands for this adapter in fingerprints, as the one in calibrate/kit/engine.py does for the kit.
+BEHAVIOUR_VERSION = "68819fc085c097fc"
 CAPABILITIES = ("knobs", "width", "parameters", "inspect", "record", "prepare")
 WIDTHS = Range(240, 4096)
 INTENSITIES = Range(0.001, 100)
@@ -50,7 +41,7 @@ class KitGame:
         self.name, self.design_width, self.design_height = name, design_width, design_height
         self.verbs = {verb.name: verb for verb in verbs}
         if len(self.verbs) < len(verbs):
-            raise GameError(f"Two verbs of {name} have the same name. Rename one.")
+            raise GameError(f"Two level types (`verbs`) of {name} have the same name. Rename one.")
         self._root = root
         self._engines = {verb.name: Engine(verb, root) for verb in verbs}
 
@@ -59,8 +50,8 @@ class KitGame:
         return Progression(self._root / "curves" / "progression.toml", list(self.verbs.values()))
 
     @cached_property
-    def profiles(self) -> dict[str, Profile]:
-        return read_profiles(self._root / "curves" / "profiles.toml")
+    def profiles(self) -> Profiles:
+        return Profiles.read(self._root / "curves" / "profiles.toml")
 
     def describe(self) -> Description:
         verbs = self.verbs.values()
@@ -78,11 +69,7 @@ class KitGame:
             parameters=tuple(
                 _knob(name, *span, whole=kind is int) for name, (kind, span) in PARAMETERS.items()
             ),
-            profile_parameters={
-                profile_name: {name: getattr(profile.human, name) for name in PARAMETERS}
-                for profile_name, profile in self.profiles.items()
-                if profile.source == BOT
-            },
+            profile_parameters=self.profiles.bot_parameters(PARAMETERS),
             levels=tuple(self._level(number) for number in self.progression.levels),
         )
 
@@ -93,10 +80,10 @@ class KitGame:
         if not request.record:
             return _trials(stage.play(profile, request.seeds))
         results, digests, events = [], [], []
-        for recording in stage.record(profile, request.seeds):
-            results.append(recording.result)
-            digests.append(recording.digest)
-            events.append([{"name": name, "seconds": at} for name, at in recording.events])
+        for rollout in stage.record(profile, request.seeds):
+            results.append(rollout.result)
+            digests.append(rollout.digest)
+            events.append([{"name": name, "seconds": at} for name, at in rollout.events])
         return _trials(results, digests=digests, events=events)
 
     def inspect(self, deal: Deal) -> Inspection:
@@ -106,7 +93,7 @@ class KitGame:
 
     def prepare(self, verb: str) -> None:
         if verb not in self.verbs:
-            raise GameError(f"There is no verb `{verb}`. {suggest(verb, self.verbs)}")
+            raise GameError(f"There is no level type `{verb}`. {suggest(verb, self.verbs)}")
         engine, progression = self._engines[verb], self.progression
         dealt = (n for n in progression.levels if progression.slot(n).verb is engine.verb)
         if not engine.is_cached and (level := next(dealt, None)):
@@ -119,7 +106,7 @@ class KitGame:
         width = self.design_width if deal.width is None else deal.width
         require_in_range("The width", width, WIDTHS, whole=False)
         require_in_range("The intensity", deal.intensity, INTENSITIES, whole=False)
-        require_in_range("The salt", deal.salt, UNSIGNED, whole=True)
+        require_in_range("The layout seed (`salt`)", deal.salt, UNSIGNED, whole=True)
         setup = Setup(
             width=width,
             height=width * self.design_height / self.design_width,
@@ -130,9 +117,7 @@ class KitGame:
         return Stage(self._engines[slot.verb.name], setup, self.progression.limits)
 
     def profile(self, name: str, parameters: Mapping[str, float] | None = None) -> Profile:
-        if name not in self.profiles:
-            raise GameError(f"There is no profile `{name}`. {suggest(name, self.profiles)}")
-        return with_parameters(self.profiles[name], parameters or {})
+        return self.profiles.named(name, parameters or {})
 
     def _level(self, number: int) -> Level:
         slot = self.progression.slot(number)
@@ -142,10 +127,9 @@ class KitGame:
 
     @cached_property
     def _shared_digest(self) -> str:
-        profiles = sorted((name, as_numbers(profile)) for name, profile in self.profiles.items())
         limits = [value for _, value in self.progression.limits]
         numbers = map(float, (self.design_width, self.design_height, *limits))
-        return digest_of(module_digest(sys.modules[__name__]), profiles, *numbers)
+        return digest_of(BEHAVIOUR_VERSION, list(self.profiles.as_numbers()), *numbers)
 
 
 def _knob(name: str, low: float, high: float, *, whole: bool) -> Knob:

@@ -1,6 +1,5 @@
 """Start a project's game, and refuse one that is not the game that ships."""
 
-import glob
 import json
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,13 +7,13 @@ from pathlib import Path
 from typing import Self
 
 from calibrate.errors import GameError, InputError
-from calibrate.games.fingerprints import digest_files, file_digests, with_fingerprints
-from calibrate.games.interface import Description
+from calibrate.games.interface import Description, with_fingerprints
 from calibrate.games.process import Json, ProcessGame
 from calibrate.games.python import serve_command
 from calibrate.project.config import GameSettings
 from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
-from calibrate.project.sources import text_digest
+from calibrate.sources import text_digest
+from calibrate.sources.files import combined_digest, file_digests, matching
 
 MOST_LEVELS = 50_000
 
@@ -66,19 +65,13 @@ class Launcher:
     def _sources_digest(self) -> str | None:
         digests: dict[Path, str] = {}
         for pattern in self.settings.sources:
-            named = self.root / pattern
-            within = glob.escape(pattern) if named.exists() else pattern
-            within += "/**" * named.is_dir()
-            # Unlike Path.glob this skips hidden files, such as an editor's swap files.
-            names = glob.glob(within, root_dir=self.root, recursive=True)  # noqa: PTH207
-            paths = ((self.root / name).resolve() for name in names if "__pycache__" not in name)
-            if not (found := file_digests(paths, self._generated())):
+            if not (found := file_digests(matching(pattern, self.root), self._generated())):
                 raise InputError(
                     f'{self.root / CONFIG_FILE}: game.sources: "{pattern}" matches no source file. '
                     "Name files, folders or patterns, from the project's folder."
                 )
             digests |= found
-        return digest_files(self.root, digests) if digests else None
+        return combined_digest(self.root, digests) if digests else None
 
     def _check_width(self, description: Description) -> None:
         ships, builds = self.settings.ship_width, description.design_width

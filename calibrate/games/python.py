@@ -20,10 +20,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
 from calibrate.errors import GameError, InputError
-from calibrate.games.fingerprints import SourceWatcher
-from calibrate.games.interface import Deal, Description, Game, Play
+from calibrate.games.interface import Deal, Description, Game, Play, with_fingerprints
 from calibrate.project.files import explain, suggest
-from calibrate.project.sources import import_from
+from calibrate.sources.files import SourceWatcher
+from calibrate.sources.modules import import_from
 
 Json = dict[str, Any]
 COLLECT_AFTER_OBJECTS = 50_000
@@ -60,8 +60,7 @@ class PythonGame:
         game = self._game = self._game or load_game(self._target, self._root)
         match request.get("op"):
             case "describe":
-                description = _as_description(game.describe())
-                return dict(self._sources.fingerprinted(description, self._target))
+                return dict(self._fingerprinted(_as_description(game.describe())))
             case "play":
                 return _as_reply(game.play(Play.model_validate(request)))
             case "inspect":
@@ -70,6 +69,13 @@ class PythonGame:
                 game.prepare(request["verb"])
                 return {}
         raise GameError(f"unknown op {request.get('op')!r}")
+
+    def _fingerprinted(self, game: Description) -> Description:
+        self._sources.watching = False
+        if all(level.fingerprint for level in game.levels):
+            return game
+        digests = self._sources.digests_by_verb(self._target, {one.verb for one in game.levels})
+        return with_fingerprints(game, lambda level: level.fingerprint or digests[level.verb])
 
 
 def load_game(target: str, root: Path) -> Game:

@@ -22,7 +22,6 @@ from calibrate.kit.bodies import (
     distance_to,
     segment_distance,
 )
-from calibrate.kit.eyes import Percept
 from calibrate.kit.geometry import (
     TAU,
     Point,
@@ -36,7 +35,7 @@ from calibrate.kit.geometry import (
     sine,
     wrap,
 )
-from calibrate.kit.hand import Intent, aim, hold, tap
+from calibrate.kit.motor import Intent, aim, hold, tap
 from calibrate.kit.planner import CARRY_ON, Ghost, Plan, Planner, choose, offer
 from calibrate.kit.records import Record, compiled, overwrite, wipe
 from calibrate.kit.run import (
@@ -53,7 +52,9 @@ from calibrate.kit.run import (
     score,
 )
 from calibrate.kit.streams import Dice, Stream, roll
-from calibrate.kit.verb import Knob, Line, Setup, Tags, Verb
+from calibrate.kit.verb import Line, Setup, Tags, Verb
+from calibrate.kit.verb import VerbKnob as Knob
+from calibrate.kit.vision import Percept
 
 __all__ = [
     "ARC",

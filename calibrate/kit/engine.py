@@ -1,60 +1,114 @@
-"""A verb's compiled loop, cached so that it cannot go stale.
+"""What identifies a verb's code, and its compiled loop in a cache that all projects share.
 
 Numba watches only the file of the function that it caches, and misses an edit to any helper. So
 each version of a verb's code has a folder of its own, named by a hash of all of that code.
 """
 
+import dis
+import logging
+import os
 import platform
 import shutil
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from functools import cached_property
+from glob import glob
+from inspect import getclosurevars
 from pathlib import Path
+from types import FunctionType, ModuleType
 
-from calibrate.kit.digests import KIT_FOLDER, code_digest, digest_of
-from calibrate.kit.loop import Batch, Loop, Tape, make_loop
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from calibrate.kit.loop import Batch, Loop, RolloutBuffer, make_loop
 from calibrate.kit.records import Record
 from calibrate.kit.verb import AnyVerb
+from calibrate.sources import digest_of, text_digest
+from calibrate.sources.code import definitions_digest, module_digests
 
-# Enough to undo an edit, or change branch and back, without compiling again.
-VERSIONS_KEPT = 3
+# Stands for the kit in fingerprints. Change it, to any new text, when a trial could play otherwise.
+# The first is the hash of the source of release 0.1.0, so that what was measured then still holds.
+BEHAVIOUR_VERSION = "254db05dcf9a87f6"
+LOOPS_KEPT = 200
+# Taken on import, so that it is of the kit that runs.
+_KIT_SOURCE = [text_digest(p.read_bytes()) for p in sorted(Path(__file__).parent.glob("*.py"))]
+
+
+def rules_digest(verb: AnyVerb) -> str:
+    """Of only what playback depends on, since recordings outlive edits to a bot or a comment."""
+    return definitions_digest((verb.build, verb.respond, verb.advance, verb.bodies, verb.kinds))
 
 
 class Engine:
-    """Runs one verb of the project at `root`."""
+    """Runs one verb of the project at `root`. `digest` is its part of a level's fingerprint."""
 
     def __init__(self, verb: AnyVerb, root: Path) -> None:
+        parts = (verb.build, verb.respond, verb.advance, verb.bodies, verb.bot)
         self.verb = verb
-        self.digest = code_digest(verb, root)
-        self._versions = root / ".calibrate" / "compiled" / verb.name
+        self.digest = digest_of(BEHAVIOUR_VERSION, verb.name, module_digests(parts, root))
         self._loop: Loop | None = None
 
     @cached_property
     def _folder(self) -> Path:
         from importlib.metadata import version
 
-        tools = (version("numba"), sys.version, platform.machine(), str(KIT_FOLDER))
-        return self._versions / digest_of(self.digest, *tools)
+        cache = os.environ.get("CALIBRATE_CACHE_DIR") or user_cache_path(
+            "calibrate", appauthor=False
+        )
+        tools = (version("numba"), sys.version, platform.machine(), _KIT_SOURCE)
+        name = digest_of(self.digest, *tools, *_compiled_in(make_loop(self.verb), set()))
+        return Path(cache).expanduser().resolve() / "compiled" / f"loop_{name}"
 
     @property
     def is_cached(self) -> bool:
-        return any(self._folder.glob("*/*.nbc"))
+        return bool(glob("*.nbc", root_dir=self._folder))  # noqa: PTH207 (this one cannot fail)
 
     def loop(self, level: Record, state: Record) -> Loop:
         """The loop for levels like this one, compiled or loaded on first use."""
-        if self._loop is None:
-            from calibrate.kit.native import compile_loop
+        from calibrate.kit.native import IS_JIT_OFF, compile_loop
 
-            records = (type(level), type(state), type(state), self.verb.memory, Batch, Tape)
-            self._loop = compile_loop(make_loop(self.verb), self.verb.name, records, self._folder)
-            self._prune()
+        verb, loop = self.verb, self._loop or make_loop(self.verb)
+        if self._loop or IS_JIT_OFF:
+            return loop
+        with ExitStack() as held:
+            # A cache that cannot be locked or tidied may still be read.
+            with suppress(OSError):
+                # Numba renames whole files into place, so only compiling needs the lock.
+                if not self.is_cached:
+                    held.enter_context(FileLock(self._folder / "lock"))
+                os.utime(self._folder)
+                by_age = sorted(self._folder.parent.glob("loop_*"), key=os.path.getmtime)
+                for folder in by_age[:-LOOPS_KEPT]:
+                    shutil.rmtree(folder)
+            if not self.is_cached:
+                logging.getLogger("calibrate").info("Compiling %s…", verb.name)
+            records = (type(level), type(state), type(state), verb.memory, Batch, RolloutBuffer)
+            self._loop = compile_loop(loop, verb.name, records, self._folder)
         return self._loop
 
-    def _prune(self) -> None:
-        # Another process may be pruning too, and a cache that cannot be tidied still works.
-        with suppress(OSError):
-            if self._folder.is_dir():
-                self._folder.touch()
-            by_age = sorted(self._versions.iterdir(), key=lambda folder: folder.stat().st_mtime)
-            for folder in by_age[:-VERSIONS_KEPT]:
-                shutil.rmtree(folder)
+
+def _compiled_in(value: object, seen: set[object]) -> Iterator[object]:
+    """The code and constants that a function reaches, which numba freezes into the loop.
+
+    Two projects with the same source may differ in these, as by a number read from a data file.
+    """
+    if isinstance(value, FunctionType) and value not in seen:
+        seen.add(value)
+        yield value.__code__.co_code, value.__code__.co_names
+        scope, named = {**value.__globals__, **getclosurevars(value).nonlocals}, None
+        for op in dis.get_instructions(value):
+            if op.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+                named = scope.get(op.argval)
+            elif op.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(named, ModuleType | type):
+                named = getattr(named, op.argval, None)
+            elif op.opname != "EXTENDED_ARG":
+                named = None
+            yield from _compiled_in(named, seen)
+        yield from _compiled_in((value.__code__.co_consts, value.__defaults__), seen)
+    elif isinstance(value, tuple):
+        yield [list(_compiled_in(item, seen)) for item in value]
+    elif isinstance(value, int | float | str):
+        yield value
+    elif hasattr(type(value), "tolist"):
+        yield value.tolist()  # type: ignore[attr-defined]

@@ -2,14 +2,15 @@
 
 import logging
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
-import numba
+import numba.extending
 import numpy as np
-from numba.core import cgutils, event
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.core import caching, cgutils
 from rich.text import Text
 
 from calibrate.errors import GameError
@@ -22,81 +23,69 @@ OPTIONS: dict[str, Any] = {"boundscheck": True, "_nrt": False, "no_cfunc_wrapper
 FIND_THE_LINE = "To see the line, run it again with NUMBA_DISABLE_JIT=1 in the environment."
 
 _types: Any = numba.types
-_type_callable: Any = type_callable
-_lower_builtin: Any = lower_builtin
-_register: Any = register_jitable
+_extending: Any = numba.extending
 _utilities: Any = cgutils
 _config: Any = numba.config
+IS_JIT_OFF = bool(_config.DISABLE_JIT)
 
 
+@_extending.type_callable(overwrite)
 def _type_overwrite(context: Any) -> Callable[[Any, Any], Any]:
     return lambda record, source: _types.none if record == source else None
 
 
+@_extending.lower_builtin(overwrite, _types.Record, _types.Record)
 def _lower_overwrite(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     size = context.get_constant(_types.intp, signature.args[0].size)
     _utilities.raw_memcpy(builder, values[0], values[1], size, 1)
     return context.get_dummy_value()
 
 
+@_extending.type_callable(wipe)
 def _type_wipe(context: Any) -> Callable[[Any], Any]:
     return lambda record: _types.none
 
 
+@_extending.lower_builtin(wipe, _types.Record)
 def _lower_wipe(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     size = context.get_constant(_types.intp, signature.args[0].size)
     _utilities.memset(builder, builder.bitcast(values[0], _utilities.voidptr_t), size, 0)
     return context.get_dummy_value()
 
 
-_type_callable(overwrite)(_type_overwrite)
-_type_callable(wipe)(_type_wipe)
-_lower_builtin(overwrite, _types.Record, _types.Record)(_lower_overwrite)
-_lower_builtin(wipe, _types.Record)(_lower_wipe)
+class CacheLocator(caching.UserProvidedCacheLocator):
+    """The folder is named by the code, so the path and the date of the source do not count."""
 
+    @classmethod
+    def get_suitable_cache_subpath(cls, py_file: str) -> str:
+        return ""
 
-class _Announcer(event.Listener):
-    """Says that a verb is being compiled, which numba does only when its cache is of no use."""
+    def get_source_stamp(self) -> None:
+        return None
 
-    def __init__(self, verb: str) -> None:
-        self._unannounced = [verb]
-
-    def on_start(self, event: object) -> None:
-        if self._unannounced:
-            logging.getLogger("calibrate").info("Compiling %s…", self._unannounced.pop())
-
-    def on_end(self, event: object) -> None:
-        """Numba requires this method."""
+    def ensure_cache_path(self) -> None:
+        """A folder that cannot be written can still be read."""
 
 
 def compile_loop(loop: Loop, verb: str, arguments: Sequence[type[Record]], folder: Path) -> Loop:
-    """Load the loop from `folder`, or compile it into there. With the JIT off, leave it be."""
-    if _config.DISABLE_JIT:
-        return loop
+    """Load the loop from `folder`, or compile it into there."""
     for function in COMPILABLE:
-        _register(forceinline=True, **OPTIONS)(function)
+        _extending.register_jitable(forceinline=True, **OPTIONS)(function)
     COMPILABLE.clear()
 
     # Cached code is linked by name, so no two loops may share one.
     loop.__qualname__ = loop.__name__ = f"play_{folder.name}"
-    dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(loop)
-    usual_folder, _config.CACHE_DIR = _config.CACHE_DIR, str(folder)
-    try:
-        dispatcher.enable_caching()
-    finally:
-        _config.CACHE_DIR = usual_folder
     dtypes = [np.dtype(record) for record in arguments]
     try:
-        with event.install_listener("numba:compile", _Announcer(verb)):
-            entry_point = dispatcher.compile(tuple(map(numba.from_dtype, dtypes)))
+        entry_point = _load_or_compile(loop, tuple(map(numba.from_dtype, dtypes)), folder)
     except numba.core.errors.NumbaError as error:
         raise GameError(
-            f"The verb `{verb}` does not compile. Check that every function which its rules, "
-            f"bodies and bot call is marked @compiled, and makes no list.\n{_cause(error)}"
+            f"The level type `{verb}` does not compile. Check that every function which its "
+            f"rules, bodies and bot call is marked @compiled, and makes no list.\n{_cause(error)}"
         ) from error
     except KeyError as error:
         # This is how numba reports a misspelt field.
-        problem = f"The verb `{verb}` uses a field `{error.args[0]}` that its record lacks."
+        problem = f"The level type `{verb}` uses a field `{error.args[0]}` that its record lacks."
         raise GameError(f"{problem} {FIND_THE_LINE}") from error
 
     def call(*records: Any) -> None:
@@ -108,6 +97,23 @@ def compile_loop(loop: Loop, verb: str, arguments: Sequence[type[Record]], folde
             raise
 
     return call
+
+
+def _load_or_compile(loop: Loop, signature: object, folder: Path) -> Any:
+    jit: Any = numba.njit(nogil=True, **OPTIONS)
+    dispatcher, usual = jit(loop), (_config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES)
+    _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.CacheLocator"
+    dispatcher.enable_caching()
+    _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = usual
+    try:
+        return dispatcher.compile(signature)
+    except (OSError, EOFError, UnpicklingError) as error:
+        logging.getLogger("calibrate").warning(
+            f"The cache of compiled code cannot be used ({error}), so this run is slower. If that "
+            "goes on, set CALIBRATE_CACHE_DIR to a folder that you can write to."
+        )
+        shutil.rmtree(folder, ignore_errors=True)
+        return (dispatcher if dispatcher.signatures else jit(loop)).compile(signature)
 
 
 def _cause(error: Exception) -> str:

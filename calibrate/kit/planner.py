@@ -9,9 +9,9 @@ from collections.abc import Callable
 from typing import Annotated, TypeVar
 
 from calibrate.kit.bodies import Body, distance_to
-from calibrate.kit.eyes import Percept
 from calibrate.kit.profiles import MOST_ATTENDED
 from calibrate.kit.records import Record, compiled, overwrite, wipe
+from calibrate.kit.vision import Percept
 
 KnownT = TypeVar("KnownT")
 MemoryT = TypeVar("MemoryT")

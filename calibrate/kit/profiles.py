@@ -1,6 +1,6 @@
 """The kinds of player, read from profiles.toml."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_type_hints
 
@@ -72,11 +72,28 @@ _HUMAN_FIELDS: dict[str, Any] = {
 _WithTheBot = create_model("Human", __base__=Settings, **_HUMAN_FIELDS)
 
 
-def read_profiles(path: Path) -> dict[str, Profile]:
-    tables = read_toml(path, RootModel[dict[str, _Source]]).root
-    if not tables:
-        raise InputError(f"{path}: has no profile. Add a table such as [median].")
-    return {name: _profile(table, f"{path}: [{name}]") for name, table in tables.items()}
+class Profiles(dict[str, Profile]):
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        tables = read_toml(path, RootModel[dict[str, _Source]]).root
+        if not tables:
+            raise InputError(f"{path}: has no profile. Add a table such as [median].")
+        return cls({name: _profile(table, f"{path}: [{name}]") for name, table in tables.items()})
+
+    def named(self, name: str, parameters: Mapping[str, float]) -> Profile:
+        if name not in self:
+            raise GameError(f"There is no profile `{name}`. {suggest(name, self)}")
+        return with_parameters(self[name], parameters)
+
+    def bot_parameters(self, names: Collection[str]) -> dict[str, dict[str, float]]:
+        bots = {key: profile.human for key, profile in self.items() if profile.source == BOT}
+        return {key: {name: getattr(human, name) for name in names} for key, human in bots.items()}
+
+    def as_numbers(self) -> Iterator[tuple[str, list[float]]]:
+        """All that they put into a fingerprint."""
+        for name, one in sorted(self.items()):
+            human = [getattr(one.human, parameter) for parameter in PARAMETERS]
+            yield name, [one.source, one.least_pause_seconds, one.most_pause_seconds, *human]
 
 
 def _profile(table: _Source, place: str) -> Profile:
@@ -104,8 +121,3 @@ def require_in_range(what: str, value: float, span: Range, *, whole: bool) -> No
     if not span.min <= value <= span.max or (whole and value != int(value)):
         number = "a whole number" if whole else "a number"
         raise GameError(f"{what} must be {number} from {span.min:g} to {span.max:g}, not {value}.")
-
-
-def as_numbers(profile: Profile) -> list[float]:
-    human = [getattr(profile.human, name) for name in PARAMETERS]
-    return [profile.source, profile.least_pause_seconds, profile.most_pause_seconds, *human]

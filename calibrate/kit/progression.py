@@ -14,7 +14,7 @@ from calibrate.kit.geometry import clamp
 from calibrate.kit.loop import MOST_SECONDS
 from calibrate.kit.profiles import Range, require_in_range
 from calibrate.kit.streams import Stream, level_seed
-from calibrate.kit.verb import AnyVerb, Knob
+from calibrate.kit.verb import AnyVerb, VerbKnob
 from calibrate.project.files import Settings, read_toml, suggest
 
 MOST_LEVELS = 100_000
@@ -52,7 +52,7 @@ class ProgressionFile(Settings):
 
 
 @dataclass(frozen=True)
-class Slot:
+class LevelSpec:
     """A level before it is dealt. Neither salt nor intensity changes it."""
 
     verb: AnyVerb
@@ -63,12 +63,12 @@ class Slot:
         """The values to build with. An override is final: intensity does not scale it."""
         if unknown := [name for name in overrides if name not in self.ramps]:
             advice = suggest(unknown[0], self.ramps)
-            raise GameError(f"The verb `{self.verb.name}` has no knob `{unknown[0]}`. {advice}")
+            raise GameError(f"`{self.verb.name}` levels have no setting `{unknown[0]}`. {advice}")
         values: dict[str, float] = {}
         for knob in self.verb.knobs:
             if knob.name in overrides:
                 value, span = overrides[knob.name], Range(knob.min, knob.max)
-                require_in_range(f"Knob `{knob.name}`", value, span, whole=knob.whole)
+                require_in_range(f"The setting `{knob.name}`", value, span, whole=knob.whole)
             else:
                 scaled = self.ramps[knob.name] * (1 + knob.gain * (intensity - 1))
                 value = clamp(scaled, knob.min, knob.max)
@@ -86,9 +86,9 @@ class Progression:
         self.levels = range(1, file.levels + 1)
         self.limits = file.limits
         self._curves = {verb: file.verbs[verb.name] for verb in verbs}
-        self._slots: dict[int, Slot] = {}
+        self._slots: dict[int, LevelSpec] = {}
 
-    def slot(self, level: int) -> Slot:
+    def slot(self, level: int) -> LevelSpec:
         if level not in self._slots:
             if level not in self.levels:
                 raise GameError(f"There is no level {level}. Choose from 1 to {len(self.levels)}.")
@@ -97,18 +97,18 @@ class Progression:
             curve = self._curves[verb]
             tags = tuple(_draw_tags(verb, curve, level, stream.fork("tags")))
             ramps = {knob.name: _ramp(curve.knobs[knob.name], level) for knob in verb.knobs}
-            self._slots[level] = Slot(verb, tags, ramps)
+            self._slots[level] = LevelSpec(verb, tags, ramps)
         return self._slots[level]
 
     def _draw_verb(self, level: int, stream: Stream) -> AnyVerb:
-        """A verb holds a ticket a share, and the highest wins, so a new verb moves no other."""
+        """A verb draws once a share, and the highest draw wins, so a new verb moves no other."""
 
-        def claim(verb: AnyVerb) -> tuple[bool, int]:
-            curve, tickets = self._curves[verb], stream.fork(verb.name)
-            return curve.unlock == level, max(tickets.bits() for _ in range(curve.share))
+        def priority(verb: AnyVerb) -> tuple[bool, int]:
+            curve, draws = self._curves[verb], stream.fork(verb.name)
+            return curve.unlock == level, max(draws.bits() for _ in range(curve.share))
 
         curves = self._curves.items()
-        return max((verb for verb, c in curves if c.share and c.unlock <= level), key=claim)
+        return max((verb for verb, c in curves if c.share and c.unlock <= level), key=priority)
 
 
 def _draw_tags(verb: AnyVerb, curve: VerbCurve, level: int, stream: Stream) -> Iterator[str]:
@@ -132,7 +132,7 @@ def _faults(file: ProgressionFile, verbs: Sequence[AnyVerb]) -> Iterator[str]:
     """Where the file and the verbs' code disagree. Only the first fault may be relied on."""
     yield from _mismatches("verbs", file.verbs, [verb.name for verb in verbs])
     if not any(curve.unlock == 1 and curve.share for curve in file.verbs.values()):
-        yield "verbs: none can be dealt at level 1. Give one `unlock = 1` and a share."
+        yield "verbs: no level type can be used at level 1. Give one `unlock = 1` and a `share`."
     for verb in verbs:
         curve, key = file.verbs[verb.name], f"verbs.{verb.name}"
         yield from _mismatches(f"{key}.knobs", curve.knobs, [knob.name for knob in verb.knobs])
@@ -152,7 +152,7 @@ def _mismatches(key: str, written: Collection[str], known: Collection[str]) -> I
     yield from (f"{key}.{name}: is missing. Add it." for name in known if name not in written)
 
 
-def _out_of_range(key: str, knob: Knob, keyframes: Keyframes) -> Iterator[str]:
+def _out_of_range(key: str, knob: VerbKnob, keyframes: Keyframes) -> Iterator[str]:
     for level, value in keyframes:
         if not knob.min <= value <= knob.max:
             yield f"{key}: is {value:g} at level {level}. Use {knob.min:g} to {knob.max:g}."

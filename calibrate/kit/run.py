@@ -1,7 +1,7 @@
 """One attempt at a level, and the one function that moves it on by a tick."""
 
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from calibrate.kit.records import Record, compiled
 
@@ -13,12 +13,7 @@ TICK_SECONDS = 1 / TICKS_A_SECOND
 
 Outcome = Literal["cleared", "died", "stalled", "stuck"]
 RUNNING, CLEARED, DIED, STALLED, STUCK = range(5)
-OUTCOMES: dict[int, Outcome] = {
-    CLEARED: "cleared",
-    DIED: "died",
-    STALLED: "stalled",
-    STUCK: "stuck",
-}
+OUTCOMES: dict[int, Outcome] = dict(enumerate(get_args(Outcome), CLEARED))
 TAP, HOLD, SWIPE, DRAG = range(4)
 
 

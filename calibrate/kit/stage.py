@@ -10,7 +10,7 @@ from typing import NamedTuple, overload
 
 from calibrate.kit.bodies import HAZARD, PLAYER, TARGET, Body, Scene, distance_to
 from calibrate.kit.engine import Engine
-from calibrate.kit.loop import MOST_TRIALS, Batch, Ending, Tape
+from calibrate.kit.loop import MOST_TRIALS, Batch, FinalState, RolloutBuffer, StuckLimits
 from calibrate.kit.profiles import RECORDING, Profile
 from calibrate.kit.progression import Limits
 from calibrate.kit.run import (
@@ -24,7 +24,6 @@ from calibrate.kit.run import (
     Touch,
     tick,
 )
-from calibrate.kit.stuck import Patience
 from calibrate.kit.verb import Line, Setup
 
 
@@ -68,7 +67,7 @@ class Frames(Sequence[list[Body]]):
 
 
 @dataclass(frozen=True)
-class Recording:
+class Rollout:
     """`frames[n]` is the world after n ticks, and `inputs[n]` is the answer to it.
 
     `seen[n]` is what the bot made of that frame. It is empty where the bot did not look.
@@ -104,20 +103,20 @@ class Stage:
     def play(self, profile: Profile, seeds: Sequence[int]) -> list[Result]:
         batch, results = self._batch(profile), []
         for start in range(0, len(seeds), MOST_TRIALS):
-            results += self._run(batch, seeds[start : start + MOST_TRIALS], _unused_tape())
+            results += self._run(batch, seeds[start : start + MOST_TRIALS], _unused_buffer())
         return results
 
-    def record(self, profile: Profile, seeds: Sequence[int]) -> Iterator[Recording]:
+    def record(self, profile: Profile, seeds: Sequence[int]) -> Iterator[Rollout]:
         """The same trials as `play` gives, with all that happened in each."""
-        batch, tape = self._batch(profile), _new_tape()
-        return (self._record(batch, seed, tape) for seed in seeds)
+        batch, buffer = self._batch(profile), _new_buffer()
+        return (self._record(batch, seed, buffer) for seed in seeds)
 
-    def play_back(self, inputs: Sequence[Input]) -> Recording:
+    def play_back(self, inputs: Sequence[Input]) -> Rollout:
         """Play recorded inputs, and no input after the last of them."""
-        tape = _new_tape()
+        buffer = _new_buffer()
         touches = [Touch(*values) for values in inputs[: self.limit_ticks]]
-        tape.input_count, tape.inputs[: len(touches)] = len(touches), touches
-        return self._record(self._batch(Profile(source=RECORDING)), 1, tape)
+        buffer.input_count, buffer.inputs[: len(touches)] = len(touches), touches
+        return self._record(self._batch(Profile(source=RECORDING)), 1, buffer)
 
     def problems(self) -> list[str]:
         """The assertions on this deal that fail."""
@@ -138,44 +137,39 @@ class Stage:
     def name_of(self, kind: int) -> str:
         return self.verb.kind_names[kind]
 
-    def result_of(self, ending: Ending) -> Result:
-        run = ending.run
-        outcome = run.outcome
-        cause = self.name_of(run.cause) if outcome == DIED else None
-        place = (ending.x, ending.y)
-        return Result(
-            OUTCOMES[outcome], run.seconds, run.progress, cause, place, run.ended_by_input
-        )
+    def result_of(self, final: FinalState) -> Result:
+        run, place = final.run, (final.x, final.y)
+        outcome = OUTCOMES[run.outcome]
+        cause = self.name_of(run.cause) if run.outcome == DIED else None
+        return Result(outcome, run.seconds, run.progress, cause, place, run.ended_by_input)
 
     def _batch(self, profile: Profile) -> Batch:
-        limits = self._limits
         batch = Batch(profile=profile, gesture=self.verb.gesture, limit_ticks=self.limit_ticks)
-        batch.patience = Patience(
-            limits.still_seconds, limits.still_distance, limits.no_gain_seconds
-        )
-        batch.eyes.width, batch.eyes.height = self.setup.width, self.setup.height
+        batch.stuck_limits = StuckLimits(**self._limits.model_dump(exclude={"run_seconds"}))
+        batch.vision.width, batch.vision.height = self.setup.width, self.setup.height
         return batch
 
-    def _run(self, batch: Batch, seeds: Sequence[int], tape: Tape) -> list[Result]:
+    def _run(self, batch: Batch, seeds: Sequence[int], buffer: RolloutBuffer) -> list[Result]:
         batch.count, batch.seeds[: len(seeds)] = len(seeds), seeds
         loop = self._engine.loop(self.level, self.opening)
-        loop(self.level, self.opening, type(self.opening)(), self.verb.memory(), batch, tape)
-        return [self.result_of(ending) for ending in batch.endings[: len(seeds)]]
+        loop(self.level, self.opening, type(self.opening)(), self.verb.memory(), batch, buffer)
+        return [self.result_of(final) for final in batch.finals[: len(seeds)]]
 
-    def _record(self, batch: Batch, seed: int, tape: Tape) -> Recording:
-        batch.recording, tape.body_count, tape.seen_count = True, 0, 0
-        (result,) = self._run(batch, [seed], tape)
-        ticks = batch.endings[0].run.tick
+    def _record(self, batch: Batch, seed: int, buffer: RolloutBuffer) -> Rollout:
+        batch.recording, buffer.body_count, buffer.seen_count = True, 0, 0
+        (result,) = self._run(batch, [seed], buffer)
+        ticks = batch.finals[0].run.tick
         events = [
             (name, min(frame * TICK_SECONDS, result.seconds))
-            for frame, bits in enumerate(tape.events[: ticks + 1])
+            for frame, bits in enumerate(buffer.events[: ticks + 1])
             if bits
             for place, name in enumerate(self.verb.events)
             if bits >> place & 1
         ]
-        frames = Frames(_bytes(tape.bodies, Body, tape.body_count), tape.frame_ends[: ticks + 1])
-        seen = Frames(_bytes(tape.seen, Body, tape.seen_count), tape.seen_ends[: ticks + 1])
-        return Recording(result, events, frames, seen, _bytes(tape.inputs, Touch, ticks))
+        ends, seen_ends = buffer.frame_ends[: ticks + 1], buffer.seen_ends[: ticks + 1]
+        frames = Frames(_bytes(buffer.bodies, Body, buffer.body_count), ends)
+        seen = Frames(_bytes(buffer.seen, Body, buffer.seen_count), seen_ends)
+        return Rollout(result, events, frames, seen, _bytes(buffer.inputs, Touch, ticks))
 
 
 class Attempt:
@@ -190,17 +184,9 @@ class Attempt:
     def step(self, given: Input) -> None:
         """Play one tick, unless the run is over."""
         if self.run.outcome == RUNNING:
-            stage, verb, touch = self.stage, self.stage.verb, Touch(*given)
+            verb, level, limit = self.stage.verb, self.stage.level, self.stage.limit_ticks
             self.inputs.append(given)
-            tick(
-                verb.respond,
-                verb.advance,
-                stage.level,
-                self.state,
-                touch,
-                self.run,
-                stage.limit_ticks,
-            )
+            tick(verb.respond, verb.advance, level, self.state, Touch(*given), self.run, limit)
 
     def bodies(self) -> list[Body]:
         scene = Scene()
@@ -217,15 +203,15 @@ class Attempt:
         if self.run.outcome == RUNNING:
             return None
         me = self.bodies()[0]
-        return self.stage.result_of(Ending(self.run, me.x, me.y))
+        return self.stage.result_of(FinalState(self.run, me.x, me.y))
 
 
-def _new_tape() -> Tape:
-    """A tape is large, but mapped memory costs nothing until it is written."""
-    return Tape.from_buffer(mmap.mmap(-1, ctypes.sizeof(Tape)))
+def _new_buffer() -> RolloutBuffer:
+    """A buffer is large, but mapped memory costs nothing until it is written."""
+    return RolloutBuffer.from_buffer(mmap.mmap(-1, ctypes.sizeof(RolloutBuffer)))
 
 
-_unused_tape = cache(_new_tape)
+_unused_buffer = cache(_new_buffer)
 
 
 def _bytes(items: Sequence[Body | Touch], kind: type[Body | Touch], count: int) -> bytes:

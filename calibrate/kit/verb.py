@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from calibrate.kit.bodies import Scene
-from calibrate.kit.eyes import Percept
 from calibrate.kit.geometry import Point
-from calibrate.kit.hand import Intent
+from calibrate.kit.motor import Intent
 from calibrate.kit.records import Record
 from calibrate.kit.run import Run, Touch
 from calibrate.kit.streams import Stream
+from calibrate.kit.vision import Percept
 
 LevelT = TypeVar("LevelT", bound=Record)
 StateT = TypeVar("StateT", bound=Record)
@@ -22,7 +22,7 @@ Line = Sequence[Point]
 
 
 @dataclass(frozen=True)
-class Knob:
+class VerbKnob:
     """A number that ramps with the level. Intensity scales it by 1 + gain × (intensity − 1)."""
 
     name: str
@@ -67,7 +67,7 @@ class Verb(Generic[LevelT, StateT, MemoryT]):
     name: str
     gesture: int
     kinds: type[IntEnum]  # names for bodies and for causes of death
-    knobs: tuple[Knob, ...]
+    knobs: tuple[VerbKnob, ...]
     tags: tuple[Tags, ...] = ()
     events: tuple[str, ...] = ("score",)
     memory: type[MemoryT]

@@ -11,7 +11,7 @@ from calibrate.games import Deal, Description, Inspection, Play, Trials
 from calibrate.games.launch import Launcher
 from calibrate.games.process import GameCrashed, GameHung
 from calibrate.measure.series import NO_TRIALS, joined
-from calibrate.project.sources import text_digest
+from calibrate.sources import text_digest
 
 log = logging.getLogger(__name__)
 Reply = TypeVar("Reply")

@@ -16,8 +16,8 @@ from calibrate.project.corrections import Corrections, read_corrections
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, name_levels
-from calibrate.project.sources import text_digest
 from calibrate.project.table import Provenance, Row, Table, TunedFor
+from calibrate.sources import text_digest
 from calibrate.stats.band import Band
 
 

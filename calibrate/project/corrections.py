@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from calibrate.project.config import AuditSettings
 from calibrate.project.files import read_generated, write_atomically
 from calibrate.project.folder import TABLES_FOLDER, Project
-from calibrate.project.sources import text_digest
+from calibrate.sources import text_digest
 from calibrate.stats.band import Band
 
 CORRECTIONS_FORMAT = 1

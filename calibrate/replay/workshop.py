@@ -13,15 +13,14 @@ from calibrate.errors import CalibrateError, GameError, InputError
 from calibrate.games import Deal, Description
 from calibrate.games.kit import KitGame
 from calibrate.games.python import load_game
-from calibrate.kit.engine import Engine
+from calibrate.kit.engine import Engine, rules_digest
 from calibrate.kit.stage import Input, Stage
 from calibrate.kit.verb import AnyVerb
 from calibrate.plan import ProjectPlan, resolve
 from calibrate.project.folder import Project
-from calibrate.project.sources import import_from, project_modules
 from calibrate.replay.recording import Built, Ending, Player, Recording, changes_in
-from calibrate.replay.rules import rules_digest
 from calibrate.replay.trajectory import Checksums, Trajectory
+from calibrate.sources.modules import import_from, project_modules
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""KitGame's requests, files, fingerprints and cache, on copies of the reference game."""
+"""KitGame's requests, files, and fingerprints, on copies of the reference game."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def in_a_process(root, expression, **environment):
     code = (
         "import json, logging, pathlib, sys\n"
         "from calibrate.games import Play\n"
-        "from calibrate.project.sources import import_from\n"
+        "from calibrate.sources.modules import import_from\n"
         "logging.basicConfig(level=logging.INFO)\n"
         "import_from(pathlib.Path.cwd())\n"
         "from recipes import game\n"
@@ -109,28 +109,6 @@ def test_describing_and_a_warm_prepare_need_no_numba():
     assert in_a_process(ROOT, expression) == (False, "")
 
 
-def test_an_edit_to_a_helper_changes_the_very_next_measurement(project):
-    helper = project / "recipes" / "helper.py"
-    helper.write_text("RADIUS = 12.0\n")
-    edit(project / "recipes" / "ascent.py", r"^RADIUS = .*", "from recipes.helper import RADIUS")
-    cache = project / ".calibrate" / "compiled" / "ascent"
-    for age in range(4):
-        (cache / f"old{age}").mkdir(parents=True)
-        os.utime(cache / f"old{age}", (age, age))
-    level = next(level.level for level in game.describe().levels if level.verb == "ascent")
-    clears = f"game.play(Play(level={level}, profile='median', seeds=range(1, 51))).clears"
-
-    before, logged = in_a_process(project, clears)
-    assert "Compiling ascent…" in logged
-    assert in_a_process(project, clears) == (before, "")
-    # The same size and time, which is all that Python's own cache looks at.
-    status = helper.stat()
-    helper.write_text("RADIUS = 99.0\n")
-    os.utime(helper, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert in_a_process(project, clears)[0] == 0 < before
-    assert [folder.name for folder in cache.glob("old*")] == ["old3"]
-
-
 @pytest.mark.parametrize("environment", [{}, {"NUMBA_DISABLE_JIT": "1"}], ids=["jit", "no jit"])
 def test_trajectories_are_the_same_in_another_process(environment):
     levels = list({level.verb: level.level for level in game.describe().levels}.values())
@@ -149,7 +127,7 @@ def test_trajectories_are_the_same_in_another_process(environment):
         (PROGRESSION, r"^gravity.*", "gravity = [[9, 900], [1, 900]]", r"gravity: .*rising"),
         (PROGRESSION, r"^gravity.*", "gravity = 900", r"gravity: should be a list"),
         (PROGRESSION, r"^circle = 1", "circle = 2", r"verbs.orbit.tags: unlock 1 of circle"),
-        (PROGRESSION, r"^unlock = 1$", "unlock = 2", r"none can be dealt at level 1"),
+        (PROGRESSION, r"^unlock = 1$", "unlock = 2", r"no level type can be used at level 1"),
         (PROGRESSION, r"^levels = \d+", "levels = 99999999", r"levels: should be less"),
         (PROFILES, r"^drop_rate = [\d.]+", "drop_rate = 12", r"\[median\]: drop_rate: should be"),
         (PROFILES, r"^aim_error", "aim_eror", r"aim_eror: .*`aim_error`"),
@@ -175,7 +153,7 @@ def test_a_bad_file_is_named_with_its_key(project, file, pattern, replacement, m
         ({"parameters": {"attention": 99}}, "`attention` must be a whole number"),
         ({"width": 0}, "width must be"),
         ({"intensity": -1}, "intensity must be"),
-        ({"salt": -1}, "salt must be"),
+        ({"salt": -1}, "`salt`. must be"),
         ({"seeds": (1, 2**40)}, "seed must be"),
     ],
 )

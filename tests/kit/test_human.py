@@ -6,10 +6,10 @@ from itertools import pairwise
 import pytest
 
 from calibrate import kit
-from calibrate.kit.eyes import Eyes, open_eyes, perceive
-from calibrate.kit.hand import Hand, fumble, is_ready_to_look, move_hand, open_intent
+from calibrate.kit.motor import Motor, act_at_random, act_on_intent, is_ready_to_look, open_intent
 from calibrate.kit.profiles import Human, Profile
 from calibrate.kit.streams import fork
+from calibrate.kit.vision import Vision, perceive, start_vision
 
 
 def human(**changes):
@@ -19,8 +19,8 @@ def human(**changes):
 
 class Onlooker:
     def __init__(self, seed=1, **changes):
-        self.human, self.eyes = human(**changes), Eyes(width=400, height=700)
-        open_eyes(self.eyes, fork(seed, 1))
+        self.human, self.vision = human(**changes), Vision(width=400, height=700)
+        start_vision(self.vision, fork(seed, 1))
 
     def look(self, seconds, *things, role=kit.HAZARD):
         """Each thing is (identity, x, y, vx, vy). The player stands at (200, 600)."""
@@ -29,7 +29,7 @@ class Onlooker:
         for identity, x, y, vx, vy in things:
             body = kit.disc(scene, role, 1, identity, x, y, 10)
             body.vx, body.vy = vx, vy
-        perceive(self.eyes, self.human, scene, seconds, percept)
+        perceive(self.vision, self.human, scene, seconds, percept)
         return (
             percept.hazards[: percept.hazard_count]
             + percept.targets[: percept.target_count]
@@ -89,14 +89,14 @@ def test_perception_error_grows_with_distance_and_persists():
 
 def perform(ask, gesture=kit.TAP, seed=1, ticks=60, **changes):
     """The input on each tick after one decision."""
-    player, hand, touch = human(**changes), Hand(gesture=gesture), kit.Touch()
-    hand.dice.state = fork(seed, 2)
-    open_intent(hand, player, 0)
-    hand.intent.window_seconds = 1
-    ask(hand.intent)
+    player, motor, touch = human(**changes), Motor(gesture=gesture), kit.Touch()
+    motor.dice.state = fork(seed, 2)
+    open_intent(motor, player, 0)
+    motor.intent.window_seconds = 1
+    ask(motor.intent)
     inputs = []
     for tick in range(ticks):
-        move_hand(hand, player, tick, touch)
+        act_on_intent(motor, player, tick, touch)
         inputs.append((touch.press, touch.x, touch.y))
     return inputs
 
@@ -148,24 +148,24 @@ def test_a_drag_glides_to_its_aim_and_stays():
 
 
 def test_looks_come_at_intervals_and_wait_for_the_hand():
-    player, hand, looks = human(), Hand(), []
-    hand.dice.state = 1
+    player, motor, looks = human(), Motor(), []
+    motor.dice.state = 1
     for tick in range(6000):
-        if is_ready_to_look(hand, tick):
+        if is_ready_to_look(motor, tick):
             looks.append(tick)
-            open_intent(hand, player, tick)
+            open_intent(motor, player, tick)
     assert len(looks) == pytest.approx(500, rel=0.03)
-    assert not kit.tap(hand.intent, 0.5)
-    assert kit.tap(hand.intent, 0.1)
-    assert not is_ready_to_look(hand, 7000)
+    assert not kit.tap(motor.intent, 0.5)
+    assert kit.tap(motor.intent, 0.1)
+    assert not is_ready_to_look(motor, 7000)
 
 
 def test_a_clumsy_player_pauses_between_random_taps():
     profile = Profile(least_pause_seconds=1.5, most_pause_seconds=2.5)
-    hand, touch, taps = Hand(), kit.Touch(), [0]
-    hand.dice.state = 1
+    motor, touch, taps = Motor(), kit.Touch(), [0]
+    motor.dice.state = 1
     for tick in range(12_000):
-        fumble(hand, profile, tick, 400, 700, touch)
+        act_at_random(motor, profile, tick, 400, 700, touch)
         taps += [tick] * touch.press
     pauses = [later - earlier for earlier, later in pairwise(taps)]
     assert 90 <= min(pauses) < 100

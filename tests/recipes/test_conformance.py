@@ -7,8 +7,8 @@ import pytest
 
 from calibrate import kit
 from calibrate.games import Deal, Play
-from calibrate.kit.eyes import SIGHTINGS
 from calibrate.kit.stage import Attempt, Input
+from calibrate.kit.vision import SIGHTINGS
 from recipes import game
 
 DESCRIPTION = game.describe()

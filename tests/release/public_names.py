@@ -83,7 +83,7 @@ def _is_ours(value):
 def classes_in(value):
     """The package's classes in a type hint, or in what a function returns."""
     if _is_ours(value):
-        return [value]
+        return [value, *classes_in(tuple[getattr(value, "__orig_bases__", ())])]
     if inspect.isfunction(value):
         hints = [_hints(value).get("return")]
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from calibrate.project.folder import Project
-from calibrate.project.sources import project_modules
+from calibrate.sources.modules import project_modules
 
 RELEASE = Path(__file__).parents[1] / "release"
 FERRY = RELEASE / "games" / "ferry"

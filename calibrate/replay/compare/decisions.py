@@ -13,15 +13,15 @@ from typing import Any
 
 from calibrate.kit.bodies import Scene
 from calibrate.kit.engine import Engine
-from calibrate.kit.eyes import Eyes, Percept, open_eyes, perceive
-from calibrate.kit.hand import Intent
-from calibrate.kit.loop import EYES_STREAM, Loop, make_loop
+from calibrate.kit.loop import VISION_STREAM, Loop, make_loop
+from calibrate.kit.motor import Intent
 from calibrate.kit.planner import Planner
 from calibrate.kit.records import Record, overwrite
 from calibrate.kit.run import SWIPE
 from calibrate.kit.stage import Stage
 from calibrate.kit.streams import fork
 from calibrate.kit.verb import AnyVerb
+from calibrate.kit.vision import Percept, Vision, perceive, start_vision
 from calibrate.replay.compare.result import Decisions, Work
 from calibrate.replay.compare.sides import Bot, Fixture
 
@@ -52,8 +52,8 @@ class _Passenger:
     def __init__(self, driver: Bot, rival: Bot, fixture: Fixture, seed: int, tally: _Tally) -> None:
         self._driver, self._rival, self._tally = driver.verb, rival, tally
         self._memories = rival.verb.memory(), rival.verb.memory()
-        self._eyes = Eyes(width=fixture.setup.width, height=fixture.setup.height)
-        open_eyes(self._eyes, fork(seed, EYES_STREAM))
+        self._eyes = Vision(width=fixture.setup.width, height=fixture.setup.height)
+        start_vision(self._eyes, fork(seed, VISION_STREAM))
         self._scene = Scene()
 
     def bodies(self, level: Record, state: Record, seconds: float, scene: Scene) -> None:

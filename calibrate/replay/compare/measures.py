@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from calibrate.kit.bodies import Body
 from calibrate.kit.run import DRAG, HOLD, TICK_SECONDS, TICKS_A_SECOND, Touch
-from calibrate.kit.stage import Recording, Stage
+from calibrate.kit.stage import Rollout, Stage
 from calibrate.replay.compare.surroundings import Floats, surroundings
 from calibrate.replay.recording import Ending
 
@@ -41,7 +41,7 @@ class Trace:
 
     @classmethod
     def of(
-        cls, stage: Stage, run: Recording, ending: Ending, most_samples: int | None = None
+        cls, stage: Stage, run: Rollout, ending: Ending, most_samples: int | None = None
     ) -> Self:
         """Of the run up to `ending`, which comes before the end of `run` if it was abandoned."""
         ticks = min(round((ending.seconds or 0) / TICK_SECONDS), len(run.frames) - 1)

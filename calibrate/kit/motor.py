@@ -1,6 +1,6 @@
-"""The human model on the way out: decisions at intervals, anticipation and an unsteady hand.
+"""The human model on the way out: decisions at intervals, anticipation and motor noise.
 
-A bot asks for acts, each after a wait. The hand takes on those that fall due before the next look,
+A bot asks for acts, each after a wait. Those that fall due before the next look are taken on,
 and that look waits until they are made. So a bot never has to allow for an act that is under way.
 """
 
@@ -60,7 +60,7 @@ def hold(intent: Intent, wait_seconds: float, down: bool) -> bool:
     return _ask(intent, wait_seconds, down, 0.0, 0.0)
 
 
-class Hand(Record):
+class Motor(Record):
     dice: Dice
     gesture: int
     intent: Intent
@@ -84,36 +84,36 @@ def _ticks(seconds: float) -> int:
 
 
 @compiled
-def is_ready_to_look(hand: Hand, tick: int) -> bool:
-    return tick >= hand.look_tick and hand.made == hand.intent.count
+def is_ready_to_look(motor: Motor, tick: int) -> bool:
+    return tick >= motor.look_tick and motor.made == motor.intent.count
 
 
 @compiled
-def open_intent(hand: Hand, human: Human, tick: int) -> None:
+def open_intent(motor: Motor, human: Human, tick: int) -> None:
     """Set the time of the next look, and make room for the bot's acts until then."""
-    interval = max(_ticks(human.decision_seconds * (0.75 + 0.5 * roll(hand.dice))), 1)
-    hand.decided_tick, hand.look_tick = tick, tick + interval
+    interval = max(_ticks(human.decision_seconds * (0.75 + 0.5 * roll(motor.dice))), 1)
+    motor.decided_tick, motor.look_tick = tick, tick + interval
     # An act just after the next look is taken on now, or it could only ever be late.
-    hand.intent.window_seconds = interval / TICKS_A_SECOND + 2 * timing_spread(human)
-    hand.intent.count = hand.made = 0
-    hand.due_tick = -1
+    motor.intent.window_seconds = interval / TICKS_A_SECOND + 2 * timing_spread(human)
+    motor.intent.count = motor.made = 0
+    motor.due_tick = -1
 
 
 @compiled
-def move_hand(hand: Hand, human: Human, tick: int, touch: Touch) -> None:
+def act_on_intent(motor: Motor, human: Human, tick: int, touch: Touch) -> None:
     """Turn the intent into this tick's input."""
-    if hand.gesture == TAP or hand.gesture == SWIPE:
+    if motor.gesture == TAP or motor.gesture == SWIPE:
         touch.press = False
-    if hand.made < hand.intent.count:
-        act = hand.intent.acts[hand.made]
-        if hand.due_tick < 0:
-            wait_seconds = act.wait_seconds + timing_spread(human) * roll_normal(hand.dice)
-            rested_tick = hand.rested_tick if act.down else 0
-            hand.due_tick = max(hand.decided_tick + _ticks(wait_seconds), rested_tick, tick)
-        if tick >= hand.due_tick:
-            _attempt(hand, human, act, tick, touch)
-    if hand.gesture == DRAG and touch.press:
-        dx, dy = hand.aim_x - touch.x, hand.aim_y - touch.y
+    if motor.made < motor.intent.count:
+        act = motor.intent.acts[motor.made]
+        if motor.due_tick < 0:
+            wait_seconds = act.wait_seconds + timing_spread(human) * roll_normal(motor.dice)
+            rested_tick = motor.rested_tick if act.down else 0
+            motor.due_tick = max(motor.decided_tick + _ticks(wait_seconds), rested_tick, tick)
+        if tick >= motor.due_tick:
+            _attempt(motor, human, act, tick, touch)
+    if motor.gesture == DRAG and touch.press:
+        dx, dy = motor.aim_x - touch.x, motor.aim_y - touch.y
         stride = human.drag_speed / TICKS_A_SECOND
         share = stride / max(length(dx, dy), stride)
         touch.x += dx * share
@@ -121,37 +121,37 @@ def move_hand(hand: Hand, human: Human, tick: int, touch: Touch) -> None:
 
 
 @compiled
-def _attempt(hand: Hand, human: Human, act: Act, tick: int, touch: Touch) -> None:
-    is_held_already = hand.gesture == HOLD and touch.press
+def _attempt(motor: Motor, human: Human, act: Act, tick: int, touch: Touch) -> None:
+    is_held_already = motor.gesture == HOLD and touch.press
     if act.down and not is_held_already:
-        hand.rested_tick = tick + _ticks(1 / human.inputs_a_second)
-        if roll(hand.dice) < human.drop_rate:
-            hand.due_tick = max(tick + _ticks(human.repeat_seconds), hand.rested_tick)
+        motor.rested_tick = tick + _ticks(1 / human.inputs_a_second)
+        if roll(motor.dice) < human.drop_rate:
+            motor.due_tick = max(tick + _ticks(human.repeat_seconds), motor.rested_tick)
             return
-        jitter = human.aim_error / SWIPE_LENGTH if hand.gesture == SWIPE else human.aim_error
-        hand.aim_x = act.x + jitter * roll_normal(hand.dice)
-        hand.aim_y = act.y + jitter * roll_normal(hand.dice)
-        if hand.gesture != DRAG:
-            touch.x, touch.y = hand.aim_x, hand.aim_y
+        jitter = human.aim_error / SWIPE_LENGTH if motor.gesture == SWIPE else human.aim_error
+        motor.aim_x = act.x + jitter * roll_normal(motor.dice)
+        motor.aim_y = act.y + jitter * roll_normal(motor.dice)
+        if motor.gesture != DRAG:
+            touch.x, touch.y = motor.aim_x, motor.aim_y
     touch.press = act.down
-    hand.made += 1
-    hand.due_tick = -1
+    motor.made += 1
+    motor.due_tick = -1
 
 
 @compiled
-def fumble(
-    hand: Hand, profile: Profile, tick: int, width: float, height: float, touch: Touch
+def act_at_random(
+    motor: Motor, profile: Profile, tick: int, width: float, height: float, touch: Touch
 ) -> None:
     """This tick's input from someone who makes the verb's gesture at random, without looking."""
-    if hand.gesture == TAP or hand.gesture == SWIPE:
+    if motor.gesture == TAP or motor.gesture == SWIPE:
         touch.press = False
-    if tick < hand.due_tick:
+    if tick < motor.due_tick:
         return
     spare_seconds = profile.most_pause_seconds - profile.least_pause_seconds
-    hand.due_tick = tick + _ticks(profile.least_pause_seconds + spare_seconds * roll(hand.dice))
+    motor.due_tick = tick + _ticks(profile.least_pause_seconds + spare_seconds * roll(motor.dice))
     if tick > 0:
-        touch.press = hand.gesture == DRAG or not touch.press
-        if hand.gesture == SWIPE:
-            touch.x, touch.y = rotate(1.0, 0.0, roll(hand.dice))
+        touch.press = motor.gesture == DRAG or not touch.press
+        if motor.gesture == SWIPE:
+            touch.x, touch.y = rotate(1.0, 0.0, roll(motor.dice))
         else:
-            touch.x, touch.y = width * roll(hand.dice), height * roll(hand.dice)
+            touch.x, touch.y = width * roll(motor.dice), height * roll(motor.dice)

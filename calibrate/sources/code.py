@@ -1,31 +1,72 @@
-"""Hash the code that playback depends on, and nothing else.
+"""Hash the code that some functions reach: whole modules, or only the definitions that they use.
 
-A level's fingerprint changes with any byte of its verb or the kit. People keep recordings for
-longer than that, so this follows only the game's own definitions that the recipe, the rules and the
-bodies use. A new release of the kit, or an edit to a bot, a comment or the layout, leaves it alone.
-Whatever it cannot see, such as a data file, still shows as a divergence.
+Both read the source, because an imported constant does not say where it came from.
 """
 
 import ast
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 
-from calibrate.kit.digests import digest_of
-from calibrate.kit.verb import AnyVerb
-from calibrate.project.sources import project_modules
+from calibrate.sources import digest_of
+from calibrate.sources.modules import module_digest, project_modules
 
+Parts = Sequence[Callable[..., object]]
 Definition = tuple[ModuleType, str]
 # The name given to statements that bind none, such as `TABLE.append(1)`. Any of them may matter.
 _LOOSE = ""
 
 
-def rules_digest(verb: AnyVerb) -> str:
-    parts = (verb.build, verb.respond, verb.advance, verb.bodies, verb.kinds)
+def module_digests(parts: Parts, root: Path) -> list[tuple[str, str]]:
+    """Of the modules of `parts`, and those under `root` that they import, however deep."""
+    waiting = {part.__module__ for part in parts}
+    digests: dict[str, str] = {}
+    while waiting:
+        module = import_module(waiting.pop())
+        digests[module.__name__] = module_digest(module)
+        waiting |= _project_imports(module, root) - digests.keys()
+    return sorted(digests.items())
+
+
+@cache
+def _project_imports(module: ModuleType, root: Path) -> set[str]:
+    names = []
+    for node in ast.walk(_syntax_tree(module)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            parent = _imported_from(node, module)
+            # A package that only holds the module is left out: it lists every other verb too.
+            children = (f"{parent}.{alias.name}" for alias in node.names)
+            names += [child if _is_in_project(child, root) else parent for child in children]
+    return {name for name in names if _is_in_project(name, root)}
+
+
+def _is_in_project(name: str, root: Path) -> bool:
+    parts = name.split(".")
+    folder = root.joinpath(*parts[:-1])
+    # Listing the folder is exact about case where the file system is not: `Shapes` is no module.
+    entries = {entry.name for entry in folder.iterdir()} if folder.is_dir() else set()
+    is_package = parts[-1] in entries and (folder / parts[-1] / "__init__.py").is_file()
+    return parts[0] != "calibrate" and (is_package or f"{parts[-1]}.py" in entries)
+
+
+def _syntax_tree(module: ModuleType) -> ast.Module:
+    path = Path(getattr(module, "__file__", None) or "")
+    return ast.parse(path.read_bytes() if path.suffix == ".py" else "")
+
+
+def _imported_from(statement: ast.ImportFrom, module: ModuleType) -> str:
+    return resolve_name("." * statement.level + (statement.module or ""), module.__package__)
+
+
+def definitions_digest(parts: Parts) -> str:
+    """Of the game's own definitions that `parts` use. Comments and layout do not count."""
     packages = {part.__module__.partition(".")[0] for part in parts}
     packages |= {module.__name__ for module in project_modules()}
     followed = tuple(f"{name}." for name in packages - {"calibrate"})
@@ -50,8 +91,7 @@ def rules_digest(verb: AnyVerb) -> str:
 def _statements(module: ModuleType) -> dict[str, list[ast.stmt]]:
     """A module's top-level statements, by the names that they bind."""
     statements = defaultdict(list)
-    path = Path(getattr(module, "__file__", None) or "")
-    for statement in ast.parse(path.read_bytes() if path.suffix == ".py" else "").body:
+    for statement in _syntax_tree(module).body:
         if not (_is_docstring(statement) or isinstance(statement, ast.Import)):
             for name in _bound_by(statement) or [_LOOSE]:
                 statements[name].append(statement)
@@ -72,8 +112,7 @@ def _bound_by(statement: ast.stmt) -> list[str]:
 
 def _uses(statement: ast.stmt, module: ModuleType, name: str) -> Iterator[Definition]:
     if isinstance(statement, ast.ImportFrom):
-        written = "." * statement.level + (statement.module or "")
-        source = sys.modules[resolve_name(written, module.__package__)]
+        source = sys.modules[_imported_from(statement, module)]
         yield from ((source, one.name) for one in statement.names if name in (one.asname, one.name))
     for node in ast.walk(statement):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):

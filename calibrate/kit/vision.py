@@ -60,7 +60,7 @@ class Sighting(Record):
     speed_error: float
 
 
-class Eyes(Record):
+class Vision(Record):
     dice: Dice
     width: float
     height: float
@@ -72,21 +72,21 @@ class Eyes(Record):
 
 
 @compiled
-def open_eyes(eyes: Eyes, seed: int) -> None:
-    eyes.dice.state = seed
-    eyes.look += 2
-    eyes.last_seconds = 0.0
+def start_vision(vision: Vision, seed: int) -> None:
+    vision.dice.state = seed
+    vision.look += 2
+    vision.last_seconds = 0.0
 
 
 @compiled
-def perceive(eyes: Eyes, human: Human, scene: Scene, seconds: float, percept: Percept) -> None:
-    bodies, chosen, threats = scene.bodies, eyes.chosen, eyes.threats
+def perceive(vision: Vision, human: Human, scene: Scene, seconds: float, percept: Percept) -> None:
+    bodies, chosen, threats = scene.bodies, vision.chosen, vision.threats
     me = bodies[0]
-    eyes.look += 1
+    vision.look += 1
     count = 0
     for index in range(1, scene.count):
         body = bodies[index]
-        if body.role != SCENERY and _is_noticed(eyes, human, body, seconds):
+        if body.role != SCENERY and _is_noticed(vision, human, body, seconds):
             # Sorted as they come. Targets and walls keep their order, after the hazards.
             threat = _room(body, me) if body.role == HAZARD else math.inf
             place = count
@@ -99,7 +99,7 @@ def perceive(eyes: Eyes, human: Human, scene: Scene, seconds: float, percept: Pe
     percept.seconds = seconds
     overwrite(percept.me, me)
     percept.hazard_count = percept.target_count = percept.wall_count = 0
-    kept = human.error_seconds / (human.error_seconds + seconds - eyes.last_seconds)
+    kept = human.error_seconds / (human.error_seconds + seconds - vision.last_seconds)
     for place in range(count):
         body = bodies[chosen[place]]
         if body.role == HAZARD and percept.hazard_count < human.attention:
@@ -114,29 +114,29 @@ def perceive(eyes: Eyes, human: Human, scene: Scene, seconds: float, percept: Pe
             seen = percept.walls[percept.wall_count]
             percept.wall_count += 1
         overwrite(seen, body)
-        _misjudge(eyes, human, seen, me, seconds, kept)
-    eyes.last_seconds = seconds
+        _add_errors(vision, human, seen, me, seconds, kept)
+    vision.last_seconds = seconds
 
 
 @compiled
-def _is_noticed(eyes: Eyes, human: Human, body: Body, seconds: float) -> bool:
+def _is_noticed(vision: Vision, human: Human, body: Body, seconds: float) -> bool:
     """Whether the body has been on screen for a reaction. Also updates what is believed of it."""
-    if not is_on_screen(body, eyes.width, eyes.height):
+    if not is_on_screen(body, vision.width, vision.height):
         return False
-    sighting = eyes.sightings[body.identity & (SIGHTINGS - 1)]
+    sighting = vision.sightings[body.identity & (SIGHTINGS - 1)]
     # What is new at this look happened, on average, halfway from the last.
-    answer_seconds = (eyes.last_seconds + seconds) / 2 + human.reaction_seconds
-    if sighting.identity != body.identity or sighting.look < eyes.look - 1:
+    answer_seconds = (vision.last_seconds + seconds) / 2 + human.reaction_seconds
+    if sighting.identity != body.identity or sighting.look < vision.look - 1:
         sighting.identity = body.identity
         # The player has studied the opening frame before starting.
         sighting.noticed_seconds = answer_seconds if seconds > 0 else 0.0
         sighting.swerve_noticed_seconds = 0.0
-        sighting.x_error = roll_normal(eyes.dice)
-        sighting.y_error = roll_normal(eyes.dice)
-        sighting.speed_error = roll_normal(eyes.dice)
+        sighting.x_error = roll_normal(vision.dice)
+        sighting.y_error = roll_normal(vision.dice)
+        sighting.speed_error = roll_normal(vision.dice)
     elif sighting.swerve_noticed_seconds == 0 and _has_swerved(sighting, body):
         sighting.swerve_noticed_seconds = answer_seconds
-    sighting.look = eyes.look
+    sighting.look = vision.look
     if seconds >= sighting.swerve_noticed_seconds:
         sighting.swerve_noticed_seconds, sighting.believed_seconds = 0.0, seconds
         sighting.x, sighting.y, sighting.vx, sighting.vy = body.x, body.y, body.vx, body.vy
@@ -161,24 +161,26 @@ def _room(hazard: Body, me: Body) -> float:
 
 
 @compiled
-def _misjudge(eyes: Eyes, human: Human, seen: Body, me: Body, seconds: float, kept: float) -> None:
+def _add_errors(
+    vision: Vision, human: Human, seen: Body, me: Body, seconds: float, kept: float
+) -> None:
     """Turn a true body into what is believed. Its errors wander, so that a bot does not twitch."""
-    sighting = eyes.sightings[seen.identity & (SIGHTINGS - 1)]
+    sighting = vision.sightings[seen.identity & (SIGHTINGS - 1)]
     fresh = math.sqrt(1 - kept * kept)
-    sighting.x_error = kept * sighting.x_error + fresh * roll_normal(eyes.dice)
-    sighting.y_error = kept * sighting.y_error + fresh * roll_normal(eyes.dice)
-    sighting.speed_error = kept * sighting.speed_error + fresh * roll_normal(eyes.dice)
+    sighting.x_error = kept * sighting.x_error + fresh * roll_normal(vision.dice)
+    sighting.y_error = kept * sighting.y_error + fresh * roll_normal(vision.dice)
+    sighting.speed_error = kept * sighting.speed_error + fresh * roll_normal(vision.dice)
 
     distance = max(distance_to(seen, me.x, me.y), 0.0)
-    blur = human.position_error * distance
+    error = human.position_error * distance
     stale_seconds = seconds - sighting.believed_seconds
-    seen.x = sighting.x + sighting.vx * stale_seconds + blur * sighting.x_error
-    seen.y = sighting.y + sighting.vy * stale_seconds + blur * sighting.y_error
-    seen.along += blur * sighting.x_error
-    seen.angle += blur * sighting.y_error / (TAU * max(seen.ring, SMALLEST_DIAL))
+    seen.x = sighting.x + sighting.vx * stale_seconds + error * sighting.x_error
+    seen.y = sighting.y + sighting.vy * stale_seconds + error * sighting.y_error
+    seen.along += error * sighting.x_error
+    seen.angle += error * sighting.y_error / (TAU * max(seen.ring, SMALLEST_DIAL))
 
     spread = human.speed_error * (0.5 + distance * (0.5 / SPEED_ERROR_DISTANCE))
-    haste = max(1 + spread * sighting.speed_error, 0.1)
-    seen.vx, seen.vy = sighting.vx * haste, sighting.vy * haste
-    seen.pace *= haste
-    seen.spin *= haste
+    factor = max(1 + spread * sighting.speed_error, 0.1)
+    seen.vx, seen.vy = sighting.vx * factor, sighting.vy * factor
+    seen.pace *= factor
+    seen.spin *= factor

@@ -4,21 +4,17 @@ A `.pyc` file is trusted on its size and a timestamp in whole seconds, and a fil
 being imported and being hashed. Either would file one game's results under another's fingerprint.
 """
 
-import hashlib
 import sys
 from collections.abc import Callable
 from functools import cache
-from importlib.machinery import (
-    EXTENSION_SUFFIXES,
-    ExtensionFileLoader,
-    FileFinder,
-    SourceFileLoader,
-)
+from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from calibrate.sources import text_digest
 
-class _HashingLoader(SourceFileLoader):
+
+class _HashingLoader(machinery.SourceFileLoader):
     digest = ""
 
     def get_code(self, fullname: str) -> CodeType:
@@ -29,8 +25,8 @@ class _HashingLoader(SourceFileLoader):
 
 def import_from(root: Path) -> None:
     """Put `root` first on the import path, and load the modules under it straight from source."""
-    finder_for: Callable[[str], object] = FileFinder.path_hook(
-        (ExtensionFileLoader, EXTENSION_SUFFIXES), (_HashingLoader, [".py"])
+    finder_for: Callable[[str], object] = machinery.FileFinder.path_hook(
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (_HashingLoader, [".py"])
     )
 
     def project_hook(entry: str) -> object:
@@ -75,10 +71,9 @@ def module_digest(module: ModuleType) -> str:
     return text_digest(Path(str(module.__file__)).read_bytes())
 
 
+def loaded_digests() -> dict[Path, str]:
+    return {Path(str(one.__file__)).resolve(): module_digest(one) for one in project_modules()}
+
+
 def _loader(module: ModuleType) -> object:
     return getattr(getattr(module, "__spec__", None), "loader", None)
-
-
-def text_digest(content: bytes) -> str:
-    """A short hash that is the same in a checkout with Windows line endings."""
-    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
