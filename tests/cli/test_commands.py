@@ -17,11 +17,11 @@ def test_tune_names_what_it_missed_and_verify_fails_it(toy):
     tuned = toy.run("tune", "--jobs", 1)
     assert tuned.returncode == 0
     assert "5 of 6 levels in band" in tuned.stdout
-    assert "out_of_reach" in tuned.stdout
+    assert "out of reach" in tuned.stdout
 
     verified = toy.run("verify", "--jobs", 1)
     assert verified.returncode == 1
-    assert "More than ten points out: level 2." in verified.stdout
+    assert "Over ten points outside the band: level 2." in verified.stdout
 
     level = json.loads(toy.run("verify", "--levels", 1, "--json").stdout)["levels"][0]
     assert level.keys() >= {"level", "verdict", "rate", "interval", "trials", "band"}

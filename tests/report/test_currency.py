@@ -95,7 +95,7 @@ def test_the_report_itself_catches_a_change_behind_the_fingerprints(tuned):
     tuned.game(secret_shift=3)
     dossier = look(tuned, minutes=1)
     assert having("is_out", dossier) == EVERY_LEVEL
-    assert "fingerprints did not" in titles(dossier)[0]
+    assert "plays differently than it did" in titles(dossier)[0]
 
 
 def test_old_figures_of_a_game_without_fingerprints_carry_a_warning(toy):
