@@ -13,7 +13,8 @@ from calibrate.plan import LevelPlan
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.project.level_set import name_levels
 from calibrate.telemetry import LevelName
-from calibrate.telemetry.names import COUNTED_FROM_ZERO, UNNAMED_VERB, nearest_name
+from calibrate.telemetry.names import UNNAMED_VERB, nearest_name
+from calibrate.telemetry.report import COUNTED_FROM_ZERO
 
 # In log-odds. Levels tuned to one ramp of bands spread by about 0.4.
 NARROW_SPREAD = 0.6

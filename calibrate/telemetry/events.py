@@ -1,12 +1,11 @@
 """Turn a log of events into attempts: each start goes with the outcome that follows it."""
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from calibrate.telemetry.filters import Passing
-from calibrate.telemetry.reasons import Reason
-from calibrate.telemetry.rows import Rows
-from calibrate.telemetry.sheet import Flags, Indices
+from calibrate.tabular import Flags, Floats
+from calibrate.telemetry.filters import FilterResult
+from calibrate.telemetry.rows import Indices, Reason, Rows
 from calibrate.telemetry.vocabulary import Kind
 
 # Past this, the game was left in the background, and the clock says nothing of the level.
@@ -17,12 +16,14 @@ def pair_events(rows: Rows) -> None:
     """A start with no outcome becomes an abandoned attempt."""
     if "from_end" in rows.values:
         _skip_second_events(rows)
-    kinds = rows.values["kind"]
+    kinds = rows.kinds
     if not (rows.used() & (kinds == Kind.STARTED)).any():
         return
     order = np.flatnonzero(rows.used() & (kinds != Kind.TOTAL))
-    times = rows.numbers("time")[order]
-    groups = rows.groups(("level", "verb", "player"), order)[0]
+    is_timed = rows.values.get("is_timed_event", np.False_)
+    clock = np.where(is_timed, rows.numbers("time"), np.nan)
+    times = clock[order]
+    groups = _by_player_and_level(rows, order)
     # In the same second, one attempt's outcome is likelier to precede the next one's start.
     ranks = np.lexsort(((kinds[order] == Kind.STARTED) & ~np.isnan(times), times, groups))
     order, times, groups = order[ranks], times[ranks], groups[ranks]
@@ -39,12 +40,16 @@ def pair_events(rows: Rows) -> None:
     rows.reasons[abandoned], kinds[abandoned] = Reason.USED, Kind.ABANDONED
     # With no player, the next outcome may be anyone's.
     pairs = pairs[rows.named("player")[order[pairs]]]
-    _inherit(rows, order[pairs], order[pairs + 1])
+    _inherit(rows, order[pairs], order[pairs + 1], clock)
 
 
-def _abandoned(
-    groups: NDArray[np.int32], is_start: Flags, pairs: Indices, is_vague: Flags
-) -> Indices:
+def _by_player_and_level(rows: Rows, places: Indices) -> Indices:
+    """A number for each row at `places`, which it shares with that player's others on its level."""
+    keys = pd.DataFrame({one: rows.names[one].codes[places] for one in ("level", "verb", "player")})
+    return np.asarray(keys.groupby(list(keys), sort=False).ngroup(), np.intp)
+
+
+def _abandoned(groups: Indices, is_start: Flags, pairs: Indices, is_vague: Flags) -> Indices:
     """The unpaired starts. Where the order is in doubt, only as many as outnumber the outcomes."""
     is_unpaired = is_start.copy()
     is_unpaired[pairs] = False
@@ -55,29 +60,31 @@ def _abandoned(
     return unpaired[~is_vague[theirs] | (later_ones < surplus[theirs])]
 
 
-def _inherit(rows: Rows, starts: Indices, ends: Indices) -> None:
+def _inherit(rows: Rows, starts: Indices, ends: Indices, clock: Floats) -> None:
     """Games often send the deal, or the build, only with the start."""
     values = rows.values
     for name in values:
         if name in ("intensity", "salt", "width") or name.startswith("lever"):
             blank = np.isnan(values[name][ends])
             values[name][ends[blank]] = values[name][starts[blank]]
-    blank = values["passing"][ends] == Passing.BLANK
+    blank = values["passing"][ends] == FilterResult.BLANK
     values["passing"][ends[blank]] = values["passing"][starts[blank]]
-    if "time" in values:
-        seconds = values.setdefault("seconds", np.full(len(rows), np.nan))
-        took = (values["time"][ends] - values["time"][starts]).round(3)
-        timed = np.isnan(seconds[ends]) & (took > 0) & (took <= LONGEST_ATTEMPT_SECONDS)
-        seconds[ends[timed]] = took[timed]
+    builds = rows.names["build"]
+    blank = pd.isna(builds[ends])
+    builds[ends[blank]] = builds[starts[blank]]
+    seconds = values.setdefault("seconds", np.full(len(rows), np.nan))
+    took = (clock[ends] - clock[starts]).round(3)
+    timed = np.isnan(seconds[ends]) & (took > 0) & (took <= LONGEST_ATTEMPT_SECONDS)
+    seconds[ends[timed]] = took[timed]
 
 
 def _skip_second_events(rows: Rows) -> None:
     """Where a player's `level_end` and `level_fail` tell of the same, keep the more numerous."""
-    kinds = rows.values["kind"]
+    kinds = rows.kinds
     for kind in (Kind.CLEARED, Kind.FAILED, Kind.ABANDONED):
         places = np.flatnonzero(rows.used() & (kinds == kind))
         from_end = rows.values["from_end"][places]
         if from_end.any() and not from_end.all():
-            groups = rows.groups(("level", "verb", "player"), places)[0]
+            groups = _by_player_and_level(rows, places)
             ends_win = np.bincount(groups, weights=np.where(from_end, 1, -1)) >= 0
             rows.reasons[places[from_end != ends_win[groups]]] = Reason.SECOND_EVENT_OF_ONE_OUTCOME

@@ -1,4 +1,4 @@
-"""`--where`: conditions on any column."""
+"""`--where`, `--since` and `--until`."""
 
 import operator
 import re
@@ -12,11 +12,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.errors import InputError
-from calibrate.telemetry.layout import Layout
-from calibrate.telemetry.names import level_name
-from calibrate.telemetry.numbers import Numbers
-from calibrate.telemetry.sheet import Column, Flags, Floats, key, per_row
-from calibrate.telemetry.times import holds_dates
+from calibrate.tabular import Column, Flags, Floats, NumberReader, holds_dates, key, plain_label
+from calibrate.telemetry.columns import FileColumns
+from calibrate.telemetry.rows import Reason, Rows, per_row
 from calibrate.telemetry.vocabulary import COLUMNS
 
 _ORDERINGS: dict[str, Callable[[Floats, float], Flags]] = {
@@ -28,7 +26,7 @@ _ORDERINGS: dict[str, Callable[[Floats, float], Flags]] = {
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
-class Passing(IntEnum):
+class FilterResult(IntEnum):
     """Ordered so that a row's verdict on several conditions is the least of them."""
 
     NO = 0
@@ -55,38 +53,38 @@ class Condition:
     def __str__(self) -> str:
         return f"{self.column}{self.comparison}{self.value}"
 
-    def test(self, layout: Layout, numbers: Numbers) -> NDArray[np.int8]:
-        column = self._find(layout)
+    def test(self, columns: FileColumns) -> NDArray[np.int8]:
+        column, numbers = self._find(columns), columns.numbers
         if self.comparison in _ORDERINGS:
             values, bound = self._ordered(column, numbers)
             passes, is_blank = _ORDERINGS[self.comparison](values, bound), np.isnan(values)
         else:
             passes = self._equals(column, numbers) == (self.comparison == "=")
             is_blank = ~column.filled()
-        verdicts = (np.int8(Passing.YES), np.int8(Passing.BLANK))
-        return np.select([passes, is_blank], verdicts, np.int8(Passing.NO))
+        verdicts = (np.int8(FilterResult.YES), np.int8(FilterResult.BLANK))
+        return np.select([passes, is_blank], verdicts, np.int8(FilterResult.NO))
 
-    def _find(self, layout: Layout) -> Column:
-        ours, theirs = key(self.column), layout.key_of(self.column)
-        if theirs and not layout.is_chosen(ours):
-            return layout.sheet.column(theirs)
-        if column := layout.level() if ours == "level" else layout.optional(ours):
+    def _find(self, columns: FileColumns) -> Column:
+        ours, theirs = key(self.column), columns.key_of(self.column)
+        if theirs and not columns.is_chosen(ours):
+            return columns.table.column(theirs)
+        if column := columns.level() if ours == "level" else columns.optional(ours):
             return column
-        names = ", ".join(layout.sheet.names.values())
+        names = ", ".join(columns.table.names.values())
         raise InputError(
-            f"{layout.sheet.path}: has no column `{self.column}` for the condition {self}. "
+            f"{columns.table.file.path}: has no column `{self.column}` for the condition {self}. "
             f"Use one of: {names:.600}."
         )
 
     def _is_version(self, column: Column) -> bool:
         return bool(re.search("build|version", key(self.column) + key(column.name)))
 
-    def _numbers(self, column: Column, numbers: Numbers) -> Floats:
+    def _numbers(self, column: Column, numbers: NumberReader) -> Floats:
         if key(self.column) in COLUMNS["level"]:
-            return _by_name(column.names(level_name), _number)
+            return _by_name(column.names(plain_label), _number)
         return numbers.read(column)
 
-    def _equals(self, column: Column, numbers: Numbers) -> Flags:
+    def _equals(self, column: Column, numbers: NumberReader) -> Flags:
         """Commas separate alternatives, of which an empty one matches a blank."""
         values = [_word(value) for value in self.value.split(",")]
         words = column.names(_word)
@@ -97,7 +95,7 @@ class Condition:
             equal |= np.isin(self._numbers(column, numbers), wanted)
         return equal
 
-    def _ordered(self, column: Column, numbers: Numbers) -> tuple[Floats, float]:
+    def _ordered(self, column: Column, numbers: NumberReader) -> tuple[Floats, float]:
         if self._is_version(column) and (bound := _version(self.value)):
 
             def side(text: str) -> float:
@@ -109,6 +107,22 @@ class Condition:
             fix = "Use --since and --until for dates" if holds_dates(column) else "Use = or !="
             raise InputError(f"--where {self}: `{self.value}` is not a number. {fix}.")
         return self._numbers(column, numbers), number
+
+
+def check_conditions(columns: FileColumns, conditions: list[Condition]) -> NDArray[np.int8]:
+    passing = np.full(len(columns.table), FilterResult.YES, np.int8)
+    for condition in conditions:
+        np.minimum(passing, condition.test(columns), out=passing)
+    return passing
+
+
+def apply_filters(rows: Rows, period: tuple[float, float] | None) -> None:
+    passing, times = rows.values.pop("passing"), rows.numbers("time")
+    rows.skip(passing == FilterResult.NO, Reason.FILTERED_OUT)
+    if period:
+        rows.skip((times < period[0]) | (times > period[1]), Reason.FILTERED_OUT)
+        rows.skip(np.isnan(times), Reason.NO_VALUE_TO_FILTER_ON)
+    rows.skip(passing == FilterResult.BLANK, Reason.NO_VALUE_TO_FILTER_ON)
 
 
 def _by_name(names: pd.Categorical, read: Callable[[str], float]) -> Floats:

@@ -7,7 +7,7 @@ from pathlib import Path
 log = logging.getLogger(__name__)
 
 TELEMETRY_FOLDER = "telemetry"
-MEMORY_FOLDER = "played_deals"
+DEALS_FOLDER = "played_deals"
 DATA_SUFFIXES = (
     *(".csv", ".tsv", ".txt", ".log", ".json", ".jsonl", ".ndjson"),
     *(".parquet", ".xlsx", ".xlsm", ".xls", ".ods", ".gz"),
@@ -23,16 +23,16 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 
 def find_files(folder: Path) -> list[Path]:
     """The data files in `folder` and below it, by name."""
-    drops = []
+    files = []
     for path in sorted(folder.rglob("*")):
         parts, name = path.relative_to(folder).parts, path.name.lower()
-        if path.is_dir() or parts[0] == MEMORY_FOLDER or any(p.startswith(_HIDDEN) for p in parts):
+        if path.is_dir() or parts[0] == DEALS_FOLDER or any(p.startswith(_HIDDEN) for p in parts):
             continue
-        # A copy of the table that a drop was played on belongs beside that drop.
+        # A copy of the table that was played belongs beside its telemetry.
         if name.startswith("readme") or Path(name).match("levels*.json"):
             continue
         if name.endswith(DATA_SUFFIXES):
-            drops.append(path)
+            files.append(path)
         elif not name.endswith(_OTHER_SUFFIXES):
-            log.warning("%s is not read: its name does not end as a data file's does.", path)
-    return drops
+            log.warning("%s is not read. If it holds telemetry, save it as CSV or xlsx.", path)
+    return files

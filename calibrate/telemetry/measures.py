@@ -1,28 +1,16 @@
 """The optional numbers of a row: its deal, its width, how long it took and how far it got."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_INTENSITY, LARGEST_SALT
-from calibrate.telemetry.layout import Layout
-from calibrate.telemetry.numbers import Numbers, Size
-from calibrate.telemetry.reasons import Reason, skip
-from calibrate.telemetry.sheet import Column, Flags, Floats, key
-from calibrate.telemetry.times import DAY_SECONDS
+from calibrate.tabular import Column, Flags, Floats, key
+from calibrate.telemetry.columns import FileColumns
+from calibrate.telemetry.rows import Reason, Rows
 
-SIZES: dict[str, Size] = {
-    "attempts": "whole",
-    "clears": "whole",
-    "fails": "whole",
-    "starts": "whole",
-    "salt": "whole",
-    "intensity": "small",
-    "progress": "small",
-    "seconds": "any",
-    "width": "any",
-}
+LONGEST_SECONDS = 86_400
 # The column that holds each level's lever, whatever its name.
 ANY_LEVER = "lever"
 _SECONDS_IN = {r"(ms|msecs?|millis|milliseconds)$": 0.001, r"(mins?|minutes)$": 60}
@@ -32,41 +20,68 @@ def lever_column(name: str) -> str:
     return f"lever {name}"
 
 
-def read_measures(layout: Layout, numbers: Numbers, levers: Iterable[str]) -> dict[str, Floats]:
+def read_measures(columns: FileColumns, rows: Rows, levers: Iterable[str]) -> dict[str, Floats]:
     """A row with an unreadable deal is skipped. Any other bad number costs only itself."""
     measures = {}
-    if column := layout.optional("intensity"):
+
+    def keep(name: str, column: Column, values: Floats, is_valid: Flags, what: str) -> None:
+        if (bad := column.filled() & ~is_valid & rows.used()).any():
+            row = int(bad.argmax())
+            columns.warnings.append(
+                f"`{column.name}` is not {what} in {bad.sum():,} of its rows, such as "
+                f"`{column.text(row):.40}` on line {columns.table.lines[row]}. "
+                "Those attempts still count."
+            )
+        values[~is_valid] = np.nan
+        measures[name] = values
+
+    if column := columns.optional("intensity"):
         # An engine's 32-bit float writes 1.04 as 1.0399999.
-        values = numbers.read(column, "small").round(INTENSITY_DECIMALS)
+        values = columns.numbers.read(column, "small").round(INTENSITY_DECIMALS)
         is_valid = (values > 0) & (values <= LARGEST_INTENSITY)
-        skip(layout.sheet.reasons, column.filled() & ~is_valid, Reason.UNREADABLE_DEAL)
+        rows.skip(column.filled() & ~is_valid, Reason.UNREADABLE_DEAL)
         measures["intensity"] = values
-    if column := layout.optional("salt"):
-        values = numbers.read(column, "whole")
+    if column := columns.optional("salt"):
+        values = columns.numbers.read(column, "whole")
         is_valid = (values >= 0) & (values <= LARGEST_SALT) & (values == values.round())
-        skip(layout.sheet.reasons, column.filled() & ~is_valid, Reason.UNREADABLE_DEAL)
+        rows.skip(column.filled() & ~is_valid, Reason.UNREADABLE_DEAL)
         measures["salt"] = values
     for lever in (ANY_LEVER, *levers):
-        if column := layout.optional(lever):
+        if column := columns.optional(lever):
             # Infinite where unreadable, which matters only on the levels that have this lever.
-            values = numbers.read(column)
+            values = columns.numbers.read(column)
             values[column.filled() & np.isnan(values)] = np.inf
             measures[lever_column(lever)] = values
-    if column := layout.optional("width"):
-        values = numbers.read(column)
-        measures["width"] = _keep(layout, column, values, values > 0, "a width")
-    if column := layout.optional("seconds"):
+    if column := columns.optional("width"):
+        values = columns.numbers.read(column)
+        keep("width", column, values, values > 0, "a width")
+    if column := columns.optional("seconds"):
         units = (
             unit for ending, unit in _SECONDS_IN.items() if re.search(ending, key(column.name))
         )
-        values = numbers.read_seconds(column) * next(units, 1)
-        is_valid = (values >= 0) & (values <= DAY_SECONDS)
-        measures["seconds"] = _keep(layout, column, values, is_valid, "a duration of up to a day")
-    if column := layout.optional("progress"):
-        values = _shares(column, numbers.read(column, "small"))
+        values = columns.numbers.read_seconds(column) * next(units, 1)
+        is_valid = (values >= 0) & (values <= LONGEST_SECONDS)
+        keep("seconds", column, values, is_valid, "a duration of up to a day")
+    if column := columns.optional("progress"):
+        values = _shares(column, columns.numbers.read(column, "small"))
         is_valid = (values >= 0) & (values <= 1)
-        measures["progress"] = _keep(layout, column, values, is_valid, "a share from 0 to 1")
+        keep("progress", column, values, is_valid, "a share from 0 to 1")
     return measures
+
+
+def choose_levers(rows: Rows, levers: Mapping[str, str], *, has_game: bool) -> None:
+    """Gather each row's own lever into one column."""
+    any_lever = rows.values.pop(lever_column(ANY_LEVER), None)
+    if any_lever is not None and not (has_game or levers):
+        rows.values["lever"] = any_lever
+    for lever in set(levers.values()):
+        if (values := rows.values.pop(lever_column(lever), any_lever)) is not None:
+            has_it = rows.names["level"].isin([one for one in levers if levers[one] == lever])
+            rows.values["lever"] = np.where(has_it, values, rows.numbers("lever"))
+            # A level that is tuned by a lever is always played at intensity 1.
+            intensity = rows.numbers("intensity")
+            rows.values["intensity"] = np.where(has_it & np.isnan(intensity), 1.0, intensity)
+    rows.skip(np.isinf(rows.numbers("lever")), Reason.UNREADABLE_DEAL)
 
 
 def _shares(column: Column, values: Floats) -> Floats:
@@ -76,15 +91,3 @@ def _shares(column: Column, values: Floats) -> Floats:
     if not percents.any() and (looks_so or (is_named_so and (values > 1).any())):
         return values / 100
     return np.where(percents, values / 100, values)
-
-
-def _keep(layout: Layout, column: Column, values: Floats, is_valid: Flags, what: str) -> Floats:
-    sheet = layout.sheet
-    if (bad := column.filled() & ~is_valid & (sheet.reasons == Reason.USED)).any():
-        row = int(bad.argmax())
-        sheet.warnings.append(
-            f"`{column.name}` is not {what} in {bad.sum():,} of its rows, such as "
-            f"`{column.text(row):.40}` on line {sheet.lines[row]}. Those attempts still count."
-        )
-    values[~is_valid] = np.nan
-    return values

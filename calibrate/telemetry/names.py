@@ -2,30 +2,21 @@
 
 import difflib
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
 
-from calibrate.telemetry.reasons import Reason, Reasons, skip
-from calibrate.telemetry.sheet import is_among
+from calibrate.tabular import Flags, plain_label
+from calibrate.telemetry.report import NameKind, UnknownName
+from calibrate.telemetry.rows import Reason, Rows, respell
 
 LevelName = int | str
 
 MOST_UNKNOWN_NAMES = 20
-LONGEST_NAME_SHOWN = 80
 # The verb of a game that names none, which says nothing against a file that does.
 UNNAMED_VERB = "main"
-COUNTED_FROM_ZERO = "If the telemetry counts from 0, every level is off by one: add 1 to them."
-
-_NUMBERED = re.compile(
-    r"(?:(?:level|lvl|lv|l|stage|mission)[\s_#.:-]*|#)?"
-    r"(?:([1-9]\d{0,2}(?:[,\s]\d{3}){1,2})|(\d{1,15})(?:[.,](?:00?|0{4,}))?)",
-    re.IGNORECASE | re.ASCII,
-)
 
 
 class KnownLevel(NamedTuple):
@@ -35,35 +26,6 @@ class KnownLevel(NamedTuple):
     lever: str | None
 
 
-class UnknownName(BaseModel):
-    kind: Literal["level", "verb", "outcome", "event"]
-    name: str
-    rows: int
-    nearest: str | None
-
-    def __str__(self) -> str:
-        name, rows = self.name[:LONGEST_NAME_SHOWN], f"{self.rows:,} row{'s' * (self.rows != 1)}"
-        nearest = f" The nearest is `{self.nearest}`." if self.nearest else ""
-        is_word = self.kind in ("outcome", "event")
-        fix = f" Give it a meaning with --outcome '{name}=MEANING'." if is_word else ""
-        if (self.kind, self.name) == ("level", "0"):
-            fix = f" {COUNTED_FROM_ZERO}"
-        sentence = f"Unknown {self.kind} `{name}` in {rows}.{nearest}{fix}"
-        return "".join(char if char.isprintable() else " " for char in sentence)
-
-
-def plain_name(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def level_name(text: str) -> str:
-    """`9` for 9, 09, 9.0 and level_9."""
-    name = plain_name(text)
-    if number := _NUMBERED.fullmatch(unicodedata.normalize("NFKC", name)):
-        return str(int(re.sub(r"\D", "", number[1] or number[2])))
-    return name
-
-
 def player_name(text: str) -> str:
     # A numeric column with one blank in it is often exported as floats.
     return text.removesuffix(".0")
@@ -71,12 +33,6 @@ def player_name(text: str) -> str:
 
 def as_level(name: str) -> LevelName:
     return int(name) if re.fullmatch(r"[0-9]{1,15}", name) else name
-
-
-def respell(names: pd.Categorical, spelling: Mapping[str, str | None]) -> pd.Categorical:
-    """Rename the categories in `spelling`, merging those that become one."""
-    spelled = pd.array([spelling.get(name, name) for name in names.categories], dtype="str")
-    return pd.Categorical(spelled).take(names.codes, allow_fill=True)
 
 
 def one_case(names: pd.Categorical, known: Iterable[str]) -> pd.Categorical:
@@ -90,7 +46,7 @@ def one_case(names: pd.Categorical, known: Iterable[str]) -> pd.Categorical:
 def numbers_in_paths(levels: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """`World1:Level3` as level 3, if the game has that and no two worlds share a number."""
     paths = [name for name in levels if ":" in name and name not in known]
-    last = {path: level_name(path.rpartition(":")[2]) for path in paths}
+    last = {path: plain_label(path.rpartition(":")[2]) for path in paths}
     numbers = {path: name for path, name in last.items() if name in known}
     return numbers if len(set(numbers.values())) == len(numbers) else {}
 
@@ -112,42 +68,46 @@ def spelled_like(tallies: pd.DataFrame, column: str, known: Iterable[LevelName])
     return tallies.assign(**{column: pd.Series(spelled, tallies.index, dtype=object)})
 
 
-def check_levels(
-    levels: pd.Categorical, reasons: Reasons, known: Mapping[str, KnownLevel]
-) -> list[UnknownName]:
-    strange = pd.notna(levels) & ~is_among(levels, known) & (reasons == Reason.USED)
-    skip(reasons, strange, Reason.UNKNOWN_LEVEL)
-    return unknown_names("level", levels[strange], known)
+def spell_levels(rows: Rows, known: Collection[str]) -> list[str]:
+    """Spell each row's level as the game does, and return any warning."""
+    levels = one_case(rows.names["level"], known)
+    numbers = numbers_in_paths(levels.categories, known)
+    rows.names["level"] = respell(levels, numbers)
+    return [
+        f"Levels are matched by their last part: `{path}` is level {number}."
+        for path, number in list(numbers.items())[:1]
+    ]
 
 
-def check_verbs(
-    levels: pd.Categorical, verbs: pd.Categorical, reasons: Reasons, known: Mapping[str, KnownLevel]
-) -> tuple[pd.Categorical, list[UnknownName]]:
-    """Each row's verb: its level's where that is known, and else its own."""
+def check_names(rows: Rows, known: Mapping[str, KnownLevel]) -> list[UnknownName]:
+    """Skip the rows that name what the game lacks, and give each row its level's verb."""
+    levels, unknown = rows.names["level"], []
     names = sorted({level.verb for level in known.values() if level.verb})
-    verbs = one_case(verbs, names)
+    verbs = rows.names["verb"] = one_case(rows.names["verb"], names)
+    if known:
+        unknown += skip_unknown(rows, "level", levels, ~levels.isin(list(known)), known)
     if not names:
-        return verbs, []
+        return unknown
     verb_of = {name: known[name].verb if name in known else None for name in levels.categories}
     categories = verbs.categories.union(pd.Index(names, dtype="str"))
     expected = respell(levels, verb_of).set_categories(categories)
     verbs = verbs.set_categories(categories)
-    strange = np.zeros(len(reasons), bool)
     if names != [UNNAMED_VERB]:
-        strange = pd.notna(verbs) & ~is_among(verbs, names) & (reasons == Reason.USED)
-        skip(reasons, strange, Reason.UNKNOWN_VERB)
+        unknown += skip_unknown(rows, "verb", verbs, ~verbs.isin(names), names)
         misplaced = pd.notna(verbs) & pd.notna(expected) & (verbs.codes != expected.codes)
-        skip(reasons, misplaced, Reason.VERB_OF_ANOTHER_LEVEL)
+        rows.skip(misplaced, Reason.VERB_OF_ANOTHER_LEVEL)
     codes = np.where(pd.notna(expected), expected.codes, verbs.codes)
-    settled = pd.Categorical.from_codes(codes, categories)
-    return settled, unknown_names("verb", verbs[strange], names)
+    rows.names["verb"] = pd.Categorical.from_codes(codes, categories)
+    return unknown
 
 
-def unknown_names(
-    kind: Literal["level", "verb", "outcome", "event"], names: pd.Categorical, known: Iterable[str]
+def skip_unknown(
+    rows: Rows, kind: NameKind, names: pd.Categorical, strange: Flags, known: Iterable[str]
 ) -> list[UnknownName]:
-    """The commonest of `names`, each with the known name that is most like it."""
-    counts = pd.Series(names).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    """Skip the `strange` rows. Give their commonest names, each with the nearest known one."""
+    counts = pd.Series(names[strange & pd.notna(names) & rows.used()]).value_counts(sort=False)
+    counts = counts.sort_values(ascending=False, kind="stable")
+    rows.skip(strange & pd.notna(names), Reason[f"UNKNOWN_{kind.upper()}"])
     choices = list(known)
     return [
         UnknownName(kind=kind, name=str(name), rows=rows, nearest=nearest_name(str(name), choices))

@@ -9,13 +9,13 @@ from calibrate.errors import InputError
 from calibrate.project.files import validate
 from calibrate.project.folder import Project
 from calibrate.project.telemetry_settings import TelemetrySettings
+from calibrate.tabular import parse_moment
 from calibrate.telemetry.filters import Condition
-from calibrate.telemetry.times import parse_moment
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`typed_columns` were named by a flag, so it is a slip if no file has them."""
+    """`typed_columns` were named by a flag, so it is a mistake if no file has them."""
 
     settings: TelemetrySettings = field(default_factory=TelemetrySettings)
     typed_columns: frozenset[str] = frozenset()

@@ -1,43 +1,45 @@
-"""From files to tallies, with an account of every row."""
+"""From files to attempts, with an account of every row."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import accumulate
+import re
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
-from calibrate.telemetry import names
-from calibrate.telemetry.deals import join_deals
-from calibrate.telemetry.doubts import note_doubts
-from calibrate.telemetry.drop import Drop, read_drop
-from calibrate.telemetry.events import pair_events
-from calibrate.telemetry.filters import Passing
-from calibrate.telemetry.folder import files_in
-from calibrate.telemetry.layout import NO_COLUMN
-from calibrate.telemetry.measures import ANY_LEVER, lever_column
-from calibrate.telemetry.names import KnownLevel, LevelName, UnknownName
-from calibrate.telemetry.options import ReadOptions
-from calibrate.telemetry.overlap import skip_overlaps
-from calibrate.telemetry.reasons import Reason, skip
-from calibrate.telemetry.result import (
-    Example,
-    Origin,
-    ReadingReport,
-    Span,
-    Telemetry,
+from calibrate.tabular import (
+    Times,
+    column_keys,
+    holds_dates,
+    key,
+    plain_label,
+    plain_text,
+    read_columns,
+    read_times,
 )
-from calibrate.telemetry.rows import Rows, stack
-from calibrate.telemetry.sheet import is_among
-from calibrate.telemetry.tally import tally
-from calibrate.telemetry.vocabulary import COLUMNS, Kind
+from calibrate.telemetry.attempts import Telemetry, ordered_attempts
+from calibrate.telemetry.columns import NO_COLUMN, FileColumns, wanted_keys
+from calibrate.telemetry.data_quality import check_outcomes, mixing_warnings
+from calibrate.telemetry.events import pair_events
+from calibrate.telemetry.filters import apply_filters, check_conditions
+from calibrate.telemetry.folder import files_in
+from calibrate.telemetry.measures import choose_levers, read_measures
+from calibrate.telemetry.names import KnownLevel, LevelName, check_names, player_name, spell_levels
+from calibrate.telemetry.options import ReadOptions
+from calibrate.telemetry.outcomes import read_outcomes
+from calibrate.telemetry.overlap import FileRows, identify, skip_overlaps
+from calibrate.telemetry.played_deals import fill_deals
+from calibrate.telemetry.report import Example, ReadingReport
+from calibrate.telemetry.rows import Reason, Rows, stack
+from calibrate.telemetry.vocabulary import COLUMNS, Kind, usual_kind
 
 LONGEST_EXAMPLE = 300
-_SPENT = ("line", "time", "from_end", "subject", "abandoned")
+_SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
+_SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
 
 
 def read_telemetry(
@@ -51,153 +53,163 @@ def read_telemetry(
 ) -> Telemetry:
     """Read files, or folders of them. A level that is not `known` is reported, and skipped.
 
-    With no game to know them, `table` names the levers. If the tallies are empty, the report
-    says why.
+    With no game to know them, `table` names the levers. Rows that name no deal take it from the
+    project `deals_from`, or from the table `played`. If no attempt is left, the report says why.
     """
-    game = {names.level_name(str(level)): one for level, one in (known or {}).items()}
+    game = {plain_label(str(level)): one for level, one in (known or {}).items()}
     levers = {level: one.lever for level, one in game.items() if one.lever}
     if table:
         levers |= {str(row.level): name for row in table.levels for name in row.knobs or ()}
     report = ReadingReport()
-    drops = _read_drops(paths, options, sorted(set(levers.values())), report)
-    report.warnings += skip_overlaps(drops)
-    for drop in drops:
-        drop.gist = None  # Its memory is wanted for the tallies.
-    ends = list(accumulate(len(one.reasons) for one in drops))
-    spans = [
-        Span(one.path, slice(end - len(one.reasons), end), one.identity)
-        for one, end in zip(drops, ends, strict=True)
-    ]
-    rows = stack([Rows(one.names, one.values) for one in drops])
+    files = _read_files(paths, options, sorted(set(levers.values())), report)
+    report.warnings += skip_overlaps(files)
+    start = 0
+    for file in files:
+        file.span, file.core = slice(start, start := start + len(file)), None
+    rows = stack(files)
 
-    _spell_levels(rows, game, report)
+    report.warnings += spell_levels(rows, game)
     pair_events(rows)
-    passing = np.minimum(rows.values.pop("passing"), rows.values.pop("in_period"))
-    skip(rows.reasons, passing == Passing.NO, Reason.FILTERED_OUT)
-    skip(rows.reasons, passing == Passing.BLANK, Reason.NO_VALUE_TO_FILTER_ON)
-    levels = rows.names["level"]
-    if game:
-        report.unknown += names.check_levels(levels, rows.reasons, game)
-    rows.names["verb"], strange = names.check_verbs(levels, rows.names["verb"], rows.reasons, game)
-    report.unknown += strange
-    _choose_levers(rows, levers, has_game=bool(game))
+    apply_filters(rows, options.period())
+    report.unknown += check_names(rows, game)
+    choose_levers(rows, levers, has_game=bool(game))
     _settle_abandoned(rows, options, report)
-    note_doubts(rows, report, has_events=any(drop.has_events for drop in drops))
-
-    _account(rows, drops, spans, report)
-    for name in _SPENT:
-        rows.values.pop(name, None)
-    origin = Origin(rows, spans, levers)
-    telemetry = Telemetry(
-        origin if (origin.lacks_deal() & rows.used()).any() else tally(rows), report
-    )
-    return join_deals(telemetry, deals_from, played) if deals_from else telemetry
+    check_outcomes(rows, report, has_events=any(file.has_events for file in files))
+    _account(rows, files, report)
+    if deals_from:
+        report.warnings += fill_deals(rows, files, levers, deals_from, played)
+    del rows.values["hash"]
+    return Telemetry(ordered_attempts(rows), report)
 
 
-def _read_drops(
+def _read_files(
     paths: Sequence[Path], options: ReadOptions, levers: Collection[str], report: ReadingReport
-) -> list[Drop]:
+) -> list[FileRows]:
     for ours in options.settings.columns.keys() - {*COLUMNS, *levers}:
         # A bot file, or an audit with no game, knows no levers.
         if levers or ours in options.typed_columns:
             raise InputError(
-                f"`{ours}` is not a column of ours. {suggest(ours, [*COLUMNS, *levers])}"
+                f"`{ours}`, before the = in --column or [telemetry.columns], is not something "
+                f"that calibrate reads. {suggest(ours, [*COLUMNS, *levers])}"
             )
-    files = files_in(paths)
-    drops = []
-    for path in files:
-        drop = read_drop(path, options, levers, is_alone=len(files) == 1)
-        # Arrow would keep the memory of the file's text, which numpy cannot use.
-        pa.default_memory_pool().release_unused()
-        if drop:
-            drops.append(drop)
-            report.files.append(str(path))
-            report.warnings += drop.warnings
-            report.simulated |= drop.simulated
-        else:
-            report.warnings.append(f"{path.name}: has no rows.")
-    if not drops:
+    found = files_in(paths)
+    read = [_read_file(path, options, levers, report, is_alone=len(found) == 1) for path in found]
+    files = [file for file in read if file is not None]
+    if not files:
         where = ", ".join(map(str, paths)) or "The list of files"
-        raise InputError(f"{where}: has no rows. Give a file with a header and one row an attempt.")
-    if report.simulated and not all(one.simulated for one in drops):
-        name = next(one.path.name for one in drops if one.simulated)
+        raise InputError(f"{where}: has no rows. Give a file with a header and a row per attempt.")
+    simulated = [file.path.name for file in files if file.is_simulated]
+    report.files, report.simulated = [str(file.path) for file in files], bool(simulated)
+    if 0 < len(simulated) < len(files):
         report.warnings.append(
-            f"{name} is simulated, and is counted together with files that are not. "
+            f"{simulated[0]} is simulated, and is counted together with files that are not. "
             "Remove it, or name the files to read."
         )
-    for ours in sorted(options.typed_columns - {ours for one in drops for ours in one.mapped}):
-        if (theirs := options.settings.columns[ours]) != NO_COLUMN:
+    for ours in sorted(options.typed_columns):
+        theirs = options.settings.columns[ours]
+        if theirs != NO_COLUMN and not any(file.columns.is_chosen(ours) for file in files):
             raise InputError(
-                f"--column {ours}={theirs}: {drops[0].path} has no column `{theirs}`. "
-                + suggest(theirs, drops[0].columns)
+                f"--column {ours}={theirs}: {files[0].path} has no column `{theirs}`. "
+                + suggest(theirs, files[0].columns.table.names.values())
             )
-    report.unknown += _merge(unknown for one in drops for unknown in one.unknown)
-    return drops
+    return files
 
 
-def _merge(unknown: Iterator[UnknownName]) -> list[UnknownName]:
-    merged: dict[tuple[str, str], UnknownName] = {}
-    for one in unknown:
-        if (first := merged.setdefault((one.kind, one.name), one)) is not one:
-            first.rows += one.rows
-    return list(merged.values())
+def _read_file(
+    path: Path,
+    options: ReadOptions,
+    levers: Collection[str],
+    report: ReadingReport,
+    *,
+    is_alone: bool,
+) -> FileRows | None:
+    """None for a file with no rows. One that `is_alone` will be compared with no other."""
+    settings, conditions = options.settings, options.conditions()
+    keys = wanted_keys((*settings.columns.values(), *levers, *(one.column for one in conditions)))
+    # Any other column may be a setting that the bot's runs differ in.
+    others = column_keys(path, keys, settings.sheet) - keys if options.is_bot else set()
+    table = read_columns(path, keys | others, settings.sheet)
+    if not len(table):
+        report.warnings.append(f"{path.name}: has no rows.")
+        return None
+    columns = FileColumns(table, settings)
+    file = FileRows(
+        {}, {"reason": table.defects, "hash": np.zeros(len(table), np.uint64)}, path, columns
+    )
+    _read_names(columns, file)
+    report.add_unknown(read_outcomes(columns, file))
+    has_starts = bool((file.kinds == Kind.STARTED).any())
+    file.has_events = has_starts or bool(columns.optional("event"))
+    if times := _read_times(columns, options, has_starts=has_starts):
+        file.values["time"] = times.seconds
+        file.values["is_timed_event"] = np.full(len(file), times.has_clock and file.has_events)
+    file.values["passing"] = check_conditions(columns, conditions)
+    # Times hardly repeat, so their text is most of a large file's memory.
+    table.release(columns.keys_only_for("time"))
+    measures = read_measures(columns, file, levers)
+    file.values |= measures
+    columns.warnings += mixing_warnings(columns, file, measures, others)
+    report.warnings += [f"{path.name}: {warning}" for warning in columns.warnings]
+    identify(file, measures, times, is_alone=is_alone)
+    flag = columns.optional("simulated")
+    is_flagged = bool(flag and Kind.CLEARED in map(usual_kind, flag.names(str).categories))
+    file.is_simulated = is_flagged or bool(_SIMULATED.search(f"{path.name} {table.file.title}"))
+    table.release(list(table.columns))
+    return file
 
 
-def _spell_levels(rows: Rows, game: Mapping[str, KnownLevel], report: ReadingReport) -> None:
-    levels = names.one_case(rows.names["level"], game)
-    if numbers := names.numbers_in_paths(levels.categories, game):
-        path, number = next(iter(numbers.items()))
-        report.warnings.append(f"Levels are matched by their last part: `{path}` is {number}.")
-    rows.names["level"] = names.respell(levels, numbers)
+def _read_names(columns: FileColumns, rows: Rows) -> None:
+    if level := columns.level():
+        rows.names["level"] = level.names(plain_label)
+    for name, read in ("verb", plain_text), ("player", player_name), ("build", str):
+        if column := columns.optional(name):
+            rows.names[name] = column.names(read)
+    if (subject := rows.names.get("level" if level else "verb")) is None:
+        raise columns.missing("level", "the level")
+    rows.skip(pd.isna(subject), Reason.NO_LEVEL if level else Reason.NO_VERB)
+    if columns.clears():
+        sums = list(filter(_SUM.fullmatch, subject.categories))
+        rows.skip(subject.isin(sums), Reason.SUM_OF_OTHER_ROWS)
 
 
-def _choose_levers(rows: Rows, levers: Mapping[str, str], *, has_game: bool) -> None:
-    """Gather each row's own lever into one column."""
-    any_lever = rows.values.pop(lever_column(ANY_LEVER), None)
-    if any_lever is not None and not (has_game or levers):
-        rows.values["lever"] = any_lever
-    for lever in set(levers.values()):
-        if (values := rows.values.pop(lever_column(lever), any_lever)) is not None:
-            levels = (level for level, name in levers.items() if name == lever)
-            has_it = is_among(rows.names["level"], levels)
-            rows.values["lever"] = np.where(has_it, values, rows.numbers("lever"))
-            # A level that is tuned by a lever is always played at intensity 1.
-            intensity = rows.numbers("intensity")
-            rows.values["intensity"] = np.where(has_it & np.isnan(intensity), 1.0, intensity)
-    skip(rows.reasons, np.isinf(rows.numbers("lever")), Reason.UNREADABLE_DEAL)
+def _read_times(columns: FileColumns, options: ReadOptions, *, has_starts: bool) -> Times | None:
+    is_filtered = options.period() is not None
+    candidates = columns.filled("time")
+    if not any(map(holds_dates, candidates)):
+        if is_filtered:
+            raise columns.missing("time", "the date, which --since and --until need")
+        if not candidates:
+            return None
+        if key(candidates[0].name) == "time" and not columns.optional("seconds"):
+            columns.warnings.append(
+                f"`{candidates[0].name}` holds no dates. If it is how many seconds each attempt "
+                f"took, pass --column 'seconds={candidates[0].name}'."
+            )
+    order = options.settings.date_order
+    return read_times(columns.table, candidates, order, needed=is_filtered or has_starts)
 
 
 def _settle_abandoned(rows: Rows, options: ReadOptions, report: ReadingReport) -> None:
-    used, gave_up = rows.used(), rows.values["kind"] == Kind.ABANDONED
-    in_totals = (
-        np.nansum(rows.numbers("abandoned"), where=used) if "abandoned" in rows.values else 0
-    )
+    used, gave_up = rows.used(), rows.kinds == Kind.ABANDONED
+    in_totals = np.nansum(rows.values.pop("abandoned")[used]) if "abandoned" in rows.values else 0
     report.abandoned = int((used & gave_up).sum() + in_totals)
     report.abandoned_are_failures = options.settings.abandoned == "fail"
     if not report.abandoned_are_failures:
-        skip(rows.reasons, gave_up | (rows.numbers("attempts") == 0), Reason.ABANDONED)
-        failed = (rows.values["kind"] == Kind.FAILED) | (
-            rows.numbers("attempts") > rows.numbers("clears")
-        )
-        if report.abandoned and not (used & failed).any():
-            report.warnings.append(
-                "No attempt failed. If the game logs no failures, pass --abandoned fail."
-            )
+        rows.skip(gave_up | (rows.numbers("attempts") == 0), Reason.ABANDONED)
 
 
-def _account(rows: Rows, drops: list[Drop], spans: list[Span], report: ReadingReport) -> None:
+def _account(rows: Rows, files: list[FileRows], report: ReadingReport) -> None:
     counts = np.bincount(rows.reasons, minlength=len(Reason))
     report.read, report.used = len(rows), int(counts[Reason.USED])
     skipped = [reason for reason in Reason if reason != Reason.USED and counts[reason]]
     report.skipped = {reason.words: int(counts[reason]) for reason in skipped}
     firsts = {reason: int((rows.reasons == reason).argmax()) for reason in skipped}
-    for drop, span in zip(drops, spans, strict=True):
+    for file in files:
+        table, own = file.columns.table, range(len(rows))[file.span]
         lines = {
-            reason: int(rows.values["line"][row])
-            for reason, row in firsts.items()
-            if span.rows.start <= row < span.rows.stop
+            why: int(table.lines[row - own.start]) for why, row in firsts.items() if row in own
         }
-        quotes = drop.source.quote(lines.values()) if lines else {}
+        quotes = table.file.quote(lines.values()) if lines else {}
         for reason, line in lines.items():
             text = quotes[line][:LONGEST_EXAMPLE]
-            report.examples[reason.words] = Example(file=str(drop.path), line=line, text=text)
+            report.examples[reason.words] = Example(file=str(file.path), line=line, text=text)

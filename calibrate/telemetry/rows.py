@@ -1,22 +1,65 @@
-"""The rows of every file, as one array a column."""
+"""Rows as one array a column, each with the reason why it is not counted, if there is one."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import IntEnum, auto
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from calibrate.telemetry.reasons import Reason, Reasons
-from calibrate.telemetry.sheet import Flags, Floats, Indices
+from calibrate.tabular import Defect, Flags, Floats, Hashes, hash_texts
+from calibrate.telemetry.vocabulary import Kind
 
-NAMES = ("level", "verb", "player")
+Indices = NDArray[np.intp]
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+NAMES = ("level", "verb", "player", "build")
+DEAL = ("intensity", "salt", "lever")
+
+
+class Reason(IntEnum):
+    """A row has one reason: the first that is found. Their `words` are keys of the JSON."""
+
+    USED = Defect.NONE
+    NOT_A_JSON_OBJECT = Defect.NOT_A_JSON_OBJECT
+    MORE_CELLS_THAN_THE_HEADER = Defect.MORE_CELLS_THAN_THE_HEADER
+    REPEATED_HEADER = Defect.REPEATED_HEADER
+    NO_LEVEL = auto()
+    NO_VERB = auto()
+    SUM_OF_OTHER_ROWS = auto()
+    NOT_AN_ATTEMPT = auto()
+    UNKNOWN_EVENT = auto()
+    NO_OUTCOME = auto()
+    UNKNOWN_OUTCOME = auto()
+    UNREADABLE_COUNT = auto()
+    MORE_CLEARS_THAN_ATTEMPTS = auto()
+    MORE_OUTCOMES_THAN_STARTS = auto()
+    NO_ATTEMPTS = auto()
+    UNREADABLE_DEAL = auto()
+    REPEATED_IN_ANOTHER_FILE = auto()
+    PART_OF_A_LARGER_TOTAL = auto()
+    SECOND_EVENT_OF_ONE_OUTCOME = auto()
+    START_OF_AN_ATTEMPT = auto()
+    FILTERED_OUT = auto()
+    NO_VALUE_TO_FILTER_ON = auto()
+    UNKNOWN_LEVEL = auto()
+    UNKNOWN_VERB = auto()
+    VERB_OF_ANOTHER_LEVEL = auto()
+    ABANDONED = auto()
+
+    @property
+    def words(self) -> str:
+        return self.name.lower().replace("_", " ").replace("json", "JSON")
 
 
 @dataclass
 class Rows:
-    """`values` leaves out the columns that no file has, since ten million blanks take room."""
+    """`values` leaves out the columns that no file has, since ten million blanks take room.
+
+    A row's `hash` is of what it says. Projects commit those, so their making must never change.
+    """
 
     names: dict[str, pd.Categorical]
     values: dict[str, NDArray[Any]]
@@ -25,11 +68,29 @@ class Rows:
         return len(self.reasons)
 
     @property
-    def reasons(self) -> Reasons:
+    def reasons(self) -> NDArray[np.int8]:
         return self.values["reason"]
+
+    @property
+    def kinds(self) -> NDArray[np.int8]:
+        return self.values["kind"]
+
+    @property
+    def has_totals(self) -> bool:
+        return "attempts" in self.values
+
+    def skip(self, rows: ArrayLike, reason: Reason) -> None:
+        """Give `reason` to each row of the mask that has none yet."""
+        self.reasons[np.asarray(rows) & self.used()] = reason
 
     def used(self) -> Flags:
         return np.asarray(self.reasons == Reason.USED)
+
+    def clears_and_fails(self, places: Indices | Flags) -> tuple[Floats, Floats]:
+        kinds, clears = self.kinds[places], self.numbers("clears")[places]
+        is_total, fails = kinds == Kind.TOTAL, self.numbers("attempts")[places] - clears
+        clears = np.where(is_total, clears, kinds == Kind.CLEARED)
+        return clears, np.where(is_total, fails, kinds == Kind.FAILED)
 
     def named(self, name: str) -> Flags:
         return self.names[name].codes >= 0
@@ -37,40 +98,13 @@ class Rows:
     def numbers(self, name: str) -> Floats:
         return self.values.get(name, np.broadcast_to(np.nan, len(self)))
 
-    def groups(self, keys: Iterable[str], places: Indices) -> tuple[NDArray[np.int32], Indices]:
-        """Number the rows at `places` by their keys, in order. Also give one row of each group."""
-        combined, size = np.zeros(len(places), np.int64), 1
-        for name in keys:
-            if name in self.names:
-                codes, count = self.names[name].codes[places], len(self.names[name].categories)
-            elif name in self.values:
-                codes, distinct = pd.factorize(self.values[name][places], sort=True)
-                count = len(distinct)
-            else:
-                continue
-            if size * (count + 1) >= 2**63:
-                combined, size = _ranks(combined).astype(np.int64), len(places)
-            combined *= count + 1
-            combined += codes
-            combined += 1
-            size *= count + 1
-        groups = _ranks(combined)
-        examples = np.empty(groups.max(initial=-1) + 1, np.intp)
-        examples[groups] = places
-        return groups, examples
 
-
-def stack(parts: list[Rows]) -> Rows:
+def stack(parts: Sequence[Rows]) -> Rows:
     """Join `parts`, emptying them as it goes so that no column is held twice for long."""
     lengths, rows = list(map(len, parts)), Rows({}, {})
     for name in NAMES:
-        empty = pd.CategoricalDtype(pd.Index([], dtype="str"))
-        columns = [
-            part.names.pop(name)
-            if name in part.names
-            else pd.Categorical.from_codes(np.full(length, -1, np.int8), dtype=empty)
-            for part, length in zip(parts, lengths, strict=True)
-        ]
+        null = pd.Categorical(pd.array([None], dtype="str"))
+        columns = [part.names.pop(name, null.repeat(len(part))) for part in parts]
         rows.names[name] = pd.api.types.union_categoricals(columns, sort_categories=True)
     kinds = {name: values.dtype for part in parts for name, values in part.values.items()}
     for name, kind in kinds.items():
@@ -83,10 +117,21 @@ def stack(parts: list[Rows]) -> Rows:
     return rows
 
 
-def _ranks(numbers: NDArray[np.int64]) -> NDArray[np.int32]:
-    """As `np.unique`'s inverse, in half of its memory. Sorts `numbers`."""
-    order = numbers.argsort()
-    numbers.sort()
-    ranks = np.zeros(len(numbers), np.int32)
-    ranks[order[1:]] = (numbers[1:] != numbers[:-1]).cumsum(dtype=np.int32)
-    return ranks
+def per_row(names: pd.Categorical, by_category: NDArray[Scalar], blank: float) -> NDArray[Scalar]:
+    """Each row's entry of `by_category`, and `blank` for a null."""
+    return np.append(by_category, np.array(blank, by_category.dtype))[np.asarray(names.codes)]
+
+
+def respell(names: pd.Categorical, spelling: Mapping[str, str | None]) -> pd.Categorical:
+    """Rename the categories in `spelling`, merging those that become one."""
+    spelled = pd.array([spelling.get(name, name) for name in names.categories], dtype="str")
+    return pd.Categorical(spelled).take(names.codes, allow_fill=True)
+
+
+def hash_names(names: pd.Categorical) -> Hashes:
+    return per_row(names, hash_texts(pd.Series(names.categories)), blank=0)
+
+
+def add_field(hashes: Hashes, field: str, theirs: Hashes) -> None:
+    """Add one field to `hashes`, in a way that does not depend on the order of the fields."""
+    hashes += theirs * (hash_texts(pd.Series([field]))[0] | np.uint64(1))

@@ -1,15 +1,18 @@
 """The usual names of columns, events and outcomes. Each is compared by its `key`."""
 
 import re
-from collections.abc import Mapping
 from enum import IntEnum
 
 from calibrate.project.telemetry_settings import Meaning
-from calibrate.telemetry.sheet import key
+from calibrate.tabular import Size, key
 
 _DURATIONS = "duration elapsed elapsed_time time_spent time_taken time_played play_time level_time"
 _UNITS = ("", "s", "sec", "secs", "seconds", "ms", "msec", "millis", "milliseconds", "minutes")
 _COUNTED = ("{}", "num_{}", "n_{}", "total_{}", "{}_count", "number_of_{}")
+# A build is in a row's hash only under these names. Projects store hashes, so add none here.
+_HASHED_BUILDS = (
+    "build app_version app_info.version client_version game_version build_version version"
+)
 
 
 def _counts(names: str) -> str:
@@ -40,10 +43,24 @@ _COLUMNS = {
     "progress": "progress progress_percent progress_pct",
     "time": "time event_timestamp timestamp client_ts event_client_ts event_time datetime ts "
     "created_at played_at date event_date event_dt dt day",
-    "build": "build app_version app_info.version client_version game_version build_version version",
+    "build": f"{_HASHED_BUILDS} build_id build_number build_name app_build version_name "
+    "version_code app_version_name app_version_string application_version release",
     "simulated": "simulated is_simulated",
 }
 COLUMNS = {ours: tuple(map(key, theirs.split())) for ours, theirs in _COLUMNS.items()}
+HASHED_BUILDS = tuple(map(key, _HASHED_BUILDS.split()))
+# These columns can show which decimal mark a file uses.
+SIZES: dict[str, Size] = {
+    "attempts": "whole",
+    "clears": "whole",
+    "fails": "whole",
+    "starts": "whole",
+    "salt": "whole",
+    "intensity": "small",
+    "progress": "small",
+    "seconds": "any",
+    "width": "any",
+}
 # Beside a count of attempts, these outcome columns may count clears instead.
 CLEARS_OR_OUTCOME = ("cleared", "completed", "won", "win", "passed", "success", "succeeded")
 LOST = ("lost", "failed")
@@ -84,6 +101,7 @@ _WORDS = {
     Kind.IGNORED: "up retry reset skip skipped",
 }
 _KINDS = {key(word): kind for kind, words in _WORDS.items() for word in words.split()}
+USUAL_WORDS = " ".join(_WORDS.values()).split()
 _SUBJECT = re.compile(r"^(level|stage|mission|round|puzzle|player)")
 
 
@@ -97,12 +115,6 @@ def usual_kind(word: str) -> Kind:
     return _KINDS.get(_SUBJECT.sub("", key(word)), Kind.UNKNOWN)
 
 
-def kind_of(word: str, meanings: Mapping[str, Meaning]) -> Kind:
-    """`meanings` are the user's, by their casefolded words."""
-    meaning = meanings.get(word.casefold())
-    return Kind[meaning.upper()] if meaning else usual_kind(word)
-
-
 def flag_meanings(column: str) -> dict[str, Meaning]:
     """In a column such as `died` or `is_failed`, true is a failure."""
     if usual_kind(re.sub("^(is|has|did)", "", key(column))) != Kind.FAILED:
@@ -110,7 +122,3 @@ def flag_meanings(column: str) -> dict[str, Meaning]:
     meanings: dict[str, Meaning] = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), "failed")
     meanings.update(dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), "cleared"))
     return meanings
-
-
-def usual_words() -> list[str]:
-    return [word for words in _WORDS.values() for word in words.split()]

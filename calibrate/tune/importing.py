@@ -32,14 +32,16 @@ def import_levels(
     project: Project, path: Path | str, *, decimal: DecimalMark | None = None
 ) -> Adoption:
     """Write the file's settings into the table, so that `tune` changes only what is out of band."""
-    from calibrate.tune.live_table import LiveTable  # It brings in pandas.
+    from calibrate.tune.shipped_table import ShippedTable  # It brings in pandas.
 
     with project.writing_tables():
         check_destinations(project)
         with closing(Supervisor(Launcher.of(project))) as game:
             plan = resolve(project, description := game.describe())
         old = plan.table
-        live = LiveTable(Path(path), {level.level: level for level in description.levels}, decimal)
+        live = ShippedTable(
+            Path(path), {level.level: level for level in description.levels}, decimal
+        )
         listed = live.rows()
         rows = {one.number: one.row for one in plan.levels}
         tuned = {level for level in listed if not rows[level].untuned}

@@ -1,14 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from calibrate.cli.telemetry_summary import reading_paragraphs
 from calibrate.errors import InputError
 from calibrate.project.folder import Project
 from calibrate.telemetry import KnownLevel, ReadOptions, read_telemetry
-from calibrate.telemetry.numbers import parse_numbers
 from tests.support.tallies import counts
 
 GAME = {1: KnownLevel("orbit", None), 2: KnownLevel("match", "moves")}
@@ -126,16 +122,6 @@ def test_progress_may_be_in_percent_but_one_slip_does_not_make_it_so(read):
         0
     ] == pytest.approx(1.41)
     assert read("level,won,progress\n1,0,0.5\n1,0,0.25\n1,1,7\n").tallies["progress_max"][0] == 0.5
-
-
-@settings(max_examples=30)
-@given(
-    st.lists(st.integers(-(10**9), 10**9), min_size=1), st.sampled_from([",.", ".,", " ,", "'."])
-)
-def test_numbers_survive_any_grouping(hundredths, marks):
-    numbers = [one / 100 for one in hundredths]
-    texts = pd.Series([f"{one:,.2f}".translate(str.maketrans(",.", marks)) for one in numbers])
-    assert parse_numbers(texts, "point").tolist() == numbers
 
 
 def test_the_summary_tells_all_and_obeys_no_escape_codes(read):

@@ -49,7 +49,7 @@ def test_rows_with_no_deal_get_the_current_one_and_a_warning(join, ship):
         (2, 1.0, 4): (1, 1),
     }
     assert counts(telemetry, "lever") == {28: (1, 1)}
-    assert "2 of the rows, so they are joined to the current table" in telemetry.report.warnings[0]
+    assert "2 rows, so it is taken from the current table" in telemetry.report.warnings[0]
 
 
 def test_rows_that_name_their_deal_leave_nothing_behind(join, ship, tmp_path):
@@ -136,3 +136,18 @@ def test_a_damaged_record_is_named(join, tmp_path):
 def test_marks_never_change_since_projects_commit_them(join, tmp_path):
     join(HEADER + MARCH)
     assert json.loads(records(tmp_path)[0].read_text())["marks"] == "chUFm1bM4TpAOw=="
+
+
+def test_a_build_under_a_newer_name_stays_out_of_the_hashes(join, ship, write):
+    ship(1.2)
+    join("player,level,outcome,time\nann,1,died,2025-03-01 10:00\n")
+    ship(0.8)
+    later = join("player,level,outcome,time,version_name\nann,1,died,2025-03-01 10:00,1.4\n")
+    assert counts(later, "intensity") == {1.2: (0, 1)}
+
+
+def test_an_abandoned_attempt_gets_its_deal_too(join, ship):
+    ship(1.2)
+    telemetry = join("level,outcome\n1,quit\n1,lost\n")
+    assert telemetry.attempts["intensity"].tolist() == [1.2, 1.2]
+    assert "missing from 1 row," in telemetry.report.warnings[0]

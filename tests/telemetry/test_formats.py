@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from calibrate.errors import InputError
+from calibrate.tabular import grid, json_lines
+from calibrate.tabular.json_lines import read_regular
 from calibrate.telemetry import ReadOptions, find_files, read_telemetry
-from calibrate.telemetry.formats import delimited, json_lines
-from calibrate.telemetry.formats.nested import columns_of, flatten
-from calibrate.telemetry.formats.regular_json import read_regular
 from tests.support.tallies import counts
 
 CLEAN = (
@@ -133,7 +132,7 @@ def test_a_merged_cell_holds_for_all_its_rows(read):
 
 
 def test_examples_give_the_line_in_the_file(read, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH_ROWS", 2)
+    monkeypatch.setattr(grid, "CHUNK_ROWS", 2)
     text = 'Title\nlevel,outcome,note\n1,won,"two\nlines"\n\n,won\nlevel,outcome,note\n2,won,a,b\n3'
     examples = read(text).report.examples
     assert {reason: (one.line, one.text) for reason, one in examples.items()} == {
@@ -144,59 +143,6 @@ def test_examples_give_the_line_in_the_file(read, monkeypatch):
     }
 
 
-SCALARS = [
-    None,
-    True,
-    False,
-    0,
-    7,
-    2**64,
-    1.0,
-    1.04,
-    123456789012.0,
-    "",
-    "é",
-    "2025-03-01",
-    "\udc00",
-]
-
-
-SHAPES = {
-    "plain": lambda value: value,
-    "object": lambda value: {"level": value, "geo": {"country": value}},
-    "text": lambda value: json.dumps({"level": value}),
-    "pairs": lambda value: [{"key": "salt", "value": value}],
-    "firebase": lambda value: [
-        {"key": "salt", "value": {"string_value": "3"}},
-        {"key": "won", "value": {"string_value": None, f"{type(value).__name__}_value": value}},
-    ][value is False :],
-}
-
-
-@settings(max_examples=150)
-@given(
-    st.lists(st.sampled_from([*SCALARS, "absent"]), min_size=1, max_size=3),
-    st.sampled_from(list(SHAPES)),
-    st.sampled_from(["player", "event", "Level", "event_params"]),
-)
-def test_the_quick_reader_of_json_declines_or_agrees_with_the_general_one(values, shape, name):
-    records = [
-        {"level": 1} | ({} if value == "absent" else {name: SHAPES[shape](value)})
-        for value in values
-    ]
-
-    def plain(cells):
-        return {name.lower(): texts.fillna("").tolist() for name, texts in cells}
-
-    if cells := read_regular([json.dumps(record) + "\n" for record in records], bool):
-        assert plain(cells) == plain(flatten(columns_of(records), bool))
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_the_quick_reader_of_json_takes_every_regular_shape(shape):
-    assert read_regular([json.dumps({"data": SHAPES[shape](n)}) + "\n" for n in (1, 2)], bool)
-
-
 def test_parquet_may_hold_parameters_in_a_map(read):
     kind, file = pa.map_(pa.string(), pa.string()), io.BytesIO()
     parameters = pa.array([{"level": "2", "won": "1"}, None, {"won": "0", "level": "3"}], kind)
@@ -205,7 +151,7 @@ def test_parquet_may_hold_parameters_in_a_map(read):
 
 
 def test_regular_json_is_read_quickly_and_keeps_its_line_numbers(read, write, monkeypatch):
-    monkeypatch.setattr(json_lines, "BATCH_ROWS", 2)
+    monkeypatch.setattr(json_lines, "CHUNK_ROWS", 2)
     lines = ['{"level": 1, "won": true}\n'] * 7
     assert read_regular(lines, bool)
     lines[3], lines[5] = "null\n", '{"won": false}\n'

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrate.telemetry.marks import shared_rows
+from calibrate.telemetry.overlap import shared_rows
 from tests.support.tallies import counts
 
 

@@ -7,36 +7,41 @@ from itertools import chain
 import pyarrow as pa
 from pydantic_core import from_json
 
-from calibrate.telemetry.sheet import Cell, Texts, Wanted, from_arrow, key
+from calibrate.tabular.column import Texts, from_arrow, key
+from calibrate.tabular.files import NamedTexts, Wanted
 
-Record = Mapping[str, object]
+JsonObject = Mapping[str, object]
 Values = Sequence[object]
 
 DEEPEST_NESTING = 4
-# A nested event takes some kilobytes as Python objects.
-BATCH_RECORDS = 10_000
 # What these hold is the event itself, so it needs no prefix. Some exports write them as JSON text.
 _ENVELOPES = "data params parameters properties payload json"
 ENVELOPES = frozenset(
     {"event", "customfields"}
     | {prefix + name for name in _ENVELOPES.split() for prefix in ("", "event")}
 )
-_NOTHING: Record = {}
+_NOTHING: JsonObject = {}
 
 
-def flatten(columns: Mapping[str, Values], wanted: Wanted) -> list[Cell]:
+def spellings(name: str) -> list[str]:
+    """The keys that a user's name may have: `event_params.level` is found as `level`."""
+    envelope, dot, rest = name.partition(".")
+    return [key(name), *(spellings(rest) if dot and key(envelope) in ENVELOPES else ())]
+
+
+def flatten(columns: Mapping[str, Values], wanted: Wanted) -> list[NamedTexts]:
     """One column a leaf."""
     return merge(cells(columns, wanted))
 
 
-def cells(columns: Mapping[str, Values], wanted: Wanted) -> Iterator[Cell]:
+def cells(columns: Mapping[str, Values], wanted: Wanted) -> Iterator[NamedTexts]:
     for name, values in _leaves(columns, "", DEEPEST_NESTING):
         yield name, as_texts(values) if wanted(name) else None
 
 
-def merge(leaves: Iterable[Cell]) -> list[Cell]:
+def merge(leaves: Iterable[NamedTexts]) -> list[NamedTexts]:
     """Where two leaves share a name, the first is used if it is filled."""
-    flat: dict[str, Cell] = {}
+    flat: dict[str, NamedTexts] = {}
     for name, texts in leaves:
         first_name, outer = flat.get(key(name), (name, None))
         if outer is not None and texts is not None:
@@ -49,12 +54,12 @@ def is_envelope(prefix: str, name: str) -> bool:
     return not prefix and key(name) in ENVELOPES
 
 
-def columns_of(records: Sequence[Record]) -> dict[str, Values]:
+def columns_of(records: Sequence[JsonObject]) -> dict[str, Values]:
     names = dict.fromkeys(chain.from_iterable(records))
     return {name: [record.get(name) for record in records] for name in names}
 
 
-def parse_record(text: str) -> Record | None:
+def parse_record(text: str) -> JsonObject | None:
     try:
         record = from_json(text)
     except ValueError:
@@ -90,7 +95,7 @@ def _leaves(columns: Mapping[str, Values], prefix: str, depth: int) -> Iterator[
         yield from _leaves(columns_of(records), inner_prefix, depth - 1)
 
 
-def _as_record(value: object) -> Record:
+def _as_record(value: object) -> JsonObject:
     match value:
         case dict():
             return value

@@ -1,20 +1,69 @@
-"""A file's bytes or text, gzipped or not."""
+"""What every format has in common, and a file's bytes or text, gzipped or not."""
 
 import gzip
 import io
 import zlib
-from collections.abc import Collection, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from enum import IntEnum
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TextIO, cast
+from typing import IO, NamedTuple, TextIO, TypeAlias, cast
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from python_calamine import CalamineError
 
 from calibrate.errors import InputError
+from calibrate.tabular.column import Texts
 
+# Whether the column of this name is worth keeping in memory.
+Wanted = Callable[[str], bool]
+# A column's name, and its texts if it is wanted.
+NamedTexts: TypeAlias = "tuple[str, Texts | None]"
+
+CHUNK_ROWS = 50_000
 LONGEST_LINE = 2**20
+
+
+class Defect(IntEnum):
+    """Why a line is no row of the table."""
+
+    NONE = 0
+    NOT_A_JSON_OBJECT = 1
+    MORE_CELLS_THAN_THE_HEADER = 2
+    REPEATED_HEADER = 3
+
+
+class Chunk(NamedTuple):
+    """Some rows of a file. `defects` may be one value for all of them."""
+
+    lines: NDArray[np.int64]
+    columns: list[NamedTexts]
+    defects: NDArray[np.integer] | Defect = Defect.NONE
+
+
+class TableFile(ABC):
+    """`title` is the text above the header. `has_points` if 1.234 is a fraction by default."""
+
+    title = ""
+    has_points = True
+
+    def __init__(self, path: Path, wanted: Wanted) -> None:
+        self.path, self.wanted = path, wanted
+
+    @abstractmethod
+    def chunks(self) -> Iterator[Chunk]: ...
+
+    def quote(self, lines: Collection[int]) -> dict[int, str]:
+        """These lines as they are written, for a message."""
+        quotes, passed = {}, 0
+        with open_text(self.path) as text:
+            for line in sorted(set(lines)):
+                quotes[line], passed = next(islice(text, line - passed - 1, None), "").strip(), line
+        return quotes
 
 
 @contextmanager
@@ -51,11 +100,3 @@ def read_lines(path: Path, text: TextIO) -> Iterator[str]:
         return io.StringIO(start + end).readlines()
 
     return chain.from_iterable(iter(block, []))
-
-
-def quote_lines(path: Path, lines: Collection[int]) -> dict[int, str]:
-    quotes, passed = {}, 0
-    with open_text(path) as text:
-        for line in sorted(set(lines)):
-            quotes[line], passed = next(islice(text, line - passed - 1, None), "").strip(), line
-    return quotes

@@ -1,25 +1,50 @@
-"""Flatten Arrow's tables as `nested` does Python's records, and many times as fast."""
+"""Parquet, and Arrow's tables: flattened as `nested` does records, but many times as fast."""
 
-from collections.abc import Callable, Iterator, Mapping
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pyarrow import parquet
 
-from calibrate.telemetry.formats import nested
-from calibrate.telemetry.formats.nested import DEEPEST_NESTING, is_envelope
-from calibrate.telemetry.sheet import Cell, Texts, Wanted, from_arrow
+from calibrate.tabular import nested
+from calibrate.tabular.column import Texts, from_arrow
+from calibrate.tabular.files import CHUNK_ROWS, Chunk, NamedTexts, TableFile, Wanted, open_bytes
+from calibrate.tabular.nested import DEEPEST_NESTING, is_envelope
 
 Array: TypeAlias = "pa.Array[Any]"
 Reader = Callable[[Array], Texts]
 
-# From here Arrow writes a float with an exponent, and a player's number would change its name.
+# From here Arrow writes a float with an exponent, and an ID would be spelled differently.
 LARGEST_PLAIN_FLOAT = 1e10
 
 
-def flatten(table: pa.RecordBatch, wanted: Wanted, read: Reader) -> list[Cell]:
+class ParquetFile(TableFile):
+    def _parts(self) -> Iterator[tuple[int, pa.RecordBatch]]:
+        with open_bytes(self.path) as file:
+            table, line = parquet.ParquetFile(file), 1
+            for part in table.iter_batches(CHUNK_ROWS):
+                yield line, part
+                line += len(part)
+
+    def chunks(self) -> Iterator[Chunk]:
+        for line, part in self._parts():
+            cells = flatten(part, self.wanted, as_texts)
+            yield Chunk(np.arange(len(part)) + line, cells)
+
+    def quote(self, lines: Collection[int]) -> dict[int, str]:
+        return {
+            line: json.dumps(part.slice(line - first, 1).to_pylist()[0], default=str)
+            for first, part in self._parts()
+            for line in lines
+            if first <= line < first + len(part)
+        }
+
+
+def flatten(table: pa.RecordBatch, wanted: Wanted, read: Reader) -> list[NamedTexts]:
     """`read` turns a wanted leaf into text."""
     columns = dict(zip(table.schema.names, table.columns, strict=True))
     return nested.merge(_cells(columns, "", DEEPEST_NESTING, wanted, read))
@@ -41,8 +66,8 @@ def has_large_floats(column: Array) -> bool:
 
 def _cells(
     columns: Mapping[str, Array], prefix: str, depth: int, wanted: Wanted, read: Reader
-) -> Iterator[Cell]:
-    branches: list[Iterator[Cell]] = []
+) -> Iterator[NamedTexts]:
+    branches: list[Iterator[NamedTexts]] = []
     for name, column in columns.items():
         inner = "" if is_envelope(prefix, name) else f"{prefix}{name}."
         if depth and pa.types.is_struct(column.type):
@@ -67,7 +92,7 @@ def _lists_parameters(kind: Any) -> bool:
     return pa.types.is_map(kind)
 
 
-def _parameters(lists: Any, prefix: str, wanted: Wanted, read: Reader) -> Iterator[Cell]:
+def _parameters(lists: Any, prefix: str, wanted: Wanted, read: Reader) -> Iterator[NamedTexts]:
     """A column for each key in Firebase's lists of `{key, value}`, or in a map."""
     if pa.types.is_map(kind := lists.type):
         lists = lists.cast(pa.list_(pa.struct({"key": kind.key_type, "value": kind.item_type})))

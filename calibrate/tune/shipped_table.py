@@ -1,4 +1,4 @@
-"""Read the table that a live game ships, in any format that telemetry may come in."""
+"""Read the table that a released game ships, for `import`."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -9,41 +9,38 @@ from calibrate.games import Level, Lever
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import LARGEST_SALT, Row, check_intensity
 from calibrate.project.telemetry_settings import DecimalMark
-from calibrate.telemetry.formats import open_source
-from calibrate.telemetry.names import as_level, level_name
-from calibrate.telemetry.numbers import Numbers, Size
-from calibrate.telemetry.reasons import Reason
-from calibrate.telemetry.sheet import Floats, gather, key
+from calibrate.tabular import Defect, NumberReader, Size, key, plain_label, read_columns
 
 # A 32-bit float prints 1.04 as 1.0399999618.
 FLOAT32_DECIMALS = 6
+_DEFECTS = {
+    Defect.NOT_A_JSON_OBJECT: "not a JSON object",
+    Defect.MORE_CELLS_THAN_THE_HEADER: "more cells than the header",
+}
 
 
-class LiveTable:
+class ShippedTable:
     """Every row is adopted or the whole file is refused: a skipped row would be re-tuned."""
 
     def __init__(self, path: Path, levels: Mapping[int, Level], decimal: DecimalMark | None):
-        self._levels = levels
+        self._by_label = {str(number): level for number, level in levels.items()}
         sizes: dict[str, Size] = {"intensity": "small", "salt": "whole"}
         sizes |= {_column_of(level.lever): "any" for level in levels.values() if level.lever}
         # levels.json and the CSV export may hold a lever under `knobs`.
-        self._names = {key(prefix + name): name for prefix in ("knobs.", "") for name in sizes}
-        source = open_source(path, lambda name: key(name) in {"level", *self._names}, None)
-        self._sheet = sheet = gather(path, source.batches())
-        if not len(sheet):
+        names = {key(prefix + name): name for prefix in ("knobs.", "") for name in sizes}
+        self._table = table = read_columns(path, {"level", *names})
+        if not len(table):
             raise InputError(f"{path}: has no rows. Give the columns level, intensity and salt.")
         self._columns = {
-            name: sheet.column(spelled)
-            for spelled, name in {"level": "level", **self._names}.items()
-            if spelled in sheet.columns
+            name: table.column(spelled)
+            for spelled, name in {"level": "level", **names}.items()
+            if spelled in table.columns
         }
-        sized = [(self._columns[name], sizes[name]) for name in sizes if name in self._columns]
-        numbers = Numbers.of(sheet, sized, decimal, has_points=source.has_points)
-        self._numbers: dict[str, Floats] = {
-            name: numbers.read(self._columns[name], sizes[name])
-            for name in sizes
-            if name in self._columns
+        sized = {
+            name: (self._columns[name], sizes[name]) for name in sizes if name in self._columns
         }
+        numbers = NumberReader(table, sized.values(), decimal)
+        self._numbers = {name: numbers.read(*column) for name, column in sized.items()}
 
     @property
     def has_salts(self) -> bool:
@@ -55,24 +52,24 @@ class LiveTable:
 
     def rows(self) -> dict[int, Row]:
         rows: dict[int, Row] = {}
-        for index, reason in enumerate(map(Reason, self._sheet.reasons)):
-            if reason == Reason.REPEATED_HEADER:
+        for index, defect in enumerate(self._table.defects):
+            if defect == Defect.REPEATED_HEADER:
                 continue
-            if reason != Reason.USED:
-                raise InputError(f"{self._line(index)}: {reason.words}. Mend or delete the line.")
+            if problem := _DEFECTS.get(defect):
+                raise InputError(f"{self._table.line(index)}: {problem}. Fix or delete the line.")
             row = self._row(index)
             if rows.setdefault(row.level, row) != row:
                 raise InputError(
-                    f"{self._line(index)}: level {row.level} is listed again, with another "
+                    f"{self._table.line(index)}: level {row.level} is listed again, with another "
                     "setting. Keep the one that ships."
                 )
         return rows
 
     def _row(self, index: int) -> Row:
-        level = self._levels.get(number) if isinstance(number := self._level(index), int) else None
+        level = self._by_label.get(plain_label(self._text(index, "level")))
         if level is None:
-            problem = f"is not a level of the game, which has {name_levels(self._levels)}"
-            raise self._fault(index, "level", problem)
+            known = name_levels(one.level for one in self._by_label.values())
+            raise self._fault(index, "level", f"is not a level of the game, which has {known}")
         knobs = None
         if lever := level.lever:
             column = _column_of(lever)
@@ -90,33 +87,27 @@ class LiveTable:
             imported=True,
         )
 
-    def _level(self, index: int) -> int | str:
-        return as_level(level_name(self._text(index, "level")))
-
     def _read(self, index: int, name: str, check: Callable[[float], float]) -> float:
         if not self._text(index, name) or math.isnan(number := float(self._numbers[name][index])):
             raise self._fault(index, name, "should be a number")
         try:
             return check(number)
         except ValueError as error:
-            raise InputError(f"{self._line(index)}: {name}: {error}.") from error
+            raise InputError(f"{self._table.line(index)}: {name}: {error}.") from error
 
     def _text(self, index: int, name: str) -> str:
         if name not in self._columns:
-            found = ", ".join(self._sheet.names.values())
+            found = ", ".join(self._table.names.values())
             raise InputError(
-                f"{self._sheet.path}: needs a column named `{name}`, and has {found:.200}. "
+                f"{self._table.file.path}: needs a column named `{name}`, and has {found:.200}. "
                 "Add it, or rename one."
             )
         return self._columns[name].text(index)
 
     def _fault(self, index: int, name: str, problem: str) -> InputError:
         return InputError(
-            f'{self._line(index)}: {name}: "{self._text(index, name):.60}" {problem}.'
+            f'{self._table.line(index)}: {name}: "{self._text(index, name):.60}" {problem}.'
         )
-
-    def _line(self, index: int) -> str:
-        return f"{self._sheet.path}: line {self._sheet.lines[index]}"
 
 
 def _column_of(lever: Lever) -> str:

@@ -1,15 +1,17 @@
 """Numbers with a decimal point or a decimal comma, and the evidence for which a file uses."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
 
 from calibrate.errors import InputError
-from calibrate.project.telemetry_settings import DecimalMark
-from calibrate.telemetry.sheet import Column, Floats, Sheet, Texts, matches
+from calibrate.tabular.column import Column, Floats, Texts, matches
+from calibrate.tabular.table import TextTable
 
+DecimalMark = Literal["point", "comma"]
 # What a column holds, which can settle whether 1.234 is over a thousand.
 Size = Literal["whole", "small", "any"]
 
@@ -22,31 +24,25 @@ WITH_COMMA = _SHAPE.format(group=r"\.", mark=",")
 AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _PADDING = "[ '\u2019]|(%|s|secs?|seconds|px)$"
 _CLOCK = r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)"
+_NUMBERED = re.compile(
+    r"(?:(?:level|lvl|lv|l|stage|mission)[\s_#.:-]*|#)?"
+    r"(?:([1-9]\d{0,2}(?:[,\s]\d{3}){1,2})|(\d{1,15})(?:[.,](?:00?|0{4,}))?)",
+    re.IGNORECASE | re.ASCII,
+)
 
 
-@dataclass(frozen=True)
-class Numbers:
-    """Reads the numbers of one file. `mark` is the file's decimal mark, if it is known."""
+class NumberReader:
+    """Reads the numbers of one table. Unless a mark is `chosen`, the `columns` may show it."""
 
-    sheet: Sheet
-    mark: DecimalMark | None
-    is_chosen: bool
-
-    @classmethod
-    def of(
-        cls,
-        sheet: Sheet,
-        columns: Iterable[tuple[Column, Size]],
-        chosen: DecimalMark | None,
-        *,
-        has_points: bool,
-    ) -> Self:
-        if chosen:
-            return cls(sheet, chosen, is_chosen=True)
-        marks = {mark for column, size in columns for mark in _evidence(column, size)}
-        if not marks and has_points:
-            marks = {"point"}
-        return cls(sheet, marks.pop() if len(marks) == 1 else None, is_chosen=False)
+    def __init__(
+        self, table: TextTable, columns: Iterable[tuple[Column, Size]], chosen: DecimalMark | None
+    ) -> None:
+        self.table, self.mark, self.is_chosen = table, chosen, chosen is not None
+        if not chosen:
+            marks = {mark for column, size in columns for mark in _evidence(column, size)}
+            if not marks and table.file.has_points:
+                marks = {"point"}
+            self.mark = marks.pop() if len(marks) == 1 else None
 
     def read(self, column: Column, size: Size = "any") -> Floats:
         """NaN for a cell that is blank or no number."""
@@ -57,7 +53,7 @@ class Numbers:
             unsure = column.map(lambda texts: matches(_bare(texts), AMBIGUOUS))
             if unsure.any():
                 raise InputError(
-                    f"{self.sheet.place(column, unsure)} could be a fraction or thousands. "
+                    f"{self.table.place(column, unsure)} could be a fraction or thousands. "
                     "Say which mark is the decimal one, with --decimal point or --decimal comma."
                 )
         return column.map(lambda texts: parse_numbers(texts, mark or "point"))
@@ -69,6 +65,18 @@ class Numbers:
         if any(matches(texts, _CLOCK).any() for texts in column.blocks()):
             return np.fmax(seconds, column.map(parse_clock))
         return seconds
+
+
+def plain_text(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def plain_label(text: str) -> str:
+    """`9` for 9, 09, 9.0 and level_9. Any other label keeps its text."""
+    name = plain_text(text)
+    if number := _NUMBERED.fullmatch(unicodedata.normalize("NFKC", name)):
+        return str(int(re.sub(r"\D", "", number[1] or number[2])))
+    return name
 
 
 def parse_numbers(texts: Texts, mark: DecimalMark) -> Floats:

@@ -1,16 +1,18 @@
 """Dates and times, as seconds since 1970 in UTC."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from calibrate.errors import InputError
-from calibrate.project.telemetry_settings import DateOrder
-from calibrate.telemetry.marks import hash_numbers, hash_texts
-from calibrate.telemetry.numbers import parse_clock, parse_numbers
-from calibrate.telemetry.sheet import Column, Floats, Sheet, Texts, matches
+from calibrate.tabular.column import Column, Floats, Texts, matches
+from calibrate.tabular.hashes import Hashes, hash_numbers, hash_texts
+from calibrate.tabular.numbers import parse_clock, parse_numbers
+from calibrate.tabular.table import TextTable
+
+DateOrder = Literal["day-first", "month-first"]
 
 DAY_SECONDS = 86_400
 # From 2000 to 2100. A number is a time only if some unit puts it here.
@@ -26,15 +28,15 @@ _TIME_OF_DAY = r"\d\d?:\d\d:\d\d([.,]\d+)?"
 
 @dataclass(frozen=True)
 class Times:
-    """`stamps` are equal for equal times in any two exports, even where `seconds` is unknown."""
+    """`hashes` are equal for equal times in any two exports, even where `seconds` is unknown."""
 
     seconds: Floats
-    stamps: NDArray[np.uint64]
+    hashes: Hashes
     has_clock: bool
 
 
 def read_times(
-    sheet: Sheet, candidates: list[Column], order: DateOrder | None, *, needed: bool
+    table: TextTable, candidates: list[Column], order: DateOrder | None, *, needed: bool
 ) -> Times:
     """Read the first column that holds dates. One that holds a time of day is added to it.
 
@@ -42,21 +44,21 @@ def read_times(
     """
     column = next((one for one in candidates if holds_dates(one)), None)
     if column is None:
-        return Times(np.full(len(sheet), np.nan), candidates[0].map(hash_texts), has_clock=False)
-    # The stamp of 01/02/2024 is its text's, since another export may settle the order.
+        return Times(np.full(len(table), np.nan), candidates[0].map(hash_texts), has_clock=False)
+    # The hash of 01/02/2024 is its text's, since another export may settle the order.
     seconds = column.map(_parse_unambiguous)
-    stamps = hash_numbers(seconds)
+    hashes = hash_numbers(seconds)
     has_clock = bool((seconds % DAY_SECONDS > 0).any())
     if (rest := np.isnan(seconds) & column.filled()).any():
-        stamps[rest] = column.map(hash_texts)[rest]
+        hashes[rest] = column.map(hash_texts)[rest]
         has_clock |= bool(column.matches(rf"{_LOCAL}[1-9].*").any())
-        if order := order or _date_order(sheet, column, needed=needed):
+        if order := order or _date_order(table, column, needed=needed):
             seconds[rest] = column.map(lambda texts: _parse_local(texts, order))[rest]
     clock = next((one for one in candidates if _mostly(one, _TIME_OF_DAY)), None)
     if clock and not has_clock:
         of_day = np.nan_to_num(clock.map(parse_clock))
-        return Times(seconds + of_day, stamps + hash_numbers(of_day), has_clock=True)
-    return Times(seconds, stamps, has_clock)
+        return Times(seconds + of_day, hashes + hash_numbers(of_day), has_clock=True)
+    return Times(seconds, hashes, has_clock)
 
 
 def holds_dates(column: Column) -> bool:
@@ -125,7 +127,7 @@ def _parse_local(texts: Texts, order: DateOrder) -> Floats:
     return _to_seconds(dates.where(matches(dates, r"\d+-(0?\d|1[0-2])-.*")))
 
 
-def _date_order(sheet: Sheet, column: Column, *, needed: bool) -> DateOrder | None:
+def _date_order(table: TextTable, column: Column, *, needed: bool) -> DateOrder | None:
     past_twelve = r"(1[3-9]|[23]\d)"
     local = column.matches(_LOCAL)
     day_first = (local & column.matches(rf"{past_twelve}\D.*")).any()
@@ -134,7 +136,7 @@ def _date_order(sheet: Sheet, column: Column, *, needed: bool) -> DateOrder | No
         return "day-first" if day_first else "month-first"
     if needed and local.any():
         raise InputError(
-            f"{sheet.place(column, local)} could begin with the day or the month. "
+            f"{table.place(column, local)} could begin with the day or the month. "
             "Say which, with --date-order day-first or --date-order month-first."
         )
     return None

@@ -1,0 +1,134 @@
+"""What reading gives: the attempts in order, their sums, and an account of every row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from calibrate.project.level_set import LevelSet
+from calibrate.tabular import Floats
+from calibrate.telemetry.names import as_level
+from calibrate.telemetry.report import ReadingReport
+from calibrate.telemetry.rows import DEAL, NAMES, Reason, Rows
+from calibrate.telemetry.vocabulary import Kind
+
+Ordering = Literal["time", "date", "mixed", "file"]
+
+KEYS = ["level", "verb", "player", *DEAL, "width"]
+SUMS = ["attempts", "clears", "seconds_sum", "seconds_count", "progress_sum", "progress_count"]
+ROWS_GROUPED_AT_ONCE = 250_000
+_NUMBERS = (*DEAL, "width", "seconds", "progress")
+_OUTCOMES = {Kind.CLEARED: "cleared", Kind.FAILED: "failed", Kind.ABANDONED: "abandoned"}
+
+
+@dataclass(frozen=True)
+class Telemetry:
+    """`attempts` has a row for each attempt, or for each row of totals, the earliest first.
+
+    - `level`, `verb`, `player` and `build` are categorical, and null where they are not known.
+      A level is an `int` or a `str`, or null in a verb's total.
+    - `time` is in UTC, or NaT. In a log of events it is that of the attempt's last event.
+    - `intensity`, `salt`, `lever`, `width`, `seconds` and `progress` are floats, or NaN.
+      In a total, the last two are means.
+    - `outcome` is `cleared`, `failed` or `abandoned`, or null in a total.
+    - `attempts` and `clears` are what the row counts for. An abandoned attempt has its row, and
+      counts for none unless those are failures.
+    """
+
+    attempts: pd.DataFrame
+    report: ReadingReport
+
+    @cached_property
+    def ordered_by(self) -> Ordering:
+        """`mixed` if only some rows have a time: the rest come last. Ties are in file order."""
+        times = self.attempts["time"].dropna()
+        if times.empty or len(times) < len(self.attempts):
+            return "file" if times.empty else "mixed"
+        return "date" if times.dt.normalize().equals(times) else "time"
+
+    @cached_property
+    def tallies(self) -> pd.DataFrame:
+        """The `SUMS` and `progress_max` of the attempts, for each of `KEYS` and in their order.
+
+        Names are plain objects here. A `*_sum` is 0, and `progress_max` NaN, for a count of 0.
+        """
+        # Columns that no file has are left out until the end, where they cost far less.
+        blank = [name for name in _NUMBERS if self.attempts[name].isna().all()]
+        parts = [dict(_tally(part)) for part in _by_levels(self.attempts.drop(columns=blank))]
+        # A column at a time, so that the parts and the whole are never both in memory.
+        columns = {
+            name: _plain(pd.concat([part.pop(name) for part in parts], ignore_index=True))
+            for name in list(parts[0])
+        }
+        rows = len(columns["level"])
+        zeros = {name: np.zeros(rows, float if "sum" in name else np.int64) for name in SUMS}
+        return pd.DataFrame(zeros | columns, copy=False).reindex(
+            columns=[*KEYS, *SUMS, "progress_max"]
+        )
+
+    def on_levels(self, levels: LevelSet) -> Self:
+        played = self.attempts["level"]
+        chosen = [one for one in played.cat.categories if isinstance(one, int) and one in levels]
+        return replace(self, attempts=self.attempts[played.isin(chosen)].reset_index(drop=True))
+
+
+def ordered_attempts(rows: Rows) -> pd.DataFrame:
+    """Empties `rows` as it goes, so that no column is held twice for long."""
+    places = np.flatnonzero(rows.used() | (rows.reasons == Reason.ABANDONED))
+    places = places[rows.numbers("time")[places].argsort(kind="stable")]
+
+    def take(name: str) -> Floats:
+        if name not in rows.values:
+            return np.broadcast_to(np.nan, len(places))
+        return rows.values.pop(name)[places]
+
+    columns: dict[str, Any] = {name: rows.names.pop(name)[places] for name in NAMES}
+    levels = pd.Index([as_level(name) for name in columns["level"].categories], dtype=object)
+    numbers_first = sorted(levels, key=lambda level: (isinstance(level, str), level))
+    columns["level"] = (
+        columns["level"]
+        .rename_categories(levels)
+        .reorder_categories(pd.Index(numbers_first, dtype=object))
+    )
+    columns["time"] = (take("time") * 1e6).round().astype("datetime64[us]")
+    columns |= {name: take(name) for name in _NUMBERS}
+    kinds = rows.kinds[places]
+    columns["outcome"] = (
+        pd.Categorical(kinds).set_categories(list(_OUTCOMES)).rename_categories(_OUTCOMES)
+    )
+    for name, alone in ("attempts", rows.used()[places]), ("clears", kinds == Kind.CLEARED):
+        columns[name] = np.where(kinds == Kind.TOTAL, take(name), alone).astype(np.int64)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _by_levels(attempts: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The rows that count, a few levels at a time: grouping takes several times their memory."""
+    levels, counts = attempts["level"].cat, attempts["attempts"].to_numpy() > 0
+    codes, parts = levels.codes.to_numpy(), len(attempts) // ROWS_GROUPED_AT_ONCE + 1
+    edges = np.linspace(-1, len(levels.categories), parts + 1).astype(int).tolist()
+    attempts = attempts.drop(columns=["build", "time", "outcome"])
+    for first, stop in pairwise(edges):
+        yield attempts[counts & (codes >= first) & (codes < stop)]
+
+
+def _tally(attempts: pd.DataFrame) -> pd.DataFrame:
+    for name in attempts.columns.intersection(["seconds", "progress"]):
+        attempts[f"{name}_count"] = attempts["attempts"] * attempts[name].notna()
+        attempts[f"{name}_sum"] = attempts["attempts"] * attempts[name]
+    keys = [name for name in KEYS if name in attempts]
+    groups = attempts.groupby(keys, dropna=False, observed=True, sort=False, as_index=False)
+    sums = {name: (name, "sum") for name in SUMS if name in attempts}
+    best = {"progress_max": ("progress", "max")} if "progress" in attempts else {}
+    return groups.agg(**sums, **best).sort_values(keys, na_position="first")
+
+
+def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    if column.dtype != "category":
+        return column
+    return pd.Series(
+        np.array([*column.cat.categories, None], object)[column.cat.codes], dtype=object, copy=False
+    )

@@ -1,0 +1,111 @@
+import json
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from calibrate.errors import InputError
+from calibrate.tabular import Defect, NumberReader, column_keys, read_columns, read_times
+from calibrate.tabular.json_lines import read_regular
+from calibrate.tabular.nested import columns_of, flatten
+from calibrate.tabular.numbers import parse_numbers
+
+PRICES = "Prices\n\nItem;Unit Price;Sold on;Note\ntea;1.200,5;13/1/25;a\njam;N/A;2/1/25;b;c\n"
+
+
+@pytest.fixture
+def prices(tmp_path):
+    path = tmp_path / "prices.csv"
+    path.write_text(PRICES)
+    return path
+
+
+def test_a_table_of_anything_is_read_with_its_lines_numbers_and_dates(prices):
+    table = read_columns(prices, {"unitprice", "soldon"})
+    assert (list(table.columns), table.file.title.strip()) == (
+        ["unitprice", "soldon"],
+        "Prices",
+    )
+    assert table.lines.tolist() == [4, 5]
+    assert table.defects.tolist() == [Defect.NONE, Defect.MORE_CELLS_THAN_THE_HEADER]
+    price = table.column("unitprice")
+    assert price.filled().tolist() == [True, False]
+    assert NumberReader(table, [(price, "any")], None).read(price)[0] == 1200.5
+    times = read_times(table, [table.column("soldon")], None, needed=True)
+    assert pd.to_datetime(times.seconds, unit="s").strftime("%d %b").tolist() == [
+        "13 Jan",
+        "02 Jan",
+    ]
+    assert column_keys(prices, {"item", "note"}) == {"item", "unitprice", "soldon", "note"}
+
+
+def test_a_number_with_two_readings_is_refused_unless_the_mark_is_given(prices):
+    prices.write_text("item;price\ntea;1.200\n")
+    table = read_columns(prices, {"item", "price"})
+    with pytest.raises(InputError, match=r"line 2: price: `1\.200`.*--decimal"):
+        NumberReader(table, [], None).read(table.column("price"))
+    assert NumberReader(table, [], "comma").read(table.column("price")).tolist() == [1200]
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(st.integers(-(10**9), 10**9), min_size=1), st.sampled_from([",.", ".,", " ,", "'."])
+)
+def test_numbers_survive_any_grouping(hundredths, marks):
+    numbers = [one / 100 for one in hundredths]
+    texts = pd.Series([f"{one:,.2f}".translate(str.maketrans(",.", marks)) for one in numbers])
+    assert parse_numbers(texts, "point").tolist() == numbers
+
+
+SCALARS = [
+    None,
+    True,
+    False,
+    0,
+    7,
+    2**64,
+    1.0,
+    1.04,
+    123456789012.0,
+    "",
+    "é",
+    "2025-03-01",
+    "\udc00",
+]
+
+
+SHAPES = {
+    "plain": lambda value: value,
+    "object": lambda value: {"level": value, "geo": {"country": value}},
+    "text": lambda value: json.dumps({"level": value}),
+    "pairs": lambda value: [{"key": "salt", "value": value}],
+    "firebase": lambda value: [
+        {"key": "salt", "value": {"string_value": "3"}},
+        {"key": "won", "value": {"string_value": None, f"{type(value).__name__}_value": value}},
+    ][value is False :],
+}
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.sampled_from([*SCALARS, "absent"]), min_size=1, max_size=3),
+    st.sampled_from(list(SHAPES)),
+    st.sampled_from(["player", "event", "Level", "event_params"]),
+)
+def test_the_quick_reader_of_json_declines_or_agrees_with_the_general_one(values, shape, name):
+    records = [
+        {"level": 1} | ({} if value == "absent" else {name: SHAPES[shape](value)})
+        for value in values
+    ]
+
+    def plain(cells):
+        return {name.lower(): texts.fillna("").tolist() for name, texts in cells}
+
+    if cells := read_regular([json.dumps(record) + "\n" for record in records], bool):
+        assert plain(cells) == plain(flatten(columns_of(records), bool))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_quick_reader_of_json_takes_every_regular_shape(shape):
+    assert read_regular([json.dumps({"data": SHAPES[shape](n)}) + "\n" for n in (1, 2)], bool)
