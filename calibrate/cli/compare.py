@@ -11,28 +11,36 @@ from calibrate.cli.options import Jobs, Json, Levels
 def compare(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Recordings or folders; replays/ if none."),
+        typer.Argument(metavar="[FILE]...", help="Recordings or folders; replays/ if unset."),
     ] = None,
     profile: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The bot; the tuning one if unset.")
+        str | None, typer.Option(metavar="NAME", help="The bot; if unset, the one used for tuning.")
     ] = None,
     against: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A second profile, in place of recordings.")
+        str | None,
+        typer.Option(metavar="NAME", help="Compare with this bot profile, not with recordings."),
     ] = None,
     bot: Annotated[
         str | None,
-        typer.Option(metavar="MODULE:VERB", help="A verb with a second bot, in place of them."),
+        typer.Option(
+            metavar="MODULE:VERB", help="Compare with other bot code: a copy of a level type."
+        ),
     ] = None,
     levels: Levels = None,
-    trials: Annotated[int, typer.Option(metavar="N", help="Runs of a bot on each verb.")] = 200,
+    trials: Annotated[int, typer.Option(metavar="N", help="Bot runs on each level type.")] = 200,
     sensitivity_trials: Annotated[
-        int, typer.Option(metavar="N", help="Runs at each setting of a parameter; 0 for none.")
+        int,
+        typer.Option(
+            metavar="N", help="Runs with each bot parameter halved and doubled; 0 to skip."
+        ),
     ] = 60,
-    window: Annotated[float, typer.Option(metavar="SECONDS", help="A window's length.")] = 5,
+    window: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Seconds of play in each row of the table.")
+    ] = 5,
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
-    """Set recorded runs, or a second bot, against a bot on the same deals."""
+    """Show how people, or a second bot, play differently from a bot on the same levels."""
     from calibrate.cli.compare_summary import paragraphs
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project

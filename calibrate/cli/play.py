@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 def play(
     level: Annotated[int, typer.Argument(metavar="LEVEL", help="The level to start at.")],
     player: Annotated[
-        str, typer.Option(metavar="NAME", help="Who plays, so that `audit` can tell people apart.")
+        str, typer.Option(metavar="NAME", help="Your name, so `audit` can tell people apart.")
     ] = "player",
     json: Json = False,
 ) -> None:
-    """Play the shipped levels yourself, and keep each attempt for `audit` and `compare`."""
+    """Play the levels yourself. Each attempt is saved for `audit` and `compare`."""
     from calibrate.project.folder import Project
     from calibrate.replay.live.run import play
 
@@ -40,11 +40,11 @@ def _lines(result: "Played", root: Path) -> Iterator[str]:
     yield f"{count(len(attempts), 'attempt')}: {', '.join(f'{n} {word}' for word, n in outcomes)}."
     if slowed := [attempt.dropped_seconds for attempt in attempts if attempt.dropped_seconds]:
         yield (
-            f"The game fell behind by {sum(slowed):.2f} s in {count(len(slowed), 'attempt')}, "
+            f"The game lagged by {sum(slowed):.2f} s in {count(len(slowed), 'attempt')}, "
             "and ran slow for that long. A smaller window draws faster."
         )
     if attempts[0].simulated:
-        yield "There was no screen to see, so the attempts are labelled as simulated."
+        yield "No window was visible, so the attempts are labelled as simulated."
     yield f"Saved {result.telemetry}, which `calibrate audit` reads."
     last = shlex.quote(os.path.relpath(root / attempts[-1].recording))
     yield f"To see the last attempt: calibrate replay {last} --gif run.gif"

@@ -18,29 +18,45 @@ MOST_SHOWN = 12
 
 
 def replay(
-    what: Annotated[str, typer.Argument(metavar="LEVEL|FILE", help="A level, or a recording.")],
-    seed: Annotated[int | None, typer.Option(help="The trial's seed; 1 if unset.")] = None,
-    profile: Annotated[str | None, typer.Option(metavar="NAME", help="Another bot.")] = None,
-    intensity: Annotated[float | None, typer.Option(help="Instead of the shipped one.")] = None,
-    salt: Annotated[int | None, typer.Option(help="Instead of the shipped one.")] = None,
-    knob: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Set a knob. May be repeated.")
+    what: Annotated[
+        str, typer.Argument(metavar="LEVEL|FILE", help="A level's number, or a recording.")
+    ],
+    seed: Annotated[int | None, typer.Option(help="Which of the bot's trials; 1 if unset.")] = None,
+    profile: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The bot that plays; if unset, the one used for tuning."),
     ] = None,
-    width: Annotated[float | None, typer.Option(help="Instead of the design width.")] = None,
+    intensity: Annotated[
+        float | None, typer.Option(help="The difficulty multiplier; the level's own if unset.")
+    ] = None,
+    salt: Annotated[
+        int | None, typer.Option(help="The layout seed; the level's own if unset.")
+    ] = None,
+    knob: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=VALUE", help="Change one of the level's settings. May be repeated."
+        ),
+    ] = None,
+    width: Annotated[
+        float | None, typer.Option(help="The screen width; the design width if unset.")
+    ] = None,
     save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the recording.")] = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a GIF.")] = None,
     sheet: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a contact sheet, such as run.png.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Save twelve frames as one image, such as run.png."),
     ] = None,
     seen: Annotated[
         bool, typer.Option("--seen", help="Draw what the bot saw beside what was true.")
     ] = False,
     new_rules: Annotated[
-        bool, typer.Option("--new-rules", help="Try a recording from other rules on today's.")
+        bool,
+        typer.Option("--new-rules", help="Play a recording even if the game's rules have changed."),
     ] = False,
     json: Json = False,
 ) -> None:
-    """Play one trial or one recording again, and draw it."""
+    """Replay a bot's trial or a recording, and save it as a GIF or an image."""
     from calibrate.project.folder import Project
     from calibrate.replay.run import Outputs, replay, replay_file
     from calibrate.replay.trial import Trial
@@ -56,8 +72,8 @@ def replay(
         result = replay(Project.find(), trial, outputs)
     elif any(option is not None for option in (seed, profile, intensity, salt, knob, width)):
         raise InputError(
-            f"{what}: is no level's number, and a recording has its own settings. Give a number, "
-            "or remove --seed, --profile, --intensity, --salt, --knob and --width."
+            f"{what}: is not a level's number, and a recording has its own settings. Give a "
+            "number, or remove --seed, --profile, --intensity, --salt, --knob and --width."
         )
     else:
         result = replay_file(Project.find(), Path(what), outputs, new_rules=new_rules)
@@ -79,13 +95,19 @@ def _lines(result: "Replay") -> Iterator[str]:
     knobs = "".join(f", {name} {value:g}" for name, value in sent.items())
     yield (
         f"Level {result.level} ({result.verb}), intensity {result.intensity:g}{knobs}, "
-        f"salt {result.salt}, played by {result.player}."
+        f"layout seed {result.salt}, played by {result.player}."
     )
     if result.recorded_rules != result.rules:
-        yield f"Recorded under rules {result.recorded_rules}, and played under {result.rules}."
-    if parted := result.divergence:
-        fields = _first_few(parted.fields)
-        yield f"Diverged at tick {parted.tick} ({parted.seconds:.2f} s), in {fields}."
+        yield (
+            f"The rules have changed since this was recorded (checksum {result.recorded_rules}, "
+            f"now {result.rules})."
+        )
+    if divergence := result.divergence:
+        fields = _first_few(divergence.fields)
+        yield (
+            f"Differs from the recording at tick {divergence.tick} "
+            f"({divergence.seconds:.2f} s), in {fields}."
+        )
     else:
         yield f"Outcome: {result.ending}."
     moments = defaultdict(list)
@@ -93,8 +115,8 @@ def _lines(result: "Replay") -> Iterator[str]:
         moments[event.name].append(f"{event.seconds:.2f} s")
     yield from (f"  {name} at {_first_few(times)}" for name, times in moments.items())
     if result.ticks is None:
-        yield "Recordings and pictures need a game made with the kit."
-    elif not parted:
+        yield "Recordings and pictures need a game built with `calibrate.kit`."
+    elif not divergence:
         yield f"All {result.ticks:,} ticks played back exactly."
         if not result.files:
             yield "To see it, add --gif FILE or --sheet FILE."

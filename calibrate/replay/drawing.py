@@ -32,20 +32,20 @@ from calibrate.kit.stage import Attempt
 from calibrate.kit.verb import Line, Setup
 
 Colour = tuple[int, int, int]
-NIGHT: Colour = (9, 12, 22)
+BACKGROUND: Colour = (9, 12, 22)
 FIELD: Colour = (20, 26, 44)
-GUIDE: Colour = (78, 92, 132)
-SLATE: Colour = (146, 154, 176)
-MIST: Colour = (190, 198, 218)
+DARK_GREY: Colour = (78, 92, 132)
+GREY: Colour = (146, 154, 176)
+SILVER: Colour = (190, 198, 218)
 WHITE: Colour = (255, 255, 255)
-SKY: Colour = (86, 180, 233)
-DEEP: Colour = (28, 72, 110)
+BLUE: Colour = (86, 180, 233)
+NAVY: Colour = (28, 72, 110)
 ORANGE: Colour = (240, 150, 30)
 RUST: Colour = (196, 108, 16)
-EMBER: Colour = (84, 62, 44)
-COLOURS = (NIGHT, FIELD, GUIDE, SLATE, MIST, WHITE, SKY, DEEP, ORANGE, RUST, EMBER)
-FILLS = {SCENERY: SLATE, WALL: ORANGE, TARGET: DEEP, HAZARD: ORANGE, PLAYER: WHITE}
-WAKES = {TARGET: DEEP, HAZARD: EMBER, PLAYER: GUIDE}
+BROWN: Colour = (84, 62, 44)
+COLOURS = (BACKGROUND, FIELD, DARK_GREY, GREY, SILVER, WHITE, BLUE, NAVY, ORANGE, RUST, BROWN)
+FILLS = {SCENERY: GREY, WALL: ORANGE, TARGET: NAVY, HAZARD: ORANGE, PLAYER: WHITE}
+TRAILS = {TARGET: NAVY, HAZARD: BROWN, PLAYER: DARK_GREY}
 
 # Sizes are in hundredths of the field's width, so that a picture looks the same at any size.
 HEADER = 10
@@ -54,31 +54,31 @@ ARC_POINTS_A_TURN = 96
 # Pillow draws hard edges, so a picture is drawn this much larger and then shrunk.
 SMOOTHING = 2
 PRESS_TICKS = 8
-WAKE_SECONDS = 0.12
+TRAIL_SECONDS = 0.12
 BLEND_STEPS = 4
 
 
 @dataclass(frozen=True)
 class Moment:
-    """`unseen` are drawn as outlines. `pressed` marks the player just after an input."""
+    """`outlined` are drawn as outlines. `pressed` marks the player just after an input."""
 
     seconds: float
     progress: float
     bodies: Sequence[Body]
     lines: Sequence[Line]
     pressed: bool = False
-    unseen: Sequence[Body] = ()
+    outlined: Sequence[Body] = ()
 
     @classmethod
     def of(cls, attempt: Attempt) -> Self:
         # A verb draws from a copy, so that not even a faulty one can change the run.
-        double = copy.copy(attempt)
-        double.state = type(attempt.state).from_buffer_copy(attempt.state)
-        double.stage = copy.copy(attempt.stage)
-        double.stage.level = type(attempt.stage.level).from_buffer_copy(attempt.stage.level)
+        clone = copy.copy(attempt)
+        clone.state = type(attempt.state).from_buffer_copy(attempt.state)
+        clone.stage = copy.copy(attempt.stage)
+        clone.stage.level = type(attempt.stage.level).from_buffer_copy(attempt.stage.level)
         pressed = any(given.press for given in attempt.inputs[-PRESS_TICKS:])
         run = attempt.run
-        return cls(run.seconds, run.progress, double.bodies(), double.lines(), pressed)
+        return cls(run.seconds, run.progress, clone.bodies(), clone.lines(), pressed)
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Painter:
         width, height = self.size
         large = Image.new("RGB", (width * self.smoothing, height * self.smoothing), FIELD)
         scale = large.width / self.setup.width
-        _Pen(large, scale, self.header_pixels * self.smoothing).draw(moment, self.setup)
+        _FieldPainter(large, scale, self.header_pixels * self.smoothing).draw(moment, self.setup)
         picture = large.reduce(self.smoothing)
         self._header(ImageDraw.Draw(picture), moment, caption)
         if notice:
@@ -121,13 +121,13 @@ class Painter:
 
     def _header(self, draw: ImageDraw.ImageDraw, moment: Moment, caption: str) -> None:
         unit, width, bottom = self.width_pixels / 100, self.width_pixels, self.header_pixels
-        draw.rectangle((0, 0, width, bottom), NIGHT)
-        draw.rectangle((0, bottom - unit, width, bottom), DEEP)
+        draw.rectangle((0, 0, width, bottom), BACKGROUND)
+        draw.rectangle((0, bottom - unit, width, bottom), NAVY)
         if moment.progress > 0:
-            draw.rectangle((0, bottom - unit, width * moment.progress, bottom), SKY)
+            draw.rectangle((0, bottom - unit, width * moment.progress, bottom), BLUE)
         font, middle = font_of(5 * unit), (bottom - unit) / 2
         draw.text((3 * unit, middle), caption, WHITE, font, "lm")
-        draw.text((width - 3 * unit, middle), f"{moment.seconds:.1f} s", MIST, font, "rm")
+        draw.text((width - 3 * unit, middle), f"{moment.seconds:.1f} s", SILVER, font, "rm")
 
     def _notice(self, draw: ImageDraw.ImageDraw, player: Body, notice: Sequence[str]) -> None:
         unit, (width, height) = self.width_pixels / 100, self.size
@@ -137,8 +137,8 @@ class Painter:
         depth = (13 + 5.2 * len(rows)) * unit
         # It keeps to the end of the field that is farther from the player.
         top = self.header_pixels + 1 if player.y > 0.55 * self.setup.height else height - depth
-        draw.rectangle((0, top, width, top + depth), (*NIGHT, 215))
-        draw.text((width / 2, top + 6 * unit), heading, SKY, font_of(6 * unit), "mm")
+        draw.rectangle((0, top, width, top + depth), (*BACKGROUND, 215))
+        draw.text((width / 2, top + 6 * unit), heading, BLUE, font_of(6 * unit), "mm")
         for index, row in enumerate(rows):
             draw.text((width / 2, top + (13 + 5.2 * index) * unit), row, WHITE, font, "mm")
 
@@ -167,7 +167,7 @@ def _wrap(text: str, font: ImageFont.FreeTypeFont, most: float) -> list[str]:
     return rows
 
 
-class _Pen:
+class _FieldPainter:
     """Draws in world units. A body is drawn at exactly the size at which it collides."""
 
     def __init__(self, picture: Image.Image, scale: float, top_pixels: int) -> None:
@@ -177,28 +177,28 @@ class _Pen:
     def draw(self, moment: Moment, setup: Setup) -> None:
         shown = [body for body in moment.bodies if is_on_screen(body, setup.width, setup.height)]
         for body in shown:
-            if body.shape == DISC and body.role in WAKES:
-                self._wake(body)
+            if body.shape == DISC and body.role in TRAILS:
+                self._trail(body)
         for line in moment.lines:
-            self._draw.line(self._pixels(line), GUIDE, self._stroke)
+            self._draw.line(self._pixels(line), DARK_GREY, self._stroke)
         for role, fill in FILLS.items():
             for body in (body for body in shown if body.role == role):
                 # A rim keeps hazards that overlap apart.
                 self._body(body, fill, RUST if (role, body.shape) == (HAZARD, DISC) else None)
                 if role == PLAYER and moment.pressed:
-                    self._disc(body.x, body.y, body.radius * 1.6, None, MIST)
+                    self._disc(body.x, body.y, body.radius * 1.6, None, SILVER)
         # A bot sees a target that lies under a hazard, so its outline goes on top.
         for body in (body for body in shown if body.role == TARGET):
-            self._body(body, None, SKY)
-        for body in moment.unseen:
-            self._body(body, None, MIST)
+            self._body(body, None, BLUE)
+        for body in moment.outlined:
+            self._body(body, None, SILVER)
 
-    def _wake(self, body: Body) -> None:
+    def _trail(self, body: Body) -> None:
         """A bot is given speeds, so a person too must be able to read them from a still frame."""
         # It fades and has no point, which would read as an arrow that faces the wrong way.
         for step in range(BLEND_STEPS, 0, -1):
-            seconds = WAKE_SECONDS * step / BLEND_STEPS
-            colour = blend(WAKES[body.role], FIELD, step - 1)
+            seconds = TRAIL_SECONDS * step / BLEND_STEPS
+            colour = blend(TRAILS[body.role], FIELD, step - 1)
             self._disc(
                 body.x - body.vx * seconds, body.y - body.vy * seconds, body.radius, colour, None
             )

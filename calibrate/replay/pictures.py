@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
 from PIL import Image, ImageDraw
@@ -10,11 +10,11 @@ from PIL import Image, ImageDraw
 from calibrate.errors import InputError
 from calibrate.kit.bodies import PLAYER, SCENERY
 from calibrate.kit.run import TICKS_A_SECOND
-from calibrate.kit.stage import Attempt, Frames, Stage
+from calibrate.kit.stage import Frames, Stage
 from calibrate.replay.drawing import (
+    BACKGROUND,
     BLEND_STEPS,
     COLOURS,
-    NIGHT,
     WHITE,
     Moment,
     Painter,
@@ -34,11 +34,11 @@ SHEET_COLUMNS = 6
 SHEET_CLOSING_TICKS = 12
 GUTTER_PIXELS = 8
 TITLE_PIXELS = 36
-SEEN = "last look; truth outlined"
+SEEN = "bot's view, truth outlined"
 
 
 @dataclass(frozen=True)
-class Film:
+class RunPictures:
     """With `seen`, each picture has a second panel: the bot's last look, over the truth then."""
 
     stage: Stage
@@ -71,8 +71,8 @@ class Film:
         sheet = tile(list(self.pictures(ticks, SHEET_WIDTH_PIXELS)), columns, TITLE_PIXELS)
         title = (
             f"Level {recording.level} ({recording.verb}), intensity {recording.intensity:g}, "
-            f"salt {recording.salt}, played by {recording.player}: "
-            f"{self.playback.ending or 'diverged'}"
+            f"layout seed {recording.salt}, played by {recording.player}: "
+            f"{self.playback.ending or 'differs from the recording'}"
         )
         place = (GUTTER_PIXELS, (TITLE_PIXELS + GUTTER_PIXELS) / 2)
         ImageDraw.Draw(sheet).text(place, title, WHITE, font_of(17), "lm")
@@ -80,16 +80,13 @@ class Film:
 
     def pictures(self, ticks: Collection[int], width_pixels: int) -> Iterator[Image.Image]:
         """The run at each of `ticks`, in order."""
-        painter, attempt = Painter(self.stage.setup, width_pixels), Attempt(self.stage)
-        inputs, look = self.recording.each_input(), None
-        for tick in range(max(ticks) + 1):
-            if tick:
-                attempt.step(inputs[tick - 1])
+        painter, look = Painter(self.stage.setup, width_pixels), None
+        for tick, attempt in islice(self.recording.steps(self.stage), max(ticks) + 1):
             if self.seen and tick < len(self.seen) and (percept := self.seen[tick]):
                 truth = Moment.of(attempt)
                 scenery = [body for body in truth.bodies if body.role == SCENERY]
                 others = [body for body in truth.bodies if body.role not in (SCENERY, PLAYER)]
-                look = replace(truth, bodies=[*percept, *scenery], unseen=others, pressed=False)
+                look = replace(truth, bodies=[*percept, *scenery], outlined=others, pressed=False)
             if tick in ticks:
                 picture = painter.paint(Moment.of(attempt), self._caption(tick))
                 yield _beside(picture, painter.paint(look, SEEN)) if look else picture
@@ -98,14 +95,14 @@ class Film:
         ending = self.playback.ending
         if tick < self.playback.ticks:
             return f"{self.recording.level}  {self.recording.verb}"
-        return ending.headline if ending else "diverged"
+        return ending.headline if ending else "no longer matches"
 
 
 def tile(pictures: Sequence[Image.Image], columns: int, top_pixels: int = 0) -> Image.Image:
     width, height = (side + GUTTER_PIXELS for side in pictures[0].size)
     rows = -(-len(pictures) // columns)
     size = (columns * width + GUTTER_PIXELS, rows * height + GUTTER_PIXELS + top_pixels)
-    sheet = Image.new("RGB", size, NIGHT)
+    sheet = Image.new("RGB", size, BACKGROUND)
     for index, picture in enumerate(pictures):
         row, column = divmod(index, columns)
         corner = (GUTTER_PIXELS + column * width, GUTTER_PIXELS + top_pixels + row * height)
@@ -114,7 +111,7 @@ def tile(pictures: Sequence[Image.Image], columns: int, top_pixels: int = 0) -> 
 
 
 def _beside(left: Image.Image, right: Image.Image) -> Image.Image:
-    pair = Image.new("RGB", (left.width + right.width + 2, left.height), NIGHT)
+    pair = Image.new("RGB", (left.width + right.width + 2, left.height), BACKGROUND)
     pair.paste(left, (0, 0))
     pair.paste(right, (left.width + 2, 0))
     return pair

@@ -6,8 +6,7 @@ from pydantic import BaseModel
 
 from calibrate.games import Event
 from calibrate.kit.stage import Attempt, Result, Stage
-from calibrate.replay.recording import Ended, Ending, Recording
-from calibrate.replay.trajectory import checksums
+from calibrate.replay.recording import Ended, Ending, Recording, checksums
 
 
 class Divergence(BaseModel):
@@ -29,11 +28,9 @@ class Playback:
 
 
 def play_back(stage: Stage, recording: Recording) -> Playback:
-    attempt, inputs = Attempt(stage), recording.each_input()
-    run, events = attempt.run, []
-    for tick in range(recording.ticks + 1):
-        if tick:
-            attempt.step(inputs[tick - 1])
+    events = []
+    for tick, attempt in recording.steps(stage):
+        run = attempt.run
         events += [
             Event(name=name, seconds=run.seconds)
             for place, name in enumerate(stage.verb.events)

@@ -13,14 +13,20 @@ from calibrate.games.launch import Launcher
 from calibrate.kit.profiles import BOT, PARAMETERS, Profile, with_parameters
 from calibrate.kit.stage import Frames, Stage
 from calibrate.measure.supervisor import Supervisor
-from calibrate.plan import resolve
+from calibrate.plan import ProjectPlan, resolve
 from calibrate.project.folder import Project
-from calibrate.replay.pictures import Film
+from calibrate.replay.loaded_game import LoadedGame, isolating_game_code
+from calibrate.replay.pictures import RunPictures
 from calibrate.replay.playback import Divergence, ending_of, play_back
-from calibrate.replay.recording import Ending, Player, Recording, read_recording, write_recording
-from calibrate.replay.trajectory import checksums
+from calibrate.replay.recording import (
+    Ending,
+    Player,
+    Recording,
+    checksums,
+    read_recording,
+    write_recording,
+)
 from calibrate.replay.trial import Trial
-from calibrate.replay.workshop import Workshop, running_the_game
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,9 @@ class Outputs:
 
     def __post_init__(self) -> None:
         if self.seen and not (self.gif or self.sheet):
-            raise InputError("--seen changes the pictures. Add --gif FILE or --sheet FILE.")
+            raise InputError(
+                "--seen adds the bot's view to a picture. Add --gif FILE or --sheet FILE."
+            )
 
     @property
     def paths(self) -> list[Path]:
@@ -66,15 +74,15 @@ class Replay(BaseModel):
 def replay(project: Project, trial: Trial, outputs: Outputs | None = None) -> Replay:
     """Play one trial of a bot. Only a kit game can be recorded or drawn."""
     outputs = outputs or Outputs()
-    with running_the_game():
+    with isolating_game_code():
         if outputs.paths:
-            workshop: Workshop | None = Workshop.open(project, "A recording or a picture")
+            loaded: LoadedGame | None = LoadedGame.require(project, "Saving a recording or picture")
         else:
-            workshop = Workshop.find(project)
-        if workshop:
-            request = trial.request(workshop.plan)
-            return _show(workshop, *_record(workshop, request), outputs)
-    return _through_the_protocol(project, trial)
+            loaded = LoadedGame.find(project)
+        if loaded:
+            return _play_and_save(loaded, *_record(loaded, trial.request(loaded.plan)), outputs)
+    with closing(Supervisor(Launcher.of(project))) as game:
+        return _replay_by_protocol(game, resolve(project, game.describe()), trial)
 
 
 def replay_file(
@@ -82,39 +90,42 @@ def replay_file(
 ) -> Replay:
     """Play a recording back. One from other rules is refused, unless `new_rules`."""
     recording = read_recording(path)
-    with running_the_game():
-        workshop = Workshop.open(project, "Playing a recording back")
-        stage = workshop.restage(recording, path, new_rules=new_rules)
-        return _show(workshop, stage, recording, outputs or Outputs())
+    with isolating_game_code():
+        loaded = LoadedGame.require(project, "Playing a recording back")
+        stage = loaded.rebuild_level(recording, path, new_rules=new_rules)
+        return _play_and_save(loaded, stage, recording, outputs or Outputs())
 
 
-def _record(workshop: Workshop, request: Play) -> tuple[Stage, Recording]:
+def _record(loaded: LoadedGame, request: Play) -> tuple[Stage, Recording]:
     try:
-        stage = workshop.game.stage(request)
+        stage = loaded.game.stage(request)
     except GameError as error:
         # The kit has refused a number that the user typed.
         raise InputError(str(error)) from error
-    profile = workshop.game.profile(request.profile)
+    profile = loaded.game.profile(request.profile)
     [run] = stage.record(profile, request.seeds)
     names = PARAMETERS if profile.source == BOT else ()
     parameters = {name: getattr(profile.human, name) for name in names}
     player = Player(kind="bot", name=request.profile, seed=request.seeds[0], parameters=parameters)
     frames = [checksums(bodies, stage.verb.kind_names) for bodies in run.frames]
-    return stage, workshop.record(request, stage, player, run.inputs, frames, ending_of(run.result))
+    ending = ending_of(run.result)
+    return stage, Recording.of(loaded.game, request, stage, player, run.inputs, frames, ending)
 
 
-def _show(workshop: Workshop, stage: Stage, recording: Recording, outputs: Outputs) -> Replay:
+def _play_and_save(
+    loaded: LoadedGame, stage: Stage, recording: Recording, outputs: Outputs
+) -> Replay:
     playback = play_back(stage, recording)
     seen = _seen(stage, recording, playback.ticks) if outputs.seen else None
     if outputs.recording:
         # One that plays back exactly is as much a recording of today's rules.
-        rules = recording.rules if playback.divergence else workshop.rules(stage.verb)
+        rules = recording.rules if playback.divergence else loaded.rules(stage.verb)
         write_recording(outputs.recording, recording.model_copy(update={"rules": rules}))
-    film = Film(stage, recording, playback, seen)
+    pictures = RunPictures(stage, recording, playback, seen)
     if outputs.gif:
-        film.save_gif(outputs.gif)
+        pictures.save_gif(outputs.gif)
     if outputs.sheet:
-        film.save_sheet(outputs.sheet)
+        pictures.save_sheet(outputs.sheet)
     return Replay(
         level=recording.level,
         verb=recording.verb,
@@ -126,7 +137,7 @@ def _show(workshop: Workshop, stage: Stage, recording: Recording, outputs: Outpu
         ending=playback.ending,
         events=playback.events,
         ticks=playback.ticks,
-        rules=workshop.rules(stage.verb),
+        rules=loaded.rules(stage.verb),
         recorded_rules=recording.rules,
         divergence=playback.divergence,
         files=outputs.paths,
@@ -138,39 +149,36 @@ def _seen(stage: Stage, recording: Recording, ticks: int) -> Frames:
     player = recording.player
     if player.seed is None or player.parameters.keys() != PARAMETERS.keys():
         raise InputError(
-            f"--seen: the run was played by {str(player)!r}, and not through the human model, "
-            "so nothing says what was seen. Leave it out."
+            f"--seen: this run was played by {str(player)!r}, and only a bot with simulated "
+            "eyesight (the human model) has a view to draw. Remove --seen."
         )
     [run] = stage.record(with_parameters(Profile(source=BOT), player.parameters), [player.seed])
     if run.inputs[:ticks] != recording.each_input()[:ticks]:
         raise InputError(
             "--seen: the bot no longer plays as it did in this recording, so what it saw then "
-            "cannot be shown. Leave it out."
+            "cannot be shown. Remove --seen."
         )
     return run.seen
 
 
-def _through_the_protocol(project: Project, trial: Trial) -> Replay:
-    with closing(Supervisor(Launcher.of(project))) as game:
-        description = game.describe()
-        request = trial.request(resolve(project, description))
-        verb = next(level.verb for level in description.levels if level.level == trial.level)
-        if "prepare" in description.capabilities:
-            game.prepare(verb)
-        told = {name: column[0] for name, column in game.play(request) if column}
+def _replay_by_protocol(game: Supervisor, plan: ProjectPlan, trial: Trial) -> Replay:
+    request, verb = trial.request(plan), plan.level(trial.level).verb
+    if "prepare" in plan.game.capabilities:
+        game.prepare(verb)
+    reply = {name: column[0] for name, column in game.play(request) if column}
     return Replay(
         level=request.level,
         verb=verb,
         intensity=request.intensity,
         salt=request.salt,
         knobs=request.knobs,
-        width=request.width or description.design_width,
+        width=request.width or plan.game.design_width,
         player=Player(kind="bot", name=request.profile, seed=trial.seed),
         ending=Ending(
-            outcome=told["outcomes"],
-            seconds=told.get("seconds"),
-            progress=told.get("progress"),
-            cause=told.get("causes"),
+            outcome=reply["outcomes"],
+            seconds=reply.get("seconds"),
+            progress=reply.get("progress"),
+            cause=reply.get("causes"),
         ),
-        events=told.get("events"),
+        events=reply.get("events"),
     )

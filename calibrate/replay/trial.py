@@ -24,12 +24,12 @@ class Trial:
     width: float | None = None
 
     def request(self, plan: ProjectPlan) -> Play:
-        game, level_plan = plan.game, plan.level(self.level)
-        shipped, profile = level_plan.deal, self.profile or level_plan.profile
+        game, level = plan.game, plan.level(self.level)
+        shipped, profile = level.deal, self.profile or level.profile
         plan.check_profile(profile, "--profile")
-        _check_range("--seed", self.seed, 1, LARGEST_SEED)
+        check_range("--seed", self.seed, 1, LARGEST_SEED)
         salt = shipped.salt if self.salt is None else self.salt
-        _check_range("--salt", salt, 0, LARGEST_SALT)
+        check_range("--salt", salt, 0, LARGEST_SALT)
         try:
             asked = shipped.intensity if self.intensity is None else self.intensity
             intensity = check_intensity(asked)
@@ -39,25 +39,24 @@ class Trial:
             level=self.level,
             intensity=intensity,
             salt=salt,
-            knobs=shipped.knobs | self._knobs(game, level_plan),
+            knobs=shipped.knobs | self._knobs(game, level),
             width=self._width(game),
             profile=profile,
             seeds=(self.seed,),
             record="record" in game.capabilities,
         )
 
-    def _knobs(self, game: Description, level_plan: LevelPlan) -> dict[str, Number]:
-        level = level_plan.spec
+    def _knobs(self, game: Description, level: LevelPlan) -> dict[str, Number]:
         offered = game.knobs.get(level.verb, ()) if "knobs" in game.capabilities else ()
-        known = {knob.name: knob for knob in (*offered, level.lever) if knob}
+        known = {knob.name: knob for knob in (*offered, level.spec.lever) if knob}
         for name, value in self.knobs.items():
             if name not in known:
                 raise InputError(
-                    f"--knob {name}: level {level.level} ({level.verb}) has no such knob. "
+                    f"--knob {name}: level {level.number} ({level.verb}) has no such setting. "
                     + suggest(name, known)
                 )
             # A row may ship a value that its lever has since lost, and that trial must replay.
-            if value != level_plan.deal.knobs.get(name):
+            if value != level.deal.knobs.get(name):
                 _check_knob(known[name], value)
         return {name: _plain(value) for name, value in self.knobs.items()}
 
@@ -65,18 +64,21 @@ class Trial:
         if self.width is None:
             return None
         if "width" not in game.capabilities:
-            raise InputError("--width: the game does not list the `width` capability. Remove it.")
-        _check_range("--width", self.width, 1, LARGEST_SALT)
+            raise InputError(
+                "--width: the game cannot build levels at another width (`width` is not among "
+                "its `capabilities`). Remove --width."
+            )
+        check_range("--width", self.width, 1, LARGEST_SALT)
         return _plain(self.width)
 
 
 def _check_knob(knob: Knob, value: float) -> None:
-    _check_range(f"--knob {knob.name}", value, knob.min, knob.max)
+    check_range(f"--knob {knob.name}", value, knob.min, knob.max)
     if isinstance(knob.step, int) and isinstance(knob.min, int) and value != int(value):
         raise InputError(f"--knob {knob.name}: should be a whole number, not {value}.")
 
 
-def _check_range(option: str, value: float, least: float, most: float) -> None:
+def check_range(option: str, value: float, least: float, most: float) -> None:
     if not least <= value <= most:
         raise InputError(f"{option}: should be from {least} to {most}, not {value}.")
 

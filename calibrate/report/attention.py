@@ -96,9 +96,9 @@ def _table(dossier: Dossier) -> Iterator[Concern]:
     for level in dossier.levels:
         for cause in level.stale if level.needs_tuning else ():
             stale[why_out_of_date(cause)].append(level.number)
-    for cause, levels in stale.items():
+    for why, levels in stale.items():
         yield Concern(
-            f"{count(len(levels), 'level')} to tune: {cause}",
+            f"{count(len(levels), 'level')} to tune: {why}",
             "The table's figures for these are left out. Only a new measurement is shown.",
             levels,
             "calibrate tune",

@@ -11,10 +11,10 @@ from calibrate.kit.bodies import ARC, BOX, HAZARD, SEGMENT, Body, distance_to, i
 from calibrate.kit.run import DRAG, HOLD, TAP, Touch
 from calibrate.kit.verb import Setup
 from calibrate.measure.runner import Workers
-from calibrate.replay.compare import statistics
-from calibrate.replay.compare.measures import MEASURES, Trace, inputs_made, turning
+from calibrate.replay.compare import differences
+from calibrate.replay.compare.differences import run_values
+from calibrate.replay.compare.measures import MEASURES, RunTrace, inputs_made, turning
 from calibrate.replay.compare.run import Sampling, compare
-from calibrate.replay.compare.summary import run_values
 from calibrate.replay.compare.surroundings import distances, surroundings
 from calibrate.replay.recording import Ending
 from calibrate.replay.run import Outputs, replay
@@ -78,7 +78,7 @@ def test_inputs_are_counted_as_the_gesture_makes_them(gesture, expected):
 
 
 def test_false_alarms_are_held_and_real_differences_found(monkeypatch):
-    monkeypatch.setattr(statistics, "SHUFFLES", 99)
+    monkeypatch.setattr(differences, "SHUFFLES", 99)
     random = np.random.default_rng(1)
 
     def share_clear(test, counts, shift):
@@ -86,14 +86,23 @@ def test_false_alarms_are_held_and_real_differences_found(monkeypatch):
         return np.mean([test(one, other + shift, 1).is_clear for one, other in draws])
 
     for (test, counts), shift in product(
-        [(statistics.between, (60, 3)), (statistics.paired, (30, 30))], (0, 2.5)
+        [(differences.permutation_contrast, (60, 3)), (differences.paired_contrast, (30, 30))],
+        (0, 2.5),
     ):
         assert share_clear(test, counts, shift) == pytest.approx(float(shift > 0), abs=0.09)
 
 
+def test_one_run_or_runs_that_all_change_alike_can_be_judged():
+    usual = np.arange(99.0)
+    assert differences.permutation_contrast(usual, np.array([200.0]), 1).is_clear
+    assert not differences.permutation_contrast(usual, np.array([50.0]), 1).is_clear
+    assert differences.paired_contrast(usual, usual + 5, 1).is_clear
+    assert not differences.paired_contrast(usual, usual, 1).is_clear
+
+
 def test_dying_early_is_not_mistaken_for_moving_slowly():
     quickening = np.arange(40.0)[:, None] * np.ones(len(MEASURES))
-    traces = [Trace(Ending(outcome="died", seconds=n / 10), quickening[:n]) for n in (4, 40, 40)]
+    traces = [RunTrace(Ending(outcome="died", seconds=n / 10), quickening[:n]) for n in (4, 40, 40)]
     assert run_values(traces, 40)[0] == pytest.approx(19.5)
 
 
@@ -108,9 +117,8 @@ def test_a_bot_that_never_taps_is_told_from_one_that_does(ferry):
     bot, sleepy = verb.sides
     assert (sleepy.outcomes, sleepy.causes) == ({"died": 30}, {"log": 30})
     assert sleepy.death_seconds[1] == pytest.approx(0.75, abs=0.15)
-    differences = {one.measure: one for one in verb.differences}
-    assert differences["input_rate"].is_clear
-    assert differences["input_rate"].values[1] == 0
+    [inputs] = [one for one in verb.differences if one.measure == "input_rate"]
+    assert (inputs.is_clear, inputs.values[1]) == (True, 0)
     assert verb.differences == sorted(verb.differences, key=lambda d: (-d.is_clear, -abs(d.size)))
 
     # The game reads neither where a tap lands nor a drag.
@@ -191,10 +199,10 @@ def test_an_abandoned_run_is_no_death(ferry, folder):
     ("words", "message"),
     [
         ("", "no recording to compare"),
-        ("run.json --against novice", "Drop one"),
-        ("--against median", "both sides"),
+        ("run.json --against novice", "not both"),
+        ("--against median", "with itself"),
         ("--against expert", "no profile `expert`"),
-        ("--bot ferry:game", "one of the game's verbs"),
+        ("--bot ferry:game", "copy of a level type"),
         ("--bot ferry:DRIFTING", "other rules"),
         ("--against novice --window nan", "--window"),
     ],

@@ -18,9 +18,9 @@ from calibrate.kit.bodies import HAZARD, PLAYER, Body, distance_to
 from calibrate.kit.run import DRAG, HOLD, SWIPE, TAP
 from calibrate.kit.stage import Attempt, Input
 from calibrate.project.folder import Project
-from calibrate.replay.drawing import FIELD, ORANGE, RUST, SKY, WHITE, Moment, Painter
+from calibrate.replay.drawing import BLUE, FIELD, ORANGE, RUST, WHITE, Moment, Painter
+from calibrate.replay.live.controls import Controls
 from calibrate.replay.live.run import play
-from calibrate.replay.live.thumb import Thumb
 from calibrate.replay.recording import read_recording
 from calibrate.replay.run import replay_file
 from calibrate.telemetry import find_files
@@ -113,7 +113,7 @@ def test_a_stall_slows_the_game_and_is_reported(copy, script, cli):
     script(START, [1000], [stroke("r")])
     printed = cli(copy, "play", 1)[1]
     assert "1 attempt: 1 abandoned" in printed
-    assert "fell behind by 0.92 s" in printed
+    assert "lagged by 0.92 s" in printed
 
 
 def test_the_printed_command_works_from_a_folder_inside_the_project(copy, script, cli):
@@ -148,7 +148,7 @@ def test_pygame_is_asked_for_only_where_it_would_help(copy, edit, monkeypatch):
     with pytest.raises(InputError, match="pip install pygame-ce"):
         play(copy, 1)
     edit("calibrate.toml", 'python = "ferry:game"', 'command = ["ferry"]')
-    with pytest.raises(InputError, match="made with the kit"):
+    with pytest.raises(InputError, match="built with `calibrate"):
         play(Project.find(copy.root), 1)
 
 
@@ -191,7 +191,7 @@ def test_a_key_that_is_held_from_before_the_start_steers(script, tmp_path):
     assert (first.press, last.x > first.x, last.y) == (True, True, first.y)
 
 
-def test_a_wake_fades_behind_a_disc_and_comes_to_no_point():
+def test_a_trail_fades_behind_a_disc_and_comes_to_no_point():
     stage = game.stage(Deal(level=1))
     disc = Body(role=PLAYER, x=200, y=200, vx=400, radius=12)
     painter = Painter(stage.setup, stage.setup.width, smoothing=1)
@@ -216,45 +216,45 @@ def test_what_kills_is_drawn_where_it_kills(verb):
             place, colour = painter.to_world(column, row), tuple(pixels[row, column])
             to_hazard = [distance_to(body, *place) for body in others if body.role == HAZARD]
             if distance_to(player, *place) < -3:
-                assert colour in (WHITE, SKY)
+                assert colour in (WHITE, BLUE)
             elif min(to_hazard, default=0) < -3:
-                assert colour in (ORANGE, RUST, SKY, WHITE)
+                assert colour in (ORANGE, RUST, BLUE, WHITE)
             elif min(distance_to(body, *place) for body in moment.bodies) > 5:
                 assert colour == FIELD
 
 
-def thumb_for(gesture):
+def controls_for(gesture):
     stage = game.stage(Deal(level=1))
     stage.verb = replace(stage.verb, gesture=gesture)
-    return Thumb(stage)
+    return Controls(stage)
 
 
-def inputs(thumb, ticks):
-    return [thumb.next_input((100.0, 100.0)) for _ in range(ticks)]
+def inputs(controls, ticks):
+    return [controls.next_input((100.0, 100.0)) for _ in range(ticks)]
 
 
 @pytest.mark.parametrize("gesture", [TAP, HOLD, DRAG])
 def test_a_click_between_two_ticks_is_not_lost(gesture):
-    thumb = thumb_for(gesture)
-    thumb.press((5, 6))
-    thumb.release()
-    assert [given.press for given in inputs(thumb, 2)] == [True, False]
+    controls = controls_for(gesture)
+    controls.press((5, 6))
+    controls.release()
+    assert [given.press for given in inputs(controls, 2)] == [True, False]
 
 
 def test_a_long_stroke_is_one_swipe_until_it_turns():
-    thumb = thumb_for(SWIPE)
-    thumb.press((0, 0))
+    controls = controls_for(SWIPE)
+    controls.press((0, 0))
     for place in [(3, 0), (30, 0), (60, 2), (90, 0), (90, 30)]:
-        thumb.move(place)
-    assert inputs(thumb, 3) == [Input(True, 1, 0), Input(True, 0, 1), Input()]
+        controls.move(place)
+    assert inputs(controls, 3) == [Input(True, 1, 0), Input(True, 0, 1), Input()]
 
 
 def test_letting_go_of_a_key_stops_a_drag_where_the_player_is():
-    thumb = thumb_for(DRAG)
-    thumb.key_down("left")
-    assert inputs(thumb, 1)[0].x < 100
-    thumb.key_up("left")
-    assert inputs(thumb, 2) == [Input(True, 100, 100), Input()]
+    controls = controls_for(DRAG)
+    controls.key_down("left")
+    assert inputs(controls, 1)[0].x < 100
+    controls.key_up("left")
+    assert inputs(controls, 2) == [Input(True, 100, 100), Input()]
 
 
 @pytest.mark.parametrize("window", [(300, 2000), (2000, 500)])

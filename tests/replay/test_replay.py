@@ -10,16 +10,15 @@ from calibrate.errors import GameError, InputError
 from calibrate.games import Play
 from calibrate.kit.bodies import Body
 from calibrate.kit.stage import Input
-from calibrate.replay.recording import Recording, changes_in
+from calibrate.replay.loaded_game import LoadedGame
+from calibrate.replay.recording import BODY_FIELDS, Recording, Trajectory, changes_in, checksums
 from calibrate.replay.run import Outputs, replay, replay_file
-from calibrate.replay.trajectory import BODY_FIELDS, Trajectory, checksums
 from calibrate.replay.trial import Trial
-from calibrate.replay.workshop import Workshop
 
 
 def test_a_replay_is_the_trial_that_was_measured(ferry):
     request = Play(level=2, intensity=3, salt=3, profile="novice", seeds=range(1, 7))
-    measured = Workshop.find(ferry).game.play(request)
+    measured = LoadedGame.find(ferry).game.play(request)
     assert set(measured.outcomes) == {"cleared", "died"}
     for seed, outcome, seconds in zip(
         request.seeds, measured.outcomes, measured.seconds, strict=True
@@ -88,8 +87,8 @@ def test_a_recording_that_survives_new_rules_can_be_filed_under_them(copy, edit,
 def test_the_rules_follow_what_a_verb_imports(copy, edit):
     def rules(helper):
         (copy.root / "river.py").write_text(helper)
-        workshop = Workshop.find(copy)
-        return workshop.rules(workshop.game.verbs["ferry"])
+        loaded = LoadedGame.find(copy)
+        return loaded.rules(loaded.game.verbs["ferry"])
 
     edit(
         "ferry.py",
@@ -108,7 +107,7 @@ def test_a_changed_input_fails_the_command_at_its_tick(copy, kept, cli):
     (copy.root / "run.json").write_text(json.dumps(document))
     status, printed = cli(copy, "replay", "run.json", "--sheet", "run.png")
     assert status == 1
-    assert f"Diverged at tick {press[0] + 1} " in printed
+    assert f"Differs from the recording at tick {press[0] + 1} " in printed
     assert "in ferry.x." in printed
 
 
@@ -132,7 +131,7 @@ def test_a_bad_recording_is_named(copy, kept, change, message):
 def test_a_table_that_is_named_by_mistake_is_not_taken_for_a_damaged_recording(copy):
     path = copy.root / "levels.json"
     path.write_text('{"format": 1, "levels": []}')
-    with pytest.raises(InputError, match=r"is no recording\. Name a file .* wrote\.$"):
+    with pytest.raises(InputError, match=r"is not a recording.* Name a file .* wrote\.$"):
         replay_file(copy, path)
 
 
@@ -210,12 +209,12 @@ def test_printed_commands_replay_the_trial_of_any_game(toy, cli):
     toy.write_rows()
     text, request = run(lever)
     assert "Outcome: died" in text
-    assert "need a game made with the kit" in text
+    assert "need a game built with `calibrate.kit`" in text
     assert request["knobs"] == {"moves": 21}
     text, request = run(idle)
     assert "Outcome: cleared" in text
     assert (request["level"], request["intensity"], request["salt"]) == (2, 1.25, 3)
-    with pytest.raises(InputError, match="needs a game made with the kit"):
+    with pytest.raises(InputError, match="needs a game built with `calibrate"):
         cli(project, "replay", "1", "--gif", "run.gif")
 
 

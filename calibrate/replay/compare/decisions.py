@@ -2,10 +2,11 @@
 
 import gc
 import math
+import random
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from types import FrameType
@@ -16,14 +17,15 @@ from calibrate.kit.engine import Engine
 from calibrate.kit.loop import VISION_STREAM, Loop, make_loop
 from calibrate.kit.motor import Intent
 from calibrate.kit.planner import Planner
+from calibrate.kit.profiles import BOT
 from calibrate.kit.records import Record, overwrite
 from calibrate.kit.run import SWIPE
 from calibrate.kit.stage import Stage
 from calibrate.kit.streams import fork
-from calibrate.kit.verb import AnyVerb
+from calibrate.kit.verb import AnyVerb, Setup
 from calibrate.kit.vision import Percept, Vision, perceive, start_vision
 from calibrate.replay.compare.result import Decisions, Work
-from calibrate.replay.compare.sides import Bot, Fixture
+from calibrate.replay.compare.runs import Bot, SeededLevels
 
 ENOUGH_DECISIONS = 300
 # Two acts are the same if they are this near in time, and in aim or in a swipe's direction.
@@ -37,62 +39,60 @@ class _Interpreter(Engine):
         return make_loop(self.verb)
 
 
-@dataclass
-class _Tally:
-    """One entry a decision."""
+class _DecisionObserver:
+    """Asks the second bot at each of the first's decisions. Its answers never reach the game."""
 
-    on_identical_percepts: list[bool] = field(default_factory=list)
-    through_own_eyes: list[bool] = field(default_factory=list)
-    work: tuple[list[Work], list[Work]] = field(default_factory=lambda: ([], []))
+    def __init__(self, first: AnyVerb, second: Bot) -> None:
+        self._first, self._second, self._scene = first, second, Scene()
+        self.differ_on_identical_percepts = self.differ_through_own_eyes = 0
+        self.work: list[tuple[Work, Work]] = []
 
-
-class _Passenger:
-    """Rides along on one run. It decides with a memory of its own, and its acts are not made."""
-
-    def __init__(self, driver: Bot, rival: Bot, fixture: Fixture, seed: int, tally: _Tally) -> None:
-        self._driver, self._rival, self._tally = driver.verb, rival, tally
-        self._memories = rival.verb.memory(), rival.verb.memory()
-        self._eyes = Vision(width=fixture.setup.width, height=fixture.setup.height)
-        start_vision(self._eyes, fork(seed, VISION_STREAM))
-        self._scene = Scene()
+    def start_run(self, setup: Setup, seed: int) -> None:
+        self._memories = self._second.verb.memory(), self._second.verb.memory()
+        self._vision = Vision(width=setup.width, height=setup.height)
+        start_vision(self._vision, fork(seed, VISION_STREAM))
 
     def bodies(self, level: Record, state: Record, seconds: float, scene: Scene) -> None:
-        self._driver.bodies(level, state, seconds, scene)
+        self._first.bodies(level, state, seconds, scene)
         overwrite(self._scene, scene)
 
     def bot(self, known: Record, percept: Percept, memory: Record, intent: Intent) -> None:
-        rival, tally, gesture = self._rival, self._tally, self._driver.gesture
+        first, second = self._first, self._second
         # A bot may write on its percept.
         same, own = Percept.from_buffer_copy(percept), Percept.from_buffer_copy(percept)
-        perceive(self._eyes, rival.profile.human, self._scene, percept.seconds, own)
+        perceive(self._vision, second.profile.human, self._scene, percept.seconds, own)
         on_same, on_own = Intent.from_buffer_copy(intent), Intent.from_buffer_copy(intent)
-        tally.work[0].append(_decide(self._driver, known, percept, memory, intent))
-        tally.work[1].append(_decide(rival.verb, known, same, self._memories[0], on_same))
-        rival.verb.bot(known, own, self._memories[1], on_own)
-        tally.on_identical_percepts.append(differ(intent, on_same, gesture))
-        tally.through_own_eyes.append(differ(intent, on_own, gesture))
+        work = _decide(first, known, percept, memory, intent)
+        self.work.append((work, _decide(second.verb, known, same, self._memories[0], on_same)))
+        second.verb.bot(known, own, self._memories[1], on_own)
+        self.differ_on_identical_percepts += differ(intent, on_same, first.gesture)
+        self.differ_through_own_eyes += differ(intent, on_own, first.gesture)
 
 
 def compare_decisions(
-    driver: Bot, rival: Bot, trials: Iterable[tuple[Fixture, int]], root: Path
-) -> Decisions:
-    """The driver plays whole trials, until there are enough decisions."""
-    tally, runs = _Tally(), 0
-    for fixture, seed in trials:
-        passenger = _Passenger(driver, rival, fixture, seed, tally)
-        engine = _Interpreter(driver.verb, root)
-        engine.verb = replace(driver.verb, bodies=passenger.bodies, bot=passenger.bot)
-        Stage(engine, fixture.setup, fixture.limits).play(driver.profile, [seed])
+    first: Bot, second: Bot, trials: SeededLevels, root: Path
+) -> Decisions | None:
+    """The first bot plays whole trials, until there are enough decisions."""
+    if not first.profile.source == second.profile.source == BOT:
+        return None
+    observer, runs = _DecisionObserver(first.verb, second), 0
+    engine = _Interpreter(first.verb, root)
+    engine.verb = replace(first.verb, bodies=observer.bodies, bot=observer.bot)
+    # Only a few are played, and they should not all be of the first level.
+    random.Random(0).shuffle(shuffled := list(trials))
+    for level, seed in shuffled:
+        observer.start_run(level.setup, seed)
+        Stage(engine, level.setup, level.limits).play(first.profile, [seed])
         runs += 1
-        if len(tally.through_own_eyes) >= ENOUGH_DECISIONS:
+        if len(observer.work) >= ENOUGH_DECISIONS:
             break
     return Decisions(
-        count=len(tally.through_own_eyes),
+        count=len(observer.work),
         runs=runs,
-        share_code=driver.verb.bot is rival.verb.bot,
-        differ_on_identical_percepts=sum(tally.on_identical_percepts),
-        differ_through_own_eyes=sum(tally.through_own_eyes),
-        work=(_mean(tally.work[0]), _mean(tally.work[1])),
+        share_code=first.verb.bot is second.verb.bot,
+        differ_on_identical_percepts=observer.differ_on_identical_percepts,
+        differ_through_own_eyes=observer.differ_through_own_eyes,
+        work=tuple(map(_mean, zip(*observer.work, strict=True))),
     )
 
 
@@ -135,7 +135,7 @@ def _decide(verb: AnyVerb, known: Record, percept: Percept, memory: Record, inte
     return Work(planner_steps=steps, lines_run=lines)
 
 
-def _mean(works: list[Work]) -> Work:
+def _mean(works: Sequence[Work]) -> Work:
     steps = [work.planner_steps for work in works if work.planner_steps is not None]
     lines_run = fmean(work.lines_run for work in works)
     return Work(planner_steps=fmean(steps) if steps else None, lines_run=lines_run)

@@ -33,7 +33,7 @@ _BODY, _TOUCH = np.dtype(Body), np.dtype(Touch)
 
 
 @dataclass(frozen=True)
-class Trace:
+class RunTrace:
     """One run. `samples` has a row for each tenth of a second, and a column for each measure."""
 
     ending: Ending

@@ -1,10 +1,10 @@
-"""What `compare` found. In every pair, the bot comes first and the other side second."""
+"""What `compare` found. In every pair, the bot comes first and the other group second."""
 
 from pydantic import BaseModel
 
 
-class Side(BaseModel):
-    """One side's runs, and how they ended. `death_seconds` are the quartiles of time to death."""
+class GroupSummary(BaseModel):
+    """One group's runs, and how they ended. `death_seconds` are the quartiles of time to death."""
 
     name: str
     runs: int
@@ -13,8 +13,8 @@ class Side(BaseModel):
     causes: dict[str, int]
 
 
-class Window(BaseModel):
-    """One side in one window of time. With `survivors_only`, some of its runs had already ended."""
+class TimeWindow(BaseModel):
+    """One group in one window of time. With `survivors_only`, some of its runs had ended."""
 
     side: str
     start_seconds: float
@@ -36,7 +36,7 @@ class Effect(BaseModel):
 
 
 class Difference(BaseModel):
-    """`size` is the other side minus the bot, in standard deviations of a run.
+    """`size` is the other group minus the bot, in standard deviations of a run.
 
     `moved_by` has the clear effects, largest first, and is null if none were measured.
     """
@@ -72,8 +72,8 @@ class VerbComparison(BaseModel):
 
     verb: str
     levels: list[int]
-    sides: tuple[Side, Side]
-    windows: list[Window]
+    sides: tuple[GroupSummary, GroupSummary]
+    windows: list[TimeWindow]
     shared_seconds: float
     differences: list[Difference]
     sensitivity_runs: int

@@ -1,8 +1,7 @@
 """`compare`: recorded runs, or a second bot, against a bot on the same deals."""
 
-import random
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,21 +14,26 @@ from calibrate.kit.profiles import BOT, PARAMETERS
 from calibrate.kit.verb import AnyVerb, Verb
 from calibrate.measure.progress import progress
 from calibrate.measure.runner import Workers
-from calibrate.plan import by_verb
+from calibrate.plan import LevelPlan, by_verb
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
-from calibrate.replay.compare import summary
+from calibrate.replay.compare import runs
 from calibrate.replay.compare.decisions import compare_decisions
-from calibrate.replay.compare.measures import SAMPLES_A_SECOND, Trace
+from calibrate.replay.compare.differences import (
+    effects_of,
+    ranked_differences,
+    run_values,
+    shared_samples,
+)
+from calibrate.replay.compare.measures import SAMPLES_A_SECOND, RunTrace
 from calibrate.replay.compare.result import Comparison, Decisions, Effect, VerbComparison
-from calibrate.replay.compare.sensitivity import effects_of
-from calibrate.replay.compare.sides import Bot, Fixture, name_of, recorded_runs, spread
+from calibrate.replay.loaded_game import LoadedGame, isolating_game_code
 from calibrate.replay.recording import REPLAYS_FOLDER
-from calibrate.replay.workshop import Workshop, running_the_game
+from calibrate.replay.trial import check_range
 
 MOST_TRIALS = 10_000
 # Each use has a block of seeds of its own, far from the small ones that people type.
-BOT_SEEDS, RIVAL_SEEDS, SENSITIVITY_SEEDS = (block << 24 for block in (64, 65, 66))
+BOT_SEEDS, SECOND_BOT_SEEDS, SENSITIVITY_SEEDS = (block << 24 for block in (64, 65, 66))
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,9 @@ class Sampling:
     window_seconds: float = 5
 
     def __post_init__(self) -> None:
-        limits = (
-            ("--trials", self.trials, 2, MOST_TRIALS),
-            ("--sensitivity-trials", self.sensitivity_trials, 0, MOST_TRIALS),
-            ("--window", self.window_seconds, 0.5, 120),
-        )
-        for option, value, least, most in limits:
-            if not least <= value <= most:
-                raise InputError(f"{option}: should be from {least} to {most:,}, not {value}.")
+        check_range("--trials", self.trials, 2, MOST_TRIALS)
+        check_range("--sensitivity-trials", self.sensitivity_trials, 0, MOST_TRIALS)
+        check_range("--window", self.window_seconds, 0.5, 120)
 
 
 def compare(
@@ -68,143 +67,131 @@ def compare(
     `bot` is the `module:object` of a verb that differs from the game's only in its bot.
     """
     if recordings and (against or bot):
-        raise InputError("--against and --bot name a second bot in place of recordings. Drop one.")
-    with running_the_game():
-        workshop = Workshop.open(project, "Comparing")
+        raise InputError("Give either recordings or a second bot (--against, --bot), not both.")
+    with isolating_game_code():
+        loaded = LoadedGame.require(project, "Comparing")
         for option, name in (("--profile", profile), ("--against", against)):
             if name:
-                workshop.plan.check_profile(name, option)
-        study = _Study(workshop, profile, sampling or Sampling(), workers or Workers())
-        skipped: list[str] = []
+                loaded.plan.check_profile(name, option)
+        tuning = project.config.tune
+        profiles = {verb: profile or tuning.for_verb(verb).profile for verb in loaded.game.verbs}
+        comparer = _Comparer(loaded, profiles, sampling or Sampling(), workers or Workers())
         if against or bot:
-            verbs = study.of_bots(against, bot, levels)
-        else:
-            verbs = study.of_recordings(recordings, levels, skipped)
-    return Comparison(game=workshop.game.name, verbs=verbs, skipped=skipped)
+            return comparer.with_second_bot(loaded.plan.select(levels), against, bot)
+        chosen = None if levels is None else {one.number for one in loaded.plan.select(levels)}
+        return comparer.with_recordings(recordings, chosen)
 
 
 @dataclass(frozen=True)
-class _Study:
-    workshop: Workshop
-    profile: str | None
+class _Comparer:
+    """`profiles` names the first bot's profile on each verb."""
+
+    loaded: LoadedGame
+    profiles: Mapping[str, str]
     sampling: Sampling
     workers: Workers
 
-    def of_recordings(
-        self, paths: Sequence[Path], levels: LevelSet | str | None, skipped: list[str]
-    ) -> list[VerbComparison]:
-        workshop, folder = self.workshop, self.workshop.project.root / REPLAYS_FOLDER
-        chosen = None if levels is None else {one.number for one in workshop.plan.select(levels)}
+    def with_recordings(self, paths: Sequence[Path], levels: set[int] | None) -> Comparison:
+        game, folder = self.loaded.game, self.loaded.root / REPLAYS_FOLDER
         paths = paths or ([folder] if folder.is_dir() else [])
-        runs = list(recorded_runs(workshop, paths, chosen, skipped))
-        if not runs:
+        recorded, skipped = runs.recorded_runs(self.loaded, paths, levels)
+        if not recorded:
             raise InputError(
                 f"There is no recording to compare in {', '.join(map(str, paths or [folder]))}"
-                f"{' on those levels' if chosen else ''}. Make some with `calibrate play LEVEL`, "
+                f"{' on those levels' if levels else ''}. Make some with `calibrate play LEVEL`, "
                 "or compare two bots with --against PROFILE."
-                + "".join(f"\n{s}" for s in skipped[:1])
+                + "".join(f"\n{reason}" for reason in skipped[:1])
             )
-        name, comparisons = name_of([run.recording for run in runs]), []
-        for verb in workshop.game.verbs.values():
-            if own := [run for run in runs if run.recording.verb == verb.name]:
-                fixtures, traces = [run.fixture for run in own], [run.trace for run in own]
-                comparisons.append(self._verb(self._bot(verb), fixtures, name, traces))
-        return comparisons
+        name, verbs = runs.group_name([run.recording for run in recorded]), []
+        for verb in game.verbs.values():
+            if own := [run for run in recorded if run.recording.verb == verb.name]:
+                setups, traces = [run.level for run in own], [run.trace for run in own]
+                verbs.append(self._compare_verb(self._bot(verb), setups, name, traces))
+        return Comparison(game=game.name, verbs=verbs, skipped=skipped)
 
-    def of_bots(
-        self, against: str | None, code: str | None, levels: LevelSet | str | None
-    ) -> list[VerbComparison]:
-        game, comparisons = self.workshop.game, []
-        level_plans = by_verb(self.workshop.plan.select(levels))
+    def with_second_bot(
+        self, levels: Sequence[LevelPlan], against: str | None, code: str | None
+    ) -> Comparison:
+        game, levels_of, verbs = self.loaded.game, by_verb(levels), []
         variant = self._variant(code) if code else None
-        if variant and variant.name not in level_plans:
-            raise InputError(f"--levels: none is a level of {variant.name}, which --bot plays.")
-        for name in [variant.name] if variant else level_plans:
+        if variant and variant.name not in levels_of:
+            raise InputError(
+                f"--levels: --bot plays only {variant.name} levels, and none of these is one."
+            )
+        for name in [variant.name] if variant else levels_of:
             limits, verb = game.progression.limits, game.verbs[name]
-            fixtures = [
-                Fixture(one.number, game.stage(one.deal).setup, limits) for one in level_plans[name]
+            setups = [
+                runs.LevelSetup(one.number, game.stage(one.deal).setup, limits)
+                for one in levels_of[name]
             ]
-            ours, rival = self._bot(verb), self._bot(variant or verb, against, code)
-            if rival.name == ours.name:
+            first, second = self._bot(verb), self._bot(variant or verb, against, code)
+            if second.name == first.name:
                 raise InputError(
-                    f"--against: both sides are the {ours.name}. Name another profile."
+                    f"--against: would compare the {first.name} with itself. Name another profile."
                 )
-            traces = rival.play(spread(fixtures, self.sampling.trials, RIVAL_SEEDS))
-            decisions = self._decisions(ours, rival, fixtures)
-            comparisons.append(self._verb(ours, fixtures, rival.name, traces, decisions))
-        return comparisons
+            traces = second.play(runs.assign_seeds(setups, self.sampling.trials, SECOND_BOT_SEEDS))
+            trials = runs.assign_seeds(setups, self.sampling.trials, BOT_SEEDS)
+            decisions = compare_decisions(first, second, trials, self.loaded.root)
+            verbs.append(self._compare_verb(first, setups, second.name, traces, decisions))
+        return Comparison(game=game.name, verbs=verbs, skipped=[])
 
-    def _bot(self, verb: AnyVerb, profile: str | None = None, code: str | None = None) -> Bot:
-        tuned_against = self.workshop.project.config.tune.for_verb(verb.name).profile
-        profile = profile or self.profile or tuned_against
+    def _bot(self, verb: AnyVerb, profile: str | None = None, code: str | None = None) -> runs.Bot:
+        profile = profile or self.profiles[verb.name]
         name = f"{profile} bot" + (f" of {code}" if code else "")
-        return Bot(name, self.workshop.engine(verb), self.workshop.game.profile(profile))
+        return runs.Bot(name, self.loaded.engine(verb), self.loaded.game.profile(profile))
 
     def _variant(self, code: str) -> AnyVerb:
         found = load_object(code, "--bot") if re.fullmatch(r"\w+(\.\w+)*:\w+", code) else None
-        usual = self.workshop.game.verbs.get(found.name) if isinstance(found, Verb) else None
+        usual = self.loaded.game.verbs.get(found.name) if isinstance(found, Verb) else None
         if not isinstance(found, Verb) or usual is None:
             raise InputError(
-                f"--bot {code}: should be `module:object`, naming one of the game's verbs with "
-                "another bot, as `dataclasses.replace(VERB, bot=...)` makes."
+                f"--bot {code}: should be `module:object`, naming a copy of a level type with "
+                "another bot. Make one with `dataclasses.replace(VERB, bot=...)`."
             )
-        if self.workshop.rules(found) != self.workshop.rules(usual):
+        if self.loaded.rules(found) != self.loaded.rules(usual):
             raise InputError(
                 f"--bot {code}: has other rules than {usual.name}. Change only its bot."
             )
         return found
 
-    def _decisions(self, ours: Bot, rival: Bot, fixtures: Sequence[Fixture]) -> Decisions | None:
-        if not ours.profile.source == rival.profile.source == BOT:
-            return None
-        trials = spread(fixtures, self.sampling.trials, BOT_SEEDS)
-        # Only the first few are played, and they should not all be of the first level.
-        random.Random(0).shuffle(trials)
-        return compare_decisions(ours, rival, trials, self.workshop.project.root)
-
-    def _verb(
+    def _compare_verb(
         self,
-        bot: Bot,
-        fixtures: Sequence[Fixture],
+        bot: runs.Bot,
+        setups: Sequence[runs.LevelSetup],
         name: str,
-        theirs: Sequence[Trace],
+        theirs: Sequence[RunTrace],
         decisions: Decisions | None = None,
     ) -> VerbComparison:
-        ours = bot.play(spread(fixtures, self.sampling.trials, BOT_SEEDS))
-        shared = summary.shared_samples(ours, theirs)
-        probes = spread(fixtures, self.sampling.sensitivity_trials, SENSITIVITY_SEEDS)
-        probes = probes if bot.profile.source == BOT else []
-        effects = self._sensitivity(bot, probes, shared) if probes else []
+        ours = bot.play(runs.assign_seeds(setups, self.sampling.trials, BOT_SEEDS))
+        shared = shared_samples(ours, theirs)
+        varied = runs.assign_seeds(setups, self.sampling.sensitivity_trials, SENSITIVITY_SEEDS)
+        varied = varied if bot.profile.source == BOT else []
+        effects = self._sensitivity(bot, varied, shared) if varied else []
         span = round(self.sampling.window_seconds * SAMPLES_A_SECOND)
-        windows = (
-            *summary.windows_of(bot.name, ours, span),
-            *summary.windows_of(name, theirs, span),
-        )
+        windows = (*runs.windows_of(bot.name, ours, span), *runs.windows_of(name, theirs, span))
         # The bot's runs answer the others' in order, and endings are compared on the same deals.
         abandoned = [trace.ending.outcome == "abandoned" for trace in theirs]
         values = (
-            summary.run_values(ours, shared, np.repeat(abandoned, len(ours) // len(theirs))),
-            summary.run_values(theirs, shared, abandoned),
+            run_values(ours, shared, np.repeat(abandoned, len(ours) // len(theirs))),
+            run_values(theirs, shared, abandoned),
         )
         return VerbComparison(
             verb=bot.verb.name,
-            levels=sorted({fixture.level for fixture in fixtures}),
-            sides=(summary.side_of(bot.name, ours), summary.side_of(name, theirs)),
+            levels=sorted({level.level for level in setups}),
+            sides=(runs.summarise_group(bot.name, ours), runs.summarise_group(name, theirs)),
             windows=sorted(windows, key=lambda window: window.start_seconds),
             shared_seconds=shared / SAMPLES_A_SECOND,
-            differences=summary.ranked(*values, effects),
-            sensitivity_runs=len(probes),
+            differences=ranked_differences(*values, effects),
+            sensitivity_runs=len(varied),
             sensitivity=effects,
             decisions=decisions,
         )
 
-    def _sensitivity(
-        self, bot: Bot, trials: Sequence[tuple[Fixture, int]], samples: int
-    ) -> list[Effect]:
+    def _sensitivity(self, bot: runs.Bot, trials: runs.SeededLevels, samples: int) -> list[Effect]:
         # Threads share the loaded game, and both the loop and NumPy let go of the interpreter.
         parallel = Parallel(self.workers.jobs or -1, backend="threading", return_as="generator")
         jobs = (delayed(effects_of)(name, bot, trials, samples) for name in PARAMETERS)
-        label, effects = f"Varying the {bot.name} on {bot.verb.name}", []
+        label, effects = f"Varying the {bot.name}'s parameters on {bot.verb.name}", []
         with progress(label, len(PARAMETERS), shown=self.workers.show_progress) as advance:
             for found in parallel(jobs):
                 effects += found

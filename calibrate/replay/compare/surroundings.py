@@ -1,7 +1,5 @@
 """How near danger is, and how much of the way out is open, on many frames at once."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,18 +14,13 @@ DIRECTIONS = 36
 PROBES_A_DIRECTION = 5
 
 
-class Surroundings(NamedTuple):
-    """One value a frame. `nearest` is NaN where there is no danger on screen."""
-
-    nearest: Floats
-    nearby: Floats
-    open_degrees: Floats
-
-
 def surroundings(
     players: Bodies, bodies: Bodies, frames: NDArray[np.intp], setup: Setup
-) -> Surroundings:
-    """`players` has one body a frame, and `frames` says which frame each of `bodies` is in."""
+) -> tuple[Floats, Floats, Floats]:
+    """By frame: the nearest danger (NaN with none on screen), those nearby, and the open degrees.
+
+    `players` has one body a frame, and `frames` says which frame each of `bodies` is in.
+    """
     is_danger = np.isin(bodies["role"], (HAZARD, WALL))
     bodies, frames = bodies[is_danger], frames[is_danger]
     is_shown = _is_on_screen(bodies, setup)
@@ -51,7 +44,7 @@ def surroundings(
     )
     nearby = np.bincount(frames[near], minlength=len(players)).astype(float)
     open_degrees = _longest_run(~blocked).astype(float) * (360 / DIRECTIONS)
-    return Surroundings(nearest, nearby, open_degrees)
+    return nearest, nearby, open_degrees
 
 
 def distances(bodies: Bodies, xs: Floats, ys: Floats) -> Floats:

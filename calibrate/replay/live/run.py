@@ -10,16 +10,15 @@ from pydantic import BaseModel
 
 from calibrate.errors import InputError
 from calibrate.project.folder import Project
-from calibrate.replay.live.logbook import Entry, Logbook
-from calibrate.replay.live.sitting import Sitting
+from calibrate.replay.live.session import AttemptLog, PlayedAttempt, PlaySession
+from calibrate.replay.loaded_game import LoadedGame, isolating_game_code
 from calibrate.replay.recording import Player
-from calibrate.replay.workshop import Workshop, running_the_game
 
 
 class Played(BaseModel):
     """`telemetry` is the file that has the attempts, and is null if there were none."""
 
-    attempts: list[Entry]
+    attempts: list[PlayedAttempt]
     telemetry: Path | None
 
 
@@ -30,18 +29,18 @@ def play(project: Project, level: int, *, player: str = "player") -> Played:
         raise InputError(
             f"--player: should be up to 40 letters, digits and spaces, not {player!r:.60}."
         )
-    logbook = Logbook(project.root)
-    with running_the_game():
+    log = AttemptLog(project.root)
+    with isolating_game_code():
         # The game comes first: nobody should install pygame only to hear that it is of no use.
-        workshop = Workshop.open(project, "Playing")
+        loaded = LoadedGame.require(project, "Playing")
         if not find_spec("pygame"):
-            raise InputError("Playing needs the `play` extra. Run `pip install pygame-ce`.")
+            raise InputError("Playing needs pygame to open a window. Run `pip install pygame-ce`.")
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-        from calibrate.replay.live.window import Window
+        from calibrate.replay.live.window import GameWindow
 
-        first = workshop.plan.level(level)
-        deals = [one.deal for one in workshop.plan.levels if one.number >= level]
-        with closing(Window(workshop.game.name, workshop.game.stage(first.deal).setup)) as window:
-            who = Player(kind="script" if window.is_unseen else "person", name=player)
-            window.run(Sitting(workshop, deals, who, logbook))
-    return Played(attempts=logbook.entries, telemetry=logbook.path if logbook.entries else None)
+        first = loaded.plan.level(level)
+        deals = [one.deal for one in loaded.plan.levels if one.number >= level]
+        with closing(GameWindow(loaded.game.name, loaded.game.stage(first.deal).setup)) as window:
+            who = Player(kind="script" if window.is_headless else "person", name=player)
+            window.run(PlaySession(loaded.game, deals, who, log))
+    return Played(attempts=log.attempts, telemetry=log.path if log.attempts else None)

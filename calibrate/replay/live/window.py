@@ -10,24 +10,24 @@ from calibrate.errors import InputError
 from calibrate.kit.geometry import Point
 from calibrate.kit.run import TICKS_A_SECOND
 from calibrate.kit.verb import Setup
-from calibrate.replay.drawing import NIGHT, Painter
-from calibrate.replay.live.sitting import Phase, Sitting
-from calibrate.replay.live.thumb import Thumb
+from calibrate.replay.drawing import BACKGROUND, Painter
+from calibrate.replay.live.controls import Controls
+from calibrate.replay.live.session import Phase, PlaySession
 
 SHARE_OF_DESKTOP = 0.85
-UNSEEN_DRIVERS = ("dummy", "offscreen")
+HEADLESS_DRIVERS = ("dummy", "offscreen")
 # Above this width smoothing would cost frames, and the pixels are small enough without it.
 WIDEST_SMOOTHED_PIXELS = 560
 
 
-class Window:
+class GameWindow:
     """Shows the field as large as fits. The level is built at the design width all the same."""
 
     def __init__(self, title: str, setup: Setup) -> None:
         try:
             pygame.display.init()
             # With no screen, SDL falls back on a window that nobody could see or close.
-            if self.is_unseen and not os.environ.get("SDL_VIDEODRIVER"):
+            if self.is_headless and not os.environ.get("SDL_VIDEODRIVER"):
                 raise pygame.error("there is no screen")
             width, height = pygame.display.get_desktop_sizes()[0]
             size = Painter.fitting(setup, width, int(height * SHARE_OF_DESKTOP)).size
@@ -38,58 +38,58 @@ class Window:
         self._setup = setup
 
     @property
-    def is_unseen(self) -> bool:
-        return pygame.display.get_driver() in UNSEEN_DRIVERS
+    def is_headless(self) -> bool:
+        return pygame.display.get_driver() in HEADLESS_DRIVERS
 
     def close(self) -> None:
         pygame.display.quit()
 
-    def run(self, sitting: Sitting) -> None:
+    def run(self, session: PlaySession) -> None:
         """Until the player quits. However it ends, an attempt under way is kept."""
         clock = pygame.time.Clock()
         try:
             with suppress(KeyboardInterrupt):
-                while self._frame(sitting, clock.tick(TICKS_A_SECOND) / 1000):
-                    self._show(sitting)
+                while self._frame(session, clock.tick(TICKS_A_SECOND) / 1000):
+                    self._show(session)
         finally:
-            sitting.finish()
+            session.finish()
 
-    def _frame(self, sitting: Sitting, elapsed_seconds: float) -> bool:
+    def _frame(self, session: PlaySession, elapsed_seconds: float) -> bool:
         """Answer the events, then play the time that has passed. False once the player quits."""
         for event in pygame.event.get():
             if _is_quit(event):
                 return False
-            self._handle(event, sitting)
-        sitting.advance(elapsed_seconds)
+            self._handle(event, session)
+        session.advance(elapsed_seconds)
         return True
 
-    def _handle(self, event: pygame.event.Event, sitting: Sitting) -> None:
+    def _handle(self, event: pygame.event.Event, session: PlaySession) -> None:
         key = pygame.key.name(event.key) if event.type in (pygame.KEYDOWN, pygame.KEYUP) else ""
         confirms = key == "space" or getattr(event, "button", None) == pygame.BUTTON_LEFT
         if event.type == pygame.KEYDOWN and key in ("r", "n"):
-            sitting.go(1 if key == "n" else 0)
-        elif sitting.phase == Phase.PLAYING:
-            self._steer(event, key, sitting.thumb)
+            session.restart(1 if key == "n" else 0)
+        elif session.phase == Phase.PLAYING:
+            self._steer(event, key, session.controls)
         elif confirms and event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN):
-            sitting.press()
+            session.press()
         elif confirms:
-            sitting.release()
+            session.release()
         elif key:
-            sitting.thumb.rest_on(key, is_down=event.type == pygame.KEYDOWN)
+            session.controls.set_key_before_run(key, is_down=event.type == pygame.KEYDOWN)
 
-    def _steer(self, event: pygame.event.Event, key: str, thumb: Thumb) -> None:
+    def _steer(self, event: pygame.event.Event, key: str, controls: Controls) -> None:
         """SDL reports a touch as the mouse too."""
         match event.type:
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
-                thumb.press(self._in_world(event.pos))
+                controls.press(self._in_world(event.pos))
             case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
-                thumb.release()
+                controls.release()
             case pygame.MOUSEMOTION:
-                thumb.move(self._in_world(event.pos))
+                controls.move(self._in_world(event.pos))
             case pygame.KEYDOWN:
-                thumb.key_down(key)
+                controls.key_down(key)
             case pygame.KEYUP:
-                thumb.key_up(key)
+                controls.key_up(key)
 
     def _layout(self) -> tuple[Painter, tuple[int, int]]:
         """The painter for the window as it is now, and the corner at which its picture goes."""
@@ -103,11 +103,11 @@ class Window:
         painter, (left, top) = self._layout()
         return painter.to_world(pixel[0] - left, pixel[1] - top)
 
-    def _show(self, sitting: Sitting) -> None:
+    def _show(self, session: PlaySession) -> None:
         painter, corner = self._layout()
-        picture = painter.paint(*sitting.view())
+        picture = painter.paint(*session.view())
         if surface := pygame.display.get_surface():
-            surface.fill(NIGHT)
+            surface.fill(BACKGROUND)
             surface.blit(pygame.image.frombuffer(picture.tobytes(), picture.size, "RGB"), corner)
         pygame.display.flip()
 

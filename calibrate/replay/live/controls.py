@@ -26,7 +26,7 @@ _HINTS = {
 }
 
 
-class Thumb:
+class Controls:
     """Events come at any time. A press waits for a tick of its own, so that none is lost."""
 
     def __init__(self, stage: Stage) -> None:
@@ -64,7 +64,7 @@ class Thumb:
     def release(self) -> None:
         self._pointer = None
 
-    def rest_on(self, key: str, *, is_down: bool) -> None:
+    def set_key_before_run(self, key: str, *, is_down: bool) -> None:
         """Before the run a key is no input, but one that is still held steers from the start."""
         (self._keys.add if is_down else self._keys.discard)(key)
 
