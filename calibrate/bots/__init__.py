@@ -1,0 +1,41 @@
+"""The built-in bot. It knows a game's rules, and nothing of projects or processes.
+
+    bot = RulesBot(PythonSimulator(rules, deal))
+    trials = bot.play("median", seeds)
+    solution = bot.solve()
+
+A game in another language implements `Simulator`. A bot serves one deal, and may hold some
+hundreds of megabytes, so keep only the last one or two.
+"""
+
+from calibrate.bots.bot import MOST_STATES, RulesBot
+from calibrate.bots.dice import WatchedDice
+from calibrate.bots.keys import contents
+from calibrate.bots.profiles import PARAMETERS, PROFILE_PARAMETERS, PROFILES, Parameter
+from calibrate.bots.python_simulator import REQUIRED_METHODS, PythonSimulator
+from calibrate.bots.results import OUT_OF_BUDGET, UNSOLVABLE, Playthrough, Solution, Turn
+from calibrate.bots.simulator import Position, Simulator
+
+# Part of every fingerprint. Raise it whenever any trial would play differently.
+BEHAVIOUR_VERSION = 1
+
+__all__ = [
+    "BEHAVIOUR_VERSION",
+    "MOST_STATES",
+    "OUT_OF_BUDGET",
+    "PARAMETERS",
+    "PROFILES",
+    "PROFILE_PARAMETERS",
+    "REQUIRED_METHODS",
+    "UNSOLVABLE",
+    "Parameter",
+    "Playthrough",
+    "Position",
+    "PythonSimulator",
+    "RulesBot",
+    "Simulator",
+    "Solution",
+    "Turn",
+    "WatchedDice",
+    "contents",
+]

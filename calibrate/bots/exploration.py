@@ -1,0 +1,110 @@
+"""A bounded search of the states that can be reached from one start."""
+
+import heapq
+from collections import deque
+from collections.abc import Iterator
+
+from calibrate.bots.graph import StateGraph
+from calibrate.bots.simulator import Position
+
+# A move that rolls the dice is tried on these seeds, which have nothing to do with any trial's.
+CHANCE_SEEDS = range(1, 13)
+STEPS_PER_STATE = 12
+# With chance, the same search learns less and has to take many more steps.
+COST_OF_CHANCE = 8
+LARGEST_BATCH = 256
+
+
+class Exploration:
+    """Breadth first, and then by progress if that found no win.
+
+    `successors` has, for each expanded state and each of its moves, where that was seen to lead.
+    No line of `searched_depth` moves or fewer has been missed.
+    """
+
+    def __init__(self, graph: StateGraph, start: Position, most_states: int) -> None:
+        self.start, self._graph = start, graph
+        self.positions = {start.state: start}
+        self.successors: dict[int, list[tuple[Position, ...]]] = {}
+        self.met_chance = False
+        self.met_win = start.outcome == "cleared"
+        self._new = self._repeated = 0
+        frontier = self._search_by_depth(most_states)
+        self.searched_depth = frontier[0][1] if frontier else float("inf")
+        if frontier and not self.met_win and not self.met_chance:
+            self._search_by_progress([position for position, _ in frontier], most_states)
+
+    def _search_by_depth(self, most_states: int) -> deque[tuple[Position, int]]:
+        frontier = deque([] if self.start.outcome else [(self.start, 0)])
+        least_states = enough = most_states // 15
+        while frontier and self._can_afford(most_states):
+            # Where lines seldom meet again, the states are too many to be worth listing.
+            if self._new > least_states + self._repeated:
+                break
+            if not self.met_win:
+                enough = least_states + 3 * len(self.positions)
+            elif len(self.positions) > enough:
+                break
+            size = min(self._batch_size(), len(frontier))
+            depths = {position.state: depth for position, depth in _take(frontier, size)}
+            frontier += ((child, depths[parent] + 1) for parent, child in self._expand([*depths]))
+        return frontier
+
+    def _search_by_progress(self, frontier: list[Position], most_states: int) -> None:
+        heap = [(-promise(found), order, found.state) for order, found in enumerate(frontier)]
+        heapq.heapify(heap)
+        last, order = min(2 * len(self.positions), 3 * most_states // 2), len(heap)
+        while heap and not self.met_win and len(self.positions) < last:
+            if not self._can_afford(2 * most_states):
+                break
+            size = min(self._batch_size() // 16 + 1, len(heap))
+            for _, child in self._expand([heapq.heappop(heap)[2] for _ in range(size)]):
+                order += 1
+                heapq.heappush(heap, (-promise(child), order, child.state))
+
+    def _can_afford(self, states: int) -> bool:
+        steps = self._new + self._repeated
+        return len(self.positions) < states and steps < STEPS_PER_STATE * states
+
+    def _batch_size(self) -> int:
+        """Small at first, so that the last batch overshoots a budget by little."""
+        return min(len(self.successors) // 4 + 1, LARGEST_BATCH)
+
+    def _expand(self, states: list[int]) -> list[tuple[int, Position]]:
+        """Try every move, and return each new state that is still in play, after its parent."""
+        counts = self._graph.count_moves(states)
+        steps = [
+            (state, move, CHANCE_SEEDS[0])
+            for state, count in zip(states, counts, strict=True)
+            for move in range(count)
+        ]
+        firsts = self._graph.step(steps)
+        rolled = [step for step, first in zip(steps, firsts, strict=True) if first.chance]
+        again = [(state, move, seed) for state, move, _ in rolled for seed in CHANCE_SEEDS[1:]]
+        others = iter(self._graph.step(again))
+        self.met_chance |= bool(rolled)
+        self.successors.update((state, []) for state in states)
+        found = []
+        for (state, _, _), first in zip(steps, firsts, strict=True):
+            ends = (first, *(next(others) for _ in CHANCE_SEEDS[1:])) if first.chance else (first,)
+            self.successors[state].append(ends)
+            cost = COST_OF_CHANCE if first.chance else 1
+            for end in ends:
+                if end.state in self.positions:
+                    self._repeated += cost
+                    continue
+                self._new += cost
+                self.positions[end.state] = end
+                self.met_win |= end.outcome == "cleared"
+                if not end.outcome:
+                    found.append((state, end))
+        return found
+
+
+def promise(position: Position) -> float:
+    """How good a state looks: its progress, or its score in a game that has only that."""
+    return position.progress if position.progress is not None else position.score or 0.0
+
+
+def _take(queue: deque[tuple[Position, int]], count: int) -> Iterator[tuple[Position, int]]:
+    return (queue.popleft() for _ in range(count))
