@@ -64,8 +64,8 @@ def _replay(level: LevelPlan, sampler: Sampler, count: int, record: bool) -> _Re
     forwards = request(level, count, record=record)
     original, repeated = sampler.play_afresh(forwards), sampler.play_afresh(forwards)
     backwards = sampler.play_afresh(forwards.model_copy(update={"seeds": forwards.seeds[::-1]}))
-    columns = {name: column[::-1] for name, column in backwards if column}
-    return _Repeats(original, repeated, Trials(**columns))
+    columns = {name: column[::-1] for name, column in backwards.columns().items()}
+    return _Repeats(original, repeated, Trials.of_columns(columns))
 
 
 def depends_on_input(context: CheckContext) -> CheckOutput:
@@ -106,7 +106,7 @@ def _ends_alike(level: LevelPlan, sampler: Sampler, count: int) -> bool:
 
 
 def _all_alike(trials: Trials) -> bool:
-    return all(column.count(column[0]) == len(column) for _, column in trials if column)
+    return all(column.count(column[0]) == len(column) for column in trials.columns().values())
 
 
 def _verbs_alike(

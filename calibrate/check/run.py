@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from calibrate.check import content, determinism, endings, first_timer, safety, skill, width
+from calibrate.check import content, determinism, endings, first_timer, rules, safety, skill, width
 from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding
 from calibrate.check.result import Check, Conformance
+from calibrate.games.interface import RULES
 from calibrate.games.launch import NoLevels
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import resolve, stale_levels
@@ -40,7 +41,7 @@ def check(
         plan = resolve(project, runner.description)
         chosen = plan.select(levels)
         context = CheckContext(runner, plan, chosen, project.config.check)
-        checks = [_run(name, context) for name in CHECKS]
+        checks = _run_all(context)
     result = Conformance(
         game=plan.game.name,
         levels=context.count(level.number for level in chosen),
@@ -54,14 +55,22 @@ def check(
     return result
 
 
-def _run(name: str, context: CheckContext) -> Check:
+def _run_all(context: CheckContext) -> list[Check]:
+    """The built-in bot refuses to play broken rules, so nothing else can be checked on them."""
+    checks = [_run("rules", rules.rules, context)] if context.can(RULES) else []
+    if checks and checks[0].findings:
+        return checks + [Check(name=name, skipped="mend the rules first") for name in CHECKS]
+    return checks + [_run(name, one, context) for name, one in CHECKS.items()]
+
+
+def _run(name: str, one: Callable[[CheckContext], CheckOutput], context: CheckContext) -> Check:
     """A level on which the game fails is a finding of the check that it failed in."""
     before = context.runner.failures
     try:
-        done = CHECKS[name](context)
+        done = one(context)
     except CheckSkipped as reason:
         return Check(name=name, skipped=str(reason))
-    failed = [one.level for one in context.runner.failures if one not in before]
+    failed = [failure.level for failure in context.runner.failures if failure not in before]
     problem, cause = "the game fails on it", "its error is given at the end"
     findings = [finding(context.plan.by_level[number], problem, cause) for number in failed]
     return Check(

@@ -3,15 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 
+from calibrate.bots import OUT_OF_BUDGET, UNSOLVABLE
 from calibrate.check.context import CheckContext, CheckOutput, finding
+from calibrate.check.result import Figures
 from calibrate.games import Deal
-from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE
+from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE, RULES
 from calibrate.measure.guards import GUARD_TRIALS, Guards
 from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan
+from calibrate.project.level_set import name_levels
 
 Guard = Callable[[Guards, Sampler, Deal], Result]
+SOLVER_CAUSES = {
+    UNSOLVABLE: "proved to have no solution",
+    OUT_OF_BUDGET: "unknown: too many states to search",
+}
+LOST_TO_CHANCE = "unknown: lost a game of chance or hidden state"
 
 
 def needs_input(context: CheckContext) -> CheckOutput:
@@ -41,12 +50,34 @@ def clearable(context: CheckContext) -> CheckOutput:
     seeds = _guard_each(context, "Playing with the perfect bot", Guards.unclearable_seed)
     problem = f"the perfect bot loses all {GUARD_TRIALS} of its trials"
     cause = "the level is impossible, or the bot cannot handle something in it"
+    figures = []
+    if context.can(RULES):
+        problem = "it has no solution: the solver tried every line of play"
+        cause = "the generator can build a level that cannot be won, or the move limit is too low"
+        figures.append(_solver_verdicts(context))
     findings = [
         finding(context.plan.by_level[number], problem, cause, seed=seed, profile=PERFECT_PROFILE)
         for number, seed in seeds.items()
         if seed
     ]
-    return CheckOutput(seeds, findings)
+    return CheckOutput(seeds, findings, figures)
+
+
+def _solver_verdicts(context: CheckContext) -> Figures:
+    """A level that the solver could not settle passes, and must not be taken for a solved one."""
+    verdicts = context.each("Solving", _solver_verdict)
+    rows = [
+        [words, str(len(levels)), name_levels(levels, most_spans=6)]
+        for words in ("won", *SOLVER_CAUSES.values(), LOST_TO_CHANCE)
+        if (levels := [number for number in verdicts if verdicts[number] == words])
+    ]
+    return Figures(title="What the solver found", header=["", "count", "where"], rows=rows)
+
+
+def _solver_verdict(level: LevelPlan, sampler: Sampler) -> str:
+    trial = sampler.trials(Series.of(level.deal, Purpose.GUARD, PERFECT_PROFILE), 1)
+    [cause] = trial.causes or [None]
+    return "won" if trial.clears else SOLVER_CAUSES.get(str(cause), LOST_TO_CHANCE)
 
 
 def assertions(context: CheckContext) -> CheckOutput:

@@ -76,14 +76,17 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     if listed := [one for one in result.levels if every_level or one.verdict != "in_band"]:
         header = "level", "type", "verdict", "rate", "95% interval", "band", "trials", ""
         yield columns(header, map(_row, listed))
+    if any(one.medians.keys() - {"progress"} for one in listed):
+        yield _medians(listed, estimated=result.seconds_are_estimates)
     doubtful = (one for one in listed if one.verdict != "in_band")
     if commands := [f"  {printable(command)}" for one in doubtful if (command := _replay(one))]:
         yield "\n".join(("To see a trial that the bot lost:", *commands))
     if result.far_out:
         yield f"Over ten points outside the band: {name_levels(result.far_out, most_spans=total)}."
     if mistimed := [one for one in result.levels if one.duration]:
+        median = "estimated median" if result.seconds_are_estimates else "median"
         yield "A clear takes too long, or too little:\n" + columns(
-            ("level", "type", "median", "should be"), map(_duration_row, mistimed)
+            ("level", "type", median, "should be"), map(_duration_row, mistimed)
         )
     yield from _staleness(result)
     if result.unexcused:
@@ -127,6 +130,17 @@ def _row(one: "LevelVerdict") -> tuple[object, ...]:
         one.trials,
         note,
     )
+
+
+def _medians(levels: list["LevelVerdict"], *, estimated: bool) -> str:
+    metrics = list(dict.fromkeys(name for one in levels for name in one.medians))
+    names = ("progress when lost" if name == "progress" else name for name in metrics)
+    figures = ((one.level, *map(one.medians.get, metrics), one.seconds) for one in levels)
+    rows = (
+        ["-" if value is None else f"{round(value, 2):.10g}" for value in row] for row in figures
+    )
+    header = "level", *names, "seconds (an estimate)" if estimated else "seconds"
+    return f"A typical clear (medians):\n{columns(header, rows)}"
 
 
 def _duration_row(one: "LevelVerdict") -> tuple[object, ...]:

@@ -1,10 +1,18 @@
 """What the tool asks of a game. Each model is one message of the game protocol."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Annotated, Literal, Protocol, Self
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal, Protocol, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 PROTOCOL_VERSION = 1
 LARGEST_SEED = 2**31 - 1
@@ -12,6 +20,8 @@ LARGEST_SEED = 2**31 - 1
 LARGEST_LEVEL = 2**31 - 1
 
 IDLE_PROFILE, PERFECT_PROFILE = "idle", "perfect"
+# The capability of a game that the built-in bot plays.
+RULES = "rules"
 
 Outcome = Literal["cleared", "died", "stalled", "stuck"]
 # A whole number stays one, so that a move limit of 28 is never shipped as 28.0.
@@ -102,6 +112,7 @@ class Description(_Sparse):
     """The reply to `describe`. `knobs` maps each verb to the knobs that it has.
 
     `profile_parameters` maps each profile to its present value of each of `parameters`.
+    `search_states` bounds the built-in bot's search of one deal, in a game that gives its rules.
     """
 
     protocol: int = PROTOCOL_VERSION
@@ -114,6 +125,8 @@ class Description(_Sparse):
     knobs: dict[str, tuple[Knob, ...]] = {}
     parameters: tuple[Knob, ...] = ()
     profile_parameters: dict[str, dict[str, Number]] = {}
+    search_states: Annotated[int, Field(ge=100, le=1_000_000)] | None = None
+    seconds_are_estimates: bool = False
     levels: tuple[Level, ...]
 
     @field_validator("levels")
@@ -166,6 +179,32 @@ class Trials(Message):
     places: list[tuple[float, float] | None] | None = None
     digests: list[str] | None = None
     events: list[list[Event]] | None = None
+    metrics: dict[str, list[Number]] | None = None
+
+    @field_validator("metrics", mode="wrap")
+    @classmethod
+    def _other_shapes_are_ignored(cls, written: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        """Games were always free to send a key of this name, with anything in it."""
+        try:
+            return validate(written)
+        except ValidationError:
+            return None
+
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, list[Any]]) -> "Trials":
+        """The inverse of `columns`, for lists that are known to be valid."""
+        own: dict[str, Any] = {"outcomes": []}
+        for name, column in columns.items():
+            group, _, metric = name.partition(".")
+            own[group] = own.get(group, {}) | {metric: column} if group == "metrics" else column
+        return cls.model_construct(**own)
+
+    def columns(self) -> dict[str, list[Any]]:
+        """Every list that the game gave, with a metric's as `metrics.NAME`."""
+        own = {name: column for name, column in self if name != "metrics" and column is not None}
+        metrics = (self.metrics or {}).items()
+        count = len(self.outcomes)
+        return own | {f"metrics.{name}": values for name, values in metrics if len(values) == count}
 
     @property
     def clears(self) -> int:

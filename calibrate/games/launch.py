@@ -3,14 +3,17 @@
 import json
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from calibrate.errors import GameError, InputError
-from calibrate.games.interface import Description, with_fingerprints
+from calibrate.games.interface import RULES, Description, Level, Play, with_fingerprints
 from calibrate.games.process import Json, ProcessGame
 from calibrate.games.python import serve_command
+from calibrate.games.rules.game import bot_digest
 from calibrate.project.config import GameSettings
+from calibrate.project.files import validate
 from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
 from calibrate.sources import text_digest
 from calibrate.sources.files import combined_digest, file_digests, matching
@@ -37,7 +40,13 @@ class Launcher:
     def start(self) -> ProcessGame:
         settings = self.settings
         command = settings.command or serve_command(str(settings.python), self._generated())
-        return ProcessGame(command, self.root, settings.timeout_seconds, settings.transport)
+        return ProcessGame(
+            command,
+            self.root,
+            settings.timeout_seconds,
+            settings.transport,
+            runs_bot=not settings.command,
+        )
 
     def describe(self, game: ProcessGame) -> Description:
         """The game's description, with the named sources hashed into every fingerprint."""
@@ -51,11 +60,14 @@ class Launcher:
                 f"The game lists {len(description.levels):,} levels, and the limit is "
                 f"{MOST_LEVELS:,}. List fewer, or split them between projects."
             )
-        if sources is None:
-            return description
-        return with_fingerprints(
-            description, lambda level: text_digest(f"{sources}/{level.fingerprint}".encode())
-        )
+        if sources:
+            description = with_fingerprints(description, partial(_combined, sources))
+        if RULES in description.capabilities:
+            bot = bot_digest(description)
+            return with_fingerprints(
+                description, lambda one: one.fingerprint and _combined(bot, one)
+            )
+        return description
 
     def _generated(self) -> list[Path]:
         """What the tool writes. Were it hashed, every tune would make itself stale."""
@@ -89,6 +101,10 @@ class Launcher:
         )
 
 
+def _combined(digest: str, level: Level) -> str:
+    return text_digest(f"{digest}/{level.fingerprint}".encode())
+
+
 def send(project: Project, request: str) -> tuple[Json, str]:
     """A fresh process's reply to one request, and the end of its standard error."""
     advice = """The request should be a JSON object with an `op`, such as '{"op": "describe"}'"""
@@ -101,5 +117,8 @@ def send(project: Project, request: str) -> tuple[Json, str]:
     message.pop("id", None)
     with closing(Launcher.of(project).start()) as game:
         if message["op"] != "describe":
-            game.describe()
+            description = game.describe()
+            if message["op"] == "play" and RULES in description.capabilities:
+                trials = game.play(validate(message, Play, "The request"))
+                return trials.model_dump(mode="json", exclude_none=True), game.log_tail
         return game.ask(message), game.log_tail

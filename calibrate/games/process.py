@@ -16,6 +16,7 @@ from calibrate.errors import GameError, InputError
 from calibrate.games.child import LONGEST_LINE_BYTES, Child
 from calibrate.games.interface import (
     PROTOCOL_VERSION,
+    RULES,
     Deal,
     Description,
     Inspection,
@@ -24,6 +25,8 @@ from calibrate.games.interface import (
     Trials,
 )
 from calibrate.games.loopback import LoopbackChild
+from calibrate.games.rules import RulesGame
+from calibrate.games.rules.protocol import OPS, RemoteSimulator
 from calibrate.project.files import explain
 
 log = logging.getLogger(__name__)
@@ -43,7 +46,10 @@ class GameHung(GameCrashed):
 
 
 class ProcessGame:
-    """Starts its process at the first request, and again after a failure."""
+    """Starts its process at the first request, and again after a failure.
+
+    If the game gives only its rules, the built-in bot runs here, unless the process `runs_bot`.
+    """
 
     def __init__(
         self,
@@ -51,6 +57,8 @@ class ProcessGame:
         folder: Path,
         timeout_seconds: float,
         transport: Literal["pipe", "tcp"] = "pipe",
+        *,
+        runs_bot: bool = False,
     ) -> None:
         self.command = tuple(command)
         self.folder = folder
@@ -58,6 +66,10 @@ class ProcessGame:
         self._child_type = LoopbackChild if transport == "tcp" else Child
         self._child: Child | None = None
         self._last_id = 0
+        self._runs_bot = runs_bot
+        self._rules: RulesGame | None = None
+        # What the requests of the `rules` capability are for. They cannot be repeated alone.
+        self._purpose: Json = {}
 
     @property
     def running(self) -> bool:
@@ -74,13 +86,26 @@ class ProcessGame:
             found = f"`protocol` {reply['protocol']!r:.40}" if "protocol" in reply else "none"
             problem = f"must answer with `protocol` {PROTOCOL_VERSION}, and gave {found}."
             raise GameError(self._report(request, problem))
-        return self._read(request, reply, Description)
+        description = self._read(request, reply, Description)
+        if RULES not in description.capabilities:
+            return description
+        self._rules = RulesGame(description, self._open, remote=True)
+        return self._rules.describe()
+
+    def rules(self, request: Play) -> RulesGame:
+        """The game's rules, to be stepped through from this process on behalf of `request`."""
+        if self._rules is None:
+            raise GameError(f"The game does not list `{RULES}` in its `capabilities`.")
+        self._purpose = _request("play", request)
+        return self._rules
 
     def play(self, request: Play) -> Trials:
+        if self._rules and not self._runs_bot:
+            return self.rules(request).play(request)
         message = _request("play", request)
         trials = self._read(message, self.ask(message), Trials)
-        for name, column in trials:
-            if column is not None and len(column) != len(request.seeds):
+        for name, column in trials.columns().items():
+            if len(column) != len(request.seeds):
                 problem = f"gave {len(column)} `{name}` for {len(request.seeds)} seeds."
                 raise GameError(self._report(message, problem))
         if request.record and trials.digests is None:
@@ -117,6 +142,12 @@ class ProcessGame:
         if reply.get("bad_input"):
             raise InputError(_as_text(str(error)))
         raise GameError(self._report(request, f"answered with an error: {error!s:.4000}"))
+
+    def _open(self, deal: Deal) -> RemoteSimulator:
+        def ask(request: Json, model: type[Message]) -> Message:
+            return self._read(request, self.ask(request), model)
+
+        return RemoteSimulator(ask, _request("open", deal))
 
     def _start(self) -> Child:
         try:
@@ -164,6 +195,8 @@ class ProcessGame:
             raise GameError(self._report(request, problem)) from error
 
     def _report(self, request: Json, problem: str, skipped: bytes = b"") -> str:
+        if request.get("op") in OPS and self._purpose:
+            request, problem = self._purpose, f"was sent `{request['op']}`, and {problem}"
         lines = [f"{_request_in_words(request)}: the game {problem}"]
         if skipped:
             text = skipped[:200].decode(errors="replace").strip()

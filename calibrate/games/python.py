@@ -19,8 +19,12 @@ from typing import Any, cast
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
+from calibrate.bots import REQUIRED_METHODS
 from calibrate.errors import GameError, InputError
 from calibrate.games.interface import Deal, Description, Game, Play, with_fingerprints
+from calibrate.games.rules import PythonRules
+from calibrate.games.rules.faults import CheckableSimulator
+from calibrate.games.rules.protocol import OPS, RulesServer
 from calibrate.project.files import explain, suggest
 from calibrate.sources.files import SourceWatcher
 from calibrate.sources.modules import import_from
@@ -42,6 +46,7 @@ class PythonGame:
         self._target = target
         self._root = root
         self._game: Game | None = None
+        self._rules = RulesServer(self._simulator)
         import_from(root)
         self._sources = SourceWatcher(root, ignored)
 
@@ -68,7 +73,14 @@ class PythonGame:
             case "prepare":
                 game.prepare(request["verb"])
                 return {}
+            case op if op in OPS:
+                return self._rules.answer(request)
         raise GameError(f"unknown op {request.get('op')!r}")
+
+    def _simulator(self, deal: Deal) -> CheckableSimulator:
+        if not (open_simulator := getattr(self._game, "simulator", None)):
+            raise GameError("it has a `play` of its own, so its rules cannot be stepped through.")
+        return cast(CheckableSimulator, open_simulator(deal))
 
     def _fingerprinted(self, game: Description) -> Description:
         self._sources.watching = False
@@ -83,10 +95,15 @@ def load_game(target: str, root: Path) -> Game:
     key = f"{root / 'calibrate.toml'}: game.python"
     found = load_object(target, key)
     game = found() if isinstance(found, type) else found
-    if not (hasattr(game, "describe") and hasattr(game, "play")):
-        name = target.partition(":")[2]
-        raise InputError(f"{key}: `{name}` is not a game. Give it `describe` and `play`.")
-    return cast(Game, game)
+    if hasattr(game, "describe") and hasattr(game, "play"):
+        return cast(Game, game)
+    if missing := [name for name in ("describe", *REQUIRED_METHODS) if not hasattr(game, name)]:
+        raise InputError(
+            f"{key}: `{target.partition(':')[2]}` is not a game: it has no "
+            f"`{'`, `'.join(missing)}`. Give it `describe`, and either its rules (`start`, "
+            "`moves`, `step` and `outcome`) or a `play` that runs your own bot."
+        )
+    return PythonRules(game, _as_description(cast(Game, game).describe()))
 
 
 def load_object(target: str, key: str) -> object:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from calibrate.bots import UNSOLVABLE
 from calibrate.errors import InputError
 from calibrate.games import Deal, Description, Inspection, Trials
-from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE
+from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE, RULES
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 
@@ -20,6 +21,7 @@ class Guards:
 
     idle: bool
     perfect: bool
+    solver: bool
     assertions: bool
     design_width: float | None
 
@@ -28,6 +30,7 @@ class Guards:
         return cls(
             idle=IDLE_PROFILE in game.profiles,
             perfect=PERFECT_PROFILE in game.profiles,
+            solver=RULES in game.capabilities,
             assertions="inspect" in game.capabilities,
             design_width=game.design_width,
         )
@@ -41,7 +44,7 @@ class Guards:
         if not may_self_clear and self.self_clearing_seed(sampler, deal, in_full=in_full):
             return "it clears itself with no input"
         if self.unclearable_seed(sampler, deal):
-            return "the perfect bot cannot clear it"
+            return "it has no solution" if self.solver else "the perfect bot cannot clear it"
         return None
 
     def built_at_design_width(self, sampler: Sampler, deal: Deal) -> Inspection:
@@ -76,10 +79,17 @@ class Guards:
         return series.seeds(0, MOST_IDLE_TRIALS)[trials.outcomes.index("cleared")]
 
     def unclearable_seed(self, sampler: Sampler, deal: Deal) -> int | None:
-        """A seed on which the perfect bot loses, if it loses on all. One clear proves the deal."""
-        series = Series.of(deal, Purpose.GUARD, PERFECT_PROFILE)
-        if not self.perfect or sampler.hits(series, 1) or sampler.hits(series, GUARD_TRIALS):
+        """A seed on which the perfect bot loses, if it loses on all. One clear proves the deal.
+
+        The built-in solver says when it has proved a loss, and nothing less counts against a deal.
+        """
+        if not self.perfect:
             return None
+        series = Series.of(deal, Purpose.GUARD, PERFECT_PROFILE)
+        for count in (1, GUARD_TRIALS):
+            trials = sampler.trials(series, count)
+            if trials.clears or (self.solver and set(trials.causes or ()) != {UNSOLVABLE}):
+                return None
         return series.seeds(0, 1)[0]
 
 

@@ -67,20 +67,22 @@ def joined(earlier: Trials, later: Trials) -> Trials:
     """A column survives only if the game gave it for every trial."""
     if not earlier.outcomes:
         return later
-    pairs = ((name, column, getattr(later, name)) for name, column in earlier)
-    return Trials.model_construct(**{name: a + b for name, a, b in pairs if a and b})
+    ours, theirs = earlier.columns(), later.columns()
+    return Trials.of_columns({name: ours[name] + theirs[name] for name in ours if name in theirs})
 
 
 def first(trials: Trials, count: int) -> Trials:
-    return trials.model_copy(update={name: column[:count] for name, column in trials if column})
+    return Trials.of_columns({name: column[:count] for name, column in trials.columns().items()})
 
 
 def first_difference(one: Trials, other: Trials) -> int | None:
     """The first trial that differs, in any column that both have."""
-    pairs = [(column, getattr(other, name)) for name, column in one]
-    shared = [(ours, theirs) for ours, theirs in pairs if ours and theirs]
+    ours, theirs = one.columns(), other.columns()
+    shared = ours.keys() & theirs.keys()
     trials = range(min(len(one.outcomes), len(other.outcomes)))
-    return next((i for i in trials if any(ours[i] != theirs[i] for ours, theirs in shared)), None)
+    return next(
+        (i for i in trials if any(ours[name][i] != theirs[name][i] for name in shared)), None
+    )
 
 
 def pack(trials: Trials) -> bytes:

@@ -10,6 +10,7 @@ from calibrate.errors import InputError
 from calibrate.games import Deal, Description, Inspection, Play, Trials
 from calibrate.games.launch import Launcher
 from calibrate.games.process import GameCrashed, GameHung
+from calibrate.games.rules import RulesGame
 from calibrate.measure.series import NO_TRIALS, joined
 from calibrate.sources import text_digest
 
@@ -47,6 +48,11 @@ class Supervisor:
 
     def prepare(self, verb: str) -> None:
         self._retrying(lambda: self._game.prepare(verb))
+
+    def rules(self, request: Play) -> RulesGame:
+        """The game's rules, to step through. After a failure its handles are lost: ask again."""
+        self.describe()
+        return self._game.rules(request)
 
     def close(self) -> None:
         """End the game's process. The next request starts a fresh one."""

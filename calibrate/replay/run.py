@@ -165,7 +165,7 @@ def _replay_by_protocol(game: Supervisor, plan: ProjectPlan, trial: Trial) -> Re
     request, verb = trial.request(plan), plan.level(trial.level).verb
     if "prepare" in plan.game.capabilities:
         game.prepare(verb)
-    reply = {name: column[0] for name, column in game.play(request) if column}
+    reply = {name: column[0] for name, column in game.play(request).columns().items()}
     return Replay(
         level=request.level,
         verb=verb,

@@ -15,7 +15,10 @@ Duration = Literal["too_short", "too_long"]
 
 
 class LevelVerdict(BaseModel):
-    """`seconds` is the median length of a clear; `excuse` is the ledger's reason for a miss."""
+    """`seconds` is the median length of a clear; `excuse` is the ledger's reason for a miss.
+
+    `medians` has each of the game's metrics among clears, and `progress` among losses.
+    """
 
     level: int
     verb: str
@@ -35,6 +38,7 @@ class LevelVerdict(BaseModel):
     seconds_band: tuple[float, float] | None
     duration: Duration | None
     excuse: str | None
+    medians: dict[str, float] = {}
 
     @property
     def is_out(self) -> bool:
@@ -57,6 +61,7 @@ class Verification(BaseModel):
     warnings: list[str] = []
     failures: list[Failure]
     trials_played: int
+    seconds_are_estimates: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -4,7 +4,7 @@ import statistics
 from collections import Counter
 from functools import partial
 
-from calibrate.games.metrics import SECONDS_OF_CLEARS
+from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
 from calibrate.measure.cache_validation import validate_cache
 from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Runner, Workers
@@ -16,6 +16,7 @@ from calibrate.project.level_set import LevelSet
 from calibrate.stats.estimator import median_miss
 from calibrate.verify.result import Duration, LevelVerdict, Verification
 
+PROGRESS = Metric("progress", of="losses")
 _DURATIONS: dict[int, Duration] = {-1: "too_short", 1: "too_long"}
 
 
@@ -50,6 +51,7 @@ def verify(
         warnings=plan.corrections.warnings(),
         failures=runner.failures,
         trials_played=runner.played,
+        seconds_are_estimates=plan.game.seconds_are_estimates,
     )
     project.save_result("verify", result)
     return result
@@ -89,4 +91,9 @@ def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -
         seconds_band=target.range if target else None,
         duration=_DURATIONS.get(miss),
         excuse=level.reason_to_miss,
+        medians={
+            metric.name: statistics.median(values)
+            for metric in (*(Metric(name, "clears") for name in trials.metrics or ()), PROGRESS)
+            if (values := metric.values(trials))
+        },
     )

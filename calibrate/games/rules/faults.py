@@ -1,0 +1,106 @@
+"""Walk through a deal at random, and name each promise that its rules break.
+
+The bot remembers where every move leads, and plans on imagined states. Both are sound only if
+`step` leaves its input alone, all chance comes from `dice`, and `imagine` changes nothing visible.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from calibrate.bots import Position, Simulator
+from calibrate.games.interface import LARGEST_SEED
+
+
+class CheckableSimulator(Simulator, Protocol):
+    def keys(self, states: Sequence[int]) -> Sequence[str]:
+        """What each state holds at this moment, which differs from before if it was changed."""
+
+
+class RuleFault(NamedTuple):
+    problem: str
+    likely_cause: str
+
+
+def find_faults(simulator: CheckableSimulator, walks: int, moves: int) -> list[RuleFault]:
+    """Up to the first fault, since after one no handle can be trusted."""
+    fault = next(_walk(simulator, walks, moves), None)
+    return [fault] if fault else []
+
+
+def _walk(simulator: CheckableSimulator, walks: int, moves: int) -> Iterator[RuleFault]:
+    draw = random.Random(0)
+    seeds = [draw.randint(1, LARGEST_SEED) for _ in range(walks)]
+    starts = positions = simulator.start(seeds)
+    yield from _hidden_chance("start", starts, simulator.start(seeds))
+    for _ in range(moves):
+        # A walk that has ended begins again, so that a short game gets as many moves as a long one.
+        walking = (
+            start if now.outcome else now for now, start in zip(positions, starts, strict=True)
+        )
+        playing = [position for position in walking if not position.outcome]
+        counts = simulator.count_moves([position.state for position in playing]) if playing else []
+        steps = [
+            (position.state, draw.randrange(count), draw.randint(1, LARGEST_SEED))
+            for position, count in zip(playing, counts, strict=True)
+            if count
+        ]
+        if not steps:
+            return
+        if simulator.hides:
+            yield from _imagining(
+                simulator, playing, [draw.randint(1, LARGEST_SEED)] * len(playing)
+            )
+        states = [state for state, _, _ in steps]
+        before = simulator.keys(states)
+        ends = simulator.step(steps)
+        yield from _changed_input("step", before, simulator.keys(states))
+        yield from _hidden_chance("step", ends, simulator.step(steps))
+        positions = [*ends, *starts[len(ends) :]]
+
+
+def _imagining(
+    simulator: CheckableSimulator, real: Sequence[Position], seeds: Sequence[int]
+) -> Iterator[RuleFault]:
+    states = [position.state for position in real]
+    asked = list(zip(states, seeds, strict=True))
+    before = simulator.keys(states)
+    imagined = simulator.imagine(asked)
+    yield from _changed_input("imagine", before, simulator.keys(states))
+    yield from _hidden_chance("imagine", imagined, simulator.imagine(asked))
+    pictures = simulator.show(states), simulator.show([one.state for one in imagined])
+    for true, false, *shown in zip(real, imagined, *pictures, strict=True):
+        visible = {
+            "outcome": (true.outcome, false.outcome),
+            "progress": (true.progress, false.progress),
+            "score": (true.score, false.score),
+            "show": shown,
+        }
+        for method, (was, became) in visible.items():
+            if was != became:
+                yield RuleFault(
+                    f"`imagine` changes what the player can see: `{method}` went from "
+                    f"{was!r:.80} to {became!r:.80}",
+                    f"`imagine` draws again something that is in plain sight, or `{method}` gives "
+                    "away something that is hidden",
+                )
+
+
+def _changed_input(method: str, before: Sequence[str], after: Sequence[str]) -> Iterator[RuleFault]:
+    if before != after:
+        yield RuleFault(
+            f"`{method}` changes the state that it is given",
+            "it edits the board in place. Return a new state, or give the game a `copy` that "
+            f"copies everything `{method}` edits, nested lists too",
+        )
+
+
+def _hidden_chance(
+    method: str, first: Sequence[Position], second: Sequence[Position]
+) -> Iterator[RuleFault]:
+    if [one.state for one in first] != [one.state for one in second]:
+        yield RuleFault(
+            f"`{method}` gives different states for the same input and the same `dice`",
+            "it uses chance that does not come from `dice`, such as a global random generator or "
+            "the clock, or it keeps something between calls",
+        )
