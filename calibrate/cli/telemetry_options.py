@@ -14,36 +14,60 @@ def _option(metavar: str, text: str) -> Any:
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="FILE", help="Players' attempts; telemetry/ if none is named."),
+    typer.Argument(
+        metavar="FILE", help="Files or folders of players' attempts. Default: telemetry/."
+    ),
 ]
-Table = Annotated[Path | None, _option("FILE", "The levels.json that these players played.")]
+Table = Annotated[
+    Path | None,
+    _option(
+        "FILE",
+        "The levels.json that these players had, for rows that give no intensity and layout seed "
+        "(`salt`).",
+    ),
+]
 
 
 class ReadingFlags(TypedDict):
     """The keywords of `ReadOptions.of`."""
 
     column: Annotated[
-        list[str] | None, _option("OURS=THEIRS", "Name a column, as in level=stage_id.")
+        list[str] | None,
+        _option("WHAT=COLUMN", "Say which of your columns holds what, as in level=stage_id."),
     ]
     outcome: Annotated[
         list[str] | None,
         _option(
             "WORD=MEANING",
-            "Say that a word or event means cleared, failed, abandoned, started, ended or ignored.",
+            "Say what one of your outcomes or events means, as in boss_down=cleared. The meanings "
+            "are cleared, failed, abandoned, started, ended and ignored.",
         ),
     ]
     where: Annotated[
         list[str] | None,
-        _option("CONDITION", "Only rows that pass, as in boosters=0 or 'build>=1.4'."),
+        _option("CONDITION", "Use only rows that match, as in boosters=0 or 'build>=1.4'."),
     ]
-    since: Annotated[str | None, _option("YYYY-MM-DD", "Only rows from this day on.")]
-    until: Annotated[str | None, _option("YYYY-MM-DD", "Only rows up to this day's end.")]
+    since: Annotated[str | None, _option("YYYY-MM-DD", "Use only rows from this day on (UTC).")]
+    until: Annotated[
+        str | None, _option("YYYY-MM-DD", "Use only rows up to and including this day (UTC).")
+    ]
     abandoned: Annotated[
-        str | None, _option("skip|fail", "What an attempt with no outcome counts as.")
+        str | None,
+        _option(
+            "skip|fail",
+            "Leave out attempts that players quit (the default), or count them as failures.",
+        ),
     ]
-    date_order: Annotated[str | None, _option("day-first|month-first", "How to read 01/02/2024.")]
-    decimal: Annotated[str | None, _option("point|comma", "How to read 1.234 and 1,234.")]
-    sheet: Annotated[str | None, _option("NAME", "The sheet to read from a workbook.")]
+    date_order: Annotated[
+        str | None,
+        _option("day-first|month-first", "Whether 01/02/2024 is 1 February or January 2."),
+    ]
+    decimal: Annotated[
+        str | None, _option("point|comma", "Whether the file writes a half as 0.5 or as 0,5.")
+    ]
+    sheet: Annotated[
+        str | None, _option("NAME", "The sheet to read, in an Excel or OpenDocument file.")
+    ]
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:

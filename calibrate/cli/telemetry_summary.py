@@ -22,7 +22,10 @@ def reading_paragraphs(report: "ReadingReport") -> Iterator[str]:
     if report.skipped:
         yield columns(
             ("skipped", "rows", "for example"),
-            ((why, f"{rows:,}", _example(report, why)) for why, rows in report.skipped.items()),
+            (
+                (_plainly(why), f"{rows:,}", _example(report, why))
+                for why, rows in report.skipped.items()
+            ),
         )
     if report.unknown:
         yield "\n".join(map(str, report.unknown))
@@ -33,8 +36,13 @@ def reading_paragraphs(report: "ReadingReport") -> Iterator[str]:
             else "left out. `--abandoned fail` counts them as failures"
         )
         abandoned = count(report.abandoned, "attempt")
-        yield prose(f"Abandoned: {abandoned} with no outcome, {treatment}.")
+        yield prose(f"Abandoned: {abandoned} that players quit or never finished, {treatment}.")
     yield from (prose(f"Note: {warning}") for warning in report.warnings)
+
+
+def _plainly(reason: str) -> str:
+    """The reasons are keys of the JSON, which keeps the tool's own terms."""
+    return reason.replace("verb", "level type").replace("deal", "level setting")
 
 
 def _example(report: "ReadingReport", reason: str) -> str:

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
@@ -113,8 +114,4 @@ def _parameters(lists: Any, prefix: str, wanted: Wanted, read: Reader) -> Iterat
             for field, column in typed.items()
             if field.endswith("_value") and column.null_count < len(column)
         ]
-        yield prefix + name, reduce(_or_else, filled or [as_texts(pa.nulls(len(lists)))])
-
-
-def _or_else(first: Texts, second: Texts) -> Texts:
-    return first.fillna(second)
+        yield prefix + name, reduce(pd.Series.fillna, filled or [as_texts(pa.nulls(len(lists)))])

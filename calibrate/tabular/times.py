@@ -106,17 +106,13 @@ def _parse_unambiguous(texts: Texts) -> Floats:
 
 def _to_seconds(texts: Texts) -> Floats:
     """For dates that begin with the year or name the month, and so have one reading."""
-    moments = pd.to_datetime(texts, format="ISO8601", utc=True, errors="coerce")
-    seconds = _since_1970(moments)
-    if (rest := np.isnan(seconds)).any():
-        moments = pd.to_datetime(texts[rest], format="mixed", utc=True, errors="coerce")
-        seconds[rest] = _since_1970(moments)
+    seconds = np.full(len(texts), np.nan)
+    for form in ("ISO8601", "mixed"):
+        if (rest := np.isnan(seconds)).any():
+            moments = pd.to_datetime(texts[rest], format=form, utc=True, errors="coerce")
+            naive = moments.dt.tz_localize(None).to_numpy("datetime64[us]")
+            seconds[rest] = (naive - np.datetime64(0, "us")) / np.timedelta64(1, "s")
     return seconds
-
-
-def _since_1970(moments: "pd.Series[pd.Timestamp]") -> Floats:
-    naive = moments.dt.tz_localize(None).to_numpy("datetime64[us]")
-    return np.array((naive - np.datetime64(0, "us")) / np.timedelta64(1, "s"), np.float64)
 
 
 def _parse_local(texts: Texts, order: DateOrder) -> Floats:

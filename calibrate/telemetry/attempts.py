@@ -23,6 +23,7 @@ SUMS = ["attempts", "clears", "seconds_sum", "seconds_count", "progress_sum", "p
 ROWS_GROUPED_AT_ONCE = 250_000
 _NUMBERS = (*DEAL, "width", "seconds", "progress")
 _OUTCOMES = {Kind.CLEARED: "cleared", Kind.FAILED: "failed", Kind.ABANDONED: "abandoned"}
+_OUTCOME_OF_KIND = pd.Categorical([_OUTCOMES.get(kind) for kind in Kind])
 
 
 @dataclass(frozen=True)
@@ -56,19 +57,17 @@ class Telemetry:
 
         Names are plain objects here. A `*_sum` is 0, and `progress_max` NaN, for a count of 0.
         """
-        # Columns that no file has are left out until the end, where they cost far less.
-        blank = [name for name in _NUMBERS if self.attempts[name].isna().all()]
-        parts = [dict(_tally(part)) for part in _by_levels(self.attempts.drop(columns=blank))]
+        parts = [dict(_tally(part)) for part in _by_levels(self.attempts)]
+        rows = sum(len(part["level"]) for part in parts)
+        sums: dict[str, Any] = {one: np.zeros(rows, float if "sum" in one else int) for one in SUMS}
         # A column at a time, so that the parts and the whole are never both in memory.
-        columns = {
-            name: _plain(pd.concat([part.pop(name) for part in parts], ignore_index=True))
-            for name in list(parts[0])
-        }
-        rows = len(columns["level"])
-        zeros = {name: np.zeros(rows, float if "sum" in name else np.int64) for name in SUMS}
-        return pd.DataFrame(zeros | columns, copy=False).reindex(
-            columns=[*KEYS, *SUMS, "progress_max"]
-        )
+        for name in list(parts[0]):
+            column = pd.concat([part.pop(name) for part in parts], ignore_index=True)
+            if column.dtype == "category":
+                names = np.array([*column.cat.categories, None], object)
+                column = pd.Series(names[column.cat.codes], dtype=object, copy=False)
+            sums[name] = column
+        return pd.DataFrame(sums, copy=False).reindex(columns=[*KEYS, *SUMS, "progress_max"])
 
     def on_levels(self, levels: LevelSet) -> Self:
         played = self.attempts["level"]
@@ -87,30 +86,25 @@ def ordered_attempts(rows: Rows) -> pd.DataFrame:
         return rows.values.pop(name)[places]
 
     columns: dict[str, Any] = {name: rows.names.pop(name)[places] for name in NAMES}
-    levels = pd.Index([as_level(name) for name in columns["level"].categories], dtype=object)
-    numbers_first = sorted(levels, key=lambda level: (isinstance(level, str), level))
-    columns["level"] = (
-        columns["level"]
-        .rename_categories(levels)
-        .reorder_categories(pd.Index(numbers_first, dtype=object))
-    )
+    levels = columns["level"].rename_categories(as_level)
+    numbers_first = sorted(levels.categories, key=lambda level: (isinstance(level, str), level))
+    columns["level"] = levels.set_categories(pd.Index(numbers_first, dtype=object))
     columns["time"] = (take("time") * 1e6).round().astype("datetime64[us]")
     columns |= {name: take(name) for name in _NUMBERS}
     kinds = rows.kinds[places]
-    columns["outcome"] = (
-        pd.Categorical(kinds).set_categories(list(_OUTCOMES)).rename_categories(_OUTCOMES)
-    )
+    columns["outcome"] = _OUTCOME_OF_KIND[kinds]
     for name, alone in ("attempts", rows.used()[places]), ("clears", kinds == Kind.CLEARED):
         columns[name] = np.where(kinds == Kind.TOTAL, take(name), alone).astype(np.int64)
     return pd.DataFrame(columns, copy=False)
 
 
 def _by_levels(attempts: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """The rows that count, a few levels at a time: grouping takes several times their memory."""
+    """What there is to sum, a few levels at a time, since grouping takes much memory."""
     levels, counts = attempts["level"].cat, attempts["attempts"].to_numpy() > 0
     codes, parts = levels.codes.to_numpy(), len(attempts) // ROWS_GROUPED_AT_ONCE + 1
     edges = np.linspace(-1, len(levels.categories), parts + 1).astype(int).tolist()
-    attempts = attempts.drop(columns=["build", "time", "outcome"])
+    blank = [name for name in _NUMBERS if attempts[name].isna().all()]
+    attempts = attempts.drop(columns=["build", "time", "outcome", *blank])
     for first, stop in pairwise(edges):
         yield attempts[counts & (codes >= first) & (codes < stop)]
 
@@ -124,11 +118,3 @@ def _tally(attempts: pd.DataFrame) -> pd.DataFrame:
     sums = {name: (name, "sum") for name in SUMS if name in attempts}
     best = {"progress_max": ("progress", "max")} if "progress" in attempts else {}
     return groups.agg(**sums, **best).sort_values(keys, na_position="first")
-
-
-def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    if column.dtype != "category":
-        return column
-    return pd.Series(
-        np.array([*column.cat.categories, None], object)[column.cat.codes], dtype=object, copy=False
-    )

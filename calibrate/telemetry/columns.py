@@ -8,27 +8,11 @@ import pandas as pd
 from calibrate.errors import InputError
 from calibrate.project.telemetry_settings import TelemetrySettings
 from calibrate.tabular import Column, NumberReader, TextTable, key, plain_label, spellings
-from calibrate.telemetry.vocabulary import (
-    CLEARS_OR_OUTCOME,
-    COLUMNS,
-    LEVEL_GROUPS,
-    LOST,
-    PROGRESSION_PARTS,
-    SIZES,
-    WEIGHTS,
-)
+from calibrate.telemetry.vocabulary import CLEARS_OR_OUTCOME, COLUMNS, LOST, PROGRESSION, SIZES
 
 NO_COLUMN = "none"
 MOST_NAMES_LISTED = 30
-_PROGRESSION = r"(?is)(start|fail|complete):.+"
-
-
-def wanted_keys(named: Iterable[str]) -> frozenset[str]:
-    """Every column that is worth keeping in memory."""
-    usual = (name for names in COLUMNS.values() for name in names)
-    theirs = (spelling for name in named for spelling in spellings(name))
-    others = (*WEIGHTS, *LEVEL_GROUPS, *PROGRESSION_PARTS, "eventid", "category")
-    return frozenset((*usual, *theirs, *others)) - {""}
+_PROGRESSION_EVENT = r"(?is)(start|fail|complete):.+"
 
 
 class FileColumns:
@@ -127,7 +111,7 @@ class FileColumns:
         )
 
     def _progression_level(self) -> Column | None:
-        parts = [self.table.columns[one] for one in PROGRESSION_PARTS if one in self.table.columns]
+        parts = [self.table.columns[one] for one in PROGRESSION if one in self.table.columns]
         if not parts:
             return None
         names = pd.DataFrame({place: part.names(str) for place, part in enumerate(parts)})
@@ -141,7 +125,7 @@ def _split_progression(table: TextTable) -> None:
     event = table.columns.get("eventid")
     if event is None or "progressionstatus" in table.columns:
         return
-    texts = event.texts.where(event.texts.str.fullmatch(_PROGRESSION))
+    texts = event.texts.where(event.texts.str.fullmatch(_PROGRESSION_EVENT))
     if texts.notna().any():
         codes = event.codes
         if category := table.columns.get("category"):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from calibrate.errors import InputError
 from calibrate.tabular import Column, Flags, Floats, NumberReader, holds_dates, key, plain_label
 from calibrate.telemetry.columns import FileColumns
+from calibrate.telemetry.names import build_name
 from calibrate.telemetry.rows import Reason, Rows, per_row
 from calibrate.telemetry.vocabulary import COLUMNS
 
@@ -87,11 +88,12 @@ class Condition:
     def _equals(self, column: Column, numbers: NumberReader) -> Flags:
         """Commas separate alternatives, of which an empty one matches a blank."""
         values = [_word(value) for value in self.value.split(",")]
-        words = column.names(_word)
+        is_version = self._is_version(column)
+        words = column.names(lambda text: _word(build_name(text) if is_version else text))
         equal = per_row(words, words.categories.isin(values), blank="" in values)
         wanted = [number for number in map(_number, values) if not np.isnan(number)]
         # Version 1.10 is not version 1.1.
-        if wanted and not self._is_version(column):
+        if wanted and not is_version:
             equal |= np.isin(self._numbers(column, numbers), wanted)
         return equal
 
@@ -102,7 +104,7 @@ class Condition:
                 version = _version(text)
                 return (version > bound) - (version < bound) if version else np.nan
 
-            return _by_name(column.names(str), side), 0
+            return _by_name(column.names(build_name), side), 0
         if np.isnan(number := _number(self.value)):
             fix = "Use --since and --until for dates" if holds_dates(column) else "Use = or !="
             raise InputError(f"--where {self}: `{self.value}` is not a number. {fix}.")

@@ -31,6 +31,11 @@ def player_name(text: str) -> str:
     return text.removesuffix(".0")
 
 
+def build_name(text: str) -> str:
+    # A spreadsheet with decimal commas saves build 1.4 as 1,4.
+    return re.sub(r"^(\d+),(\d+)$", r"\1.\2", text)
+
+
 def as_level(name: str) -> LevelName:
     return int(name) if re.fullmatch(r"[0-9]{1,15}", name) else name
 

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.project.telemetry_settings import Meaning
-from calibrate.tabular import Column, Floats, Hashes, hash_numbers, key
+from calibrate.tabular import Column, Floats, Hashes, hash_numbers, key, plain_text
 from calibrate.telemetry.columns import FileColumns
 from calibrate.telemetry.names import skip_unknown
 from calibrate.telemetry.report import UnknownName
@@ -33,7 +33,7 @@ def read_outcomes(columns: FileColumns, rows: Rows) -> list[UnknownName]:
     if clears := columns.clears():
         _totals(columns, rows, clears)
     else:
-        meanings = {word.casefold(): one for word, one in settings.outcomes.items()}
+        meanings = {plain_text(word).casefold(): one for word, one in settings.outcomes.items()}
         unknown = _words(columns, rows, meanings)
         _weigh(columns, rows)
     if rows.has_totals:
@@ -159,7 +159,7 @@ def _warn_of_weight(columns: FileColumns, column: Column) -> None:
 def _kinds(words: pd.Categorical, meanings: Mapping[str, Meaning]) -> NDArray[np.int8]:
     """`meanings` are the user's, by their casefolded words."""
     theirs = {word: Kind[meaning.upper()] for word, meaning in meanings.items()}
-    kinds = [theirs.get(word.casefold()) or usual_kind(word) for word in words.categories]
+    kinds = [theirs.get(plain_text(one).casefold()) or usual_kind(one) for one in words.categories]
     return per_row(words, np.array(kinds, np.int8), Kind.BLANK)
 
 

@@ -69,15 +69,17 @@ class PlayedRows:
     one if `is_exact`, and otherwise only as a run or a whole.
     """
 
-    path: Path
     files: dict[str, str]
     is_exact: bool
     hashes: Hashes
     choices: Choices
-    is_saved: bool
+    path: Path | None = None
+    is_saved: bool = False
 
 
 class PlayedDeals:
+    """The store. A choice is an index into `tables`."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.tables: list[TableDeals] = []
@@ -88,13 +90,6 @@ class PlayedDeals:
             self.tables.append(deals)
         return self.tables.index(deals)
 
-    def add(
-        self, files: dict[str, str], hashes: Hashes, choices: Choices, *, is_exact: bool
-    ) -> None:
-        digest = hashlib.sha256(hashes.tobytes()).hexdigest()[:8]
-        path = self.folder / f"{len(self.records) + 1:04}-{digest}.json"
-        self.records.append(PlayedRows(path, files, is_exact, hashes, choices, is_saved=False))
-
     def choice_for_file(self, digest: str, otherwise: int) -> int:
         """Rows get new hashes when read with other columns, yet were played as before."""
         for record in reversed(self.records):
@@ -103,9 +98,11 @@ class PlayedDeals:
         return otherwise
 
     def save(self) -> None:
-        for record in self.records:
+        for number, record in enumerate(self.records, 1):
             if not record.is_saved:
-                write_atomically(record.path, self._stored(record).model_dump_json() + "\n")
+                digest = hashlib.sha256(record.hashes.tobytes()).hexdigest()[:8]
+                path = record.path or self.folder / f"{number:04}-{digest}.json"
+                write_atomically(path, self._stored(record).model_dump_json() + "\n")
 
     def _stored(self, record: PlayedRows) -> _PlayedRowsJson:
         used = np.unique(record.choices)
@@ -134,7 +131,7 @@ class PlayedDeals:
                 "the table that was played with --table."
             ) from error
         hashes = padded.view("<u8").ravel()
-        return PlayedRows(path, stored.files, stored.is_exact, hashes, choices, is_saved=True)
+        return PlayedRows(stored.files, stored.is_exact, hashes, choices, path, is_saved=True)
 
 
 def fill_deals(
@@ -151,9 +148,7 @@ def fill_deals(
     named = table and TableDeals.of(read_table(table), table.name, assumed=False)
     lacking, used = _lacks_deal(rows, levers), rows.used()
     if not (lacking & used).any():
-        unused = (
-            f"--table {table} is not used: every row says which version of its level was played."
-        )
+        unused = f"--table {table} is not used: every row gives its own intensity and `salt`."
         return [unused] if table else []
     store = PlayedDeals(project.root / TELEMETRY_FOLDER / DEALS_FOLDER)
     shipped = project.table()
@@ -165,14 +160,13 @@ def fill_deals(
     files = [file for file in files if lacking[file.span].any()]
     # Files whose rows can be told apart are looked up together, in one pass.
     exact = [file for file in files if file.identity == Identity.ATTEMPT]
-    for together in filter(
-        None, [*([one] for one in files if one.identity < Identity.ATTEMPT), exact]
-    ):
-        _choose(store, rows, together, choices, current, chosen)
+    alone = [[file] for file in files if file.identity < Identity.ATTEMPT]
+    for together in filter(None, [*alone, exact]):
+        np.put(choices, *_choose(store, rows, together, current, chosen))
     try:
         store.save()
     except InputError as error:
-        warnings.append(f"{error} Until it is, pass --table after the next `tune`.")
+        warnings.append(f"{error} Until then, name the table that was played with --table.")
 
     for part in DEAL if levers else DEAL[:2]:
         rows.values.setdefault(part, np.full(len(rows), np.nan))
@@ -192,14 +186,9 @@ def _lacks_deal(rows: Rows, levers: Mapping[str, str]) -> Flags:
 
 
 def _choose(
-    store: PlayedDeals,
-    rows: Rows,
-    files: Sequence[FileRows],
-    choices: Choices,
-    current: int,
-    chosen: int | None,
-) -> None:
-    """Fill in `choices` for the rows of `files`, and bring the store up to date."""
+    store: PlayedDeals, rows: Rows, files: Sequence[FileRows], current: int, chosen: int | None
+) -> tuple[Indices, Choices]:
+    """The places of the rows of `files`, and their tables. Brings the store up to date."""
     is_exact = files[0].identity == Identity.ATTEMPT
     counts = rows.named("level")
     if is_exact:
@@ -225,8 +214,8 @@ def _choose(
                 found[start:stop][is_new[start:stop]] = store.choice_for_file(digest, current)
         if chosen is not None:
             found[is_new & is_meant] = chosen
-        store.add(sources, hashes[is_new], found[is_new], is_exact=is_exact)
-    choices[places] = found
+        store.records.append(PlayedRows(sources, is_exact, hashes[is_new], found[is_new]))
+    return places, found
 
 
 def _find_stored(
@@ -269,7 +258,7 @@ def _fill(rows: Rows, theirs: Flags, deals: TableDeals, levers: Mapping[str, str
     differs &= rows.used()[theirs]
     if differs.any():
         yield (
-            f"In {count(int(differs.sum()), 'row')}, the intensity, columns seed (`salt`) or other "
+            f"In {count(int(differs.sum()), 'row')}, the intensity, layout seed (`salt`) or other "
             f"setting differs from {deals.table}, first on level "
             f"{levels.categories[codes[differs.argmax()]]}. What those rows leave out comes from "
             "that table and may be wrong. Pass the levels.json that was played with --table."

@@ -20,22 +20,30 @@ from calibrate.tabular import (
     plain_text,
     read_columns,
     read_times,
+    spellings,
 )
 from calibrate.telemetry.attempts import Telemetry, ordered_attempts
-from calibrate.telemetry.columns import NO_COLUMN, FileColumns, wanted_keys
+from calibrate.telemetry.columns import NO_COLUMN, FileColumns
 from calibrate.telemetry.data_quality import check_outcomes, mixing_warnings
 from calibrate.telemetry.events import pair_events
 from calibrate.telemetry.filters import apply_filters, check_conditions
 from calibrate.telemetry.folder import files_in
 from calibrate.telemetry.measures import choose_levers, read_measures
-from calibrate.telemetry.names import KnownLevel, LevelName, check_names, player_name, spell_levels
+from calibrate.telemetry.names import (
+    KnownLevel,
+    LevelName,
+    build_name,
+    check_names,
+    player_name,
+    spell_levels,
+)
 from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.outcomes import read_outcomes
 from calibrate.telemetry.overlap import FileRows, identify, skip_overlaps
 from calibrate.telemetry.played_deals import fill_deals
 from calibrate.telemetry.report import Example, ReadingReport
 from calibrate.telemetry.rows import Reason, Rows, stack
-from calibrate.telemetry.vocabulary import COLUMNS, Kind, usual_kind
+from calibrate.telemetry.vocabulary import COLUMNS, USUAL_KEYS, Kind, usual_kind
 
 LONGEST_EXAMPLE = 300
 _SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
@@ -125,7 +133,8 @@ def _read_file(
 ) -> FileRows | None:
     """None for a file with no rows. One that `is_alone` will be compared with no other."""
     settings, conditions = options.settings, options.conditions()
-    keys = wanted_keys((*settings.columns.values(), *levers, *(one.column for one in conditions)))
+    named = (*settings.columns.values(), *levers, *(one.column for one in conditions))
+    keys = USUAL_KEYS.union(*map(spellings, named)) - {""}
     # Any other column may be a setting that the bot's runs differ in.
     others = column_keys(path, keys, settings.sheet) - keys if options.is_bot else set()
     table = read_columns(path, keys | others, settings.sheet)
@@ -161,7 +170,7 @@ def _read_file(
 def _read_names(columns: FileColumns, rows: Rows) -> None:
     if level := columns.level():
         rows.names["level"] = level.names(plain_label)
-    for name, read in ("verb", plain_text), ("player", player_name), ("build", str):
+    for name, read in ("verb", plain_text), ("player", player_name), ("build", build_name):
         if column := columns.optional(name):
             rows.names[name] = column.names(read)
     if (subject := rows.names.get("level" if level else "verb")) is None:

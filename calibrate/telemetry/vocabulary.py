@@ -72,7 +72,10 @@ LEVEL_GROUPS = tuple(
 )
 WEIGHTS = ("count", "n", "eventcount", "events")
 # GameAnalytics names a level in up to three parts.
-PROGRESSION_PARTS = ("progression1", "progression2", "progression3")
+PROGRESSION = ("progression1", "progression2", "progression3")
+USUAL_KEYS = frozenset().union(
+    *COLUMNS.values(), WEIGHTS, LEVEL_GROUPS, PROGRESSION, ("eventid", "category")
+)
 
 
 class Kind(IntEnum):

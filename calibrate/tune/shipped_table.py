@@ -13,14 +13,10 @@ from calibrate.tabular import Defect, NumberReader, Size, key, plain_label, read
 
 # A 32-bit float prints 1.04 as 1.0399999618.
 FLOAT32_DECIMALS = 6
-_DEFECTS = {
-    Defect.NOT_A_JSON_OBJECT: "not a JSON object",
-    Defect.MORE_CELLS_THAN_THE_HEADER: "more cells than the header",
-}
 
 
 class ShippedTable:
-    """Every row is adopted or the whole file is refused: a skipped row would be re-tuned."""
+    """Every row is imported or the whole file is refused: a skipped row would be re-tuned."""
 
     def __init__(self, path: Path, levels: Mapping[int, Level], decimal: DecimalMark | None):
         self._by_label = {str(number): level for number, level in levels.items()}
@@ -52,10 +48,11 @@ class ShippedTable:
 
     def rows(self) -> dict[int, Row]:
         rows: dict[int, Row] = {}
-        for index, defect in enumerate(self._table.defects):
+        for index, defect in enumerate(map(Defect, self._table.defects)):
             if defect == Defect.REPEATED_HEADER:
                 continue
-            if problem := _DEFECTS.get(defect):
+            if defect:
+                problem = defect.name.lower().replace("_", " ").replace("json", "JSON")
                 raise InputError(f"{self._table.line(index)}: {problem}. Fix or delete the line.")
             row = self._row(index)
             if rows.setdefault(row.level, row) != row:
@@ -105,9 +102,9 @@ class ShippedTable:
         return self._columns[name].text(index)
 
     def _fault(self, index: int, name: str, problem: str) -> InputError:
-        return InputError(
-            f'{self._table.line(index)}: {name}: "{self._text(index, name):.60}" {problem}.'
-        )
+        text = self._text(index, name)
+        cell = f'"{text:.60}"' if text else "the blank cell"
+        return InputError(f"{self._table.line(index)}: {name}: {cell} {problem}.")
 
 
 def _column_of(lever: Lever) -> str:

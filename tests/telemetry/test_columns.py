@@ -16,6 +16,17 @@ def test_flags_name_columns_and_words(read):
     assert counts(read(text, **flags)) == {"Cave": (1, 3)}
 
 
+def test_a_word_has_its_meaning_however_its_accent_is_stored(read):
+    text = "level,outcome\n1,gagn\u00e9\n1,gagne\u0301\n"
+    assert counts(read(text, outcome=["gagn\u00e9=cleared"])) == {1: (2, 2)}
+
+
+@pytest.mark.parametrize("condition", ["build>=1.4", "build=1.10"])
+def test_a_build_may_be_saved_with_a_decimal_comma(read, condition):
+    telemetry = read("level;won;build\n1;1;1,3\n2;1;1,10\n", where=[condition])
+    assert telemetry.attempts["build"].tolist() == ["1.10"]
+
+
 def test_the_project_names_them_too_but_its_filters_spare_a_bot(write, tmp_path):
     write("[[band]]\nlevel = 1\nlow = 0.3\nhigh = 0.5\n", "curves/bands.toml")
     write(
