@@ -117,6 +117,11 @@ def bodies(level, state, seconds, scene):
     x, y = kit.point_at(level.track, 90 * seconds)
     cart = kit.disc(scene, kit.HAZARD, Kind.CART, 5, 200 + x, 330 + y, 6.0)
     cart.along, cart.pace = 90 * seconds, 90
+    # These come into view from above and below.
+    kit.as_segment(
+        kit.disc(scene, kit.WALL, Kind.FENCE, 8, 30.0, 90 * seconds - 130, 2.0), 10.0, 80.0
+    )
+    kit.box(scene, kit.WALL, Kind.FENCE, 9, 370.0, 700 - 90 * seconds, 5.0, 40.0)
     kit.box(scene, kit.WALL, Kind.FENCE, 6, 200.0, WALL_Y - 20, 200.0, 2.0)
     kit.disc(scene, kit.SCENERY, Kind.FENCE, 7, 20.0, 20.0, 5.0)
 
@@ -154,8 +159,8 @@ def bot(known, percept, memory, intent):
         kit.aim(intent, plan.wait_seconds, dx / reach, dy / reach)
     else:
         kit.aim(intent, plan.wait_seconds, plan.x, plan.y)
-        if known.gesture == kit.TAP and planner.unverified:
-            kit.tap(intent, plan.wait_seconds + 0.05)
+        if known.gesture == kit.TAP and percept.seconds == 0:
+            kit.tap(intent, 0.05)
 
 
 # What the bot was told that leaves no other mark.
