@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: tables test lint guides bench catalogue
+.PHONY: tables quick test lint guides bench catalogue
 
 tables: $(INSTALLED)
 	$(BIN)/calibrate tune
 	$(BIN)/calibrate check
 	$(BIN)/calibrate verify
+
+quick: lint
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" --quiet --durations 3
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --dist loadfile

@@ -6,6 +6,27 @@ from tests.support.toy_project import ToyProject
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# The folders, files and fixtures that `make quick` leaves out, besides tests marked `slow`.
+SLOW_PLACES = {
+    *("engines", "export", "games", "report", "test_scaffold.py"),  # start other programs
+    *("audit", "benchmarks", "search"),  # prove statistics by simulation
+    *("bots", "recipes", "replay"),  # play many trials
+}
+SLOW_FIXTURES = {"toy"}
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Even importing them takes seconds."""
+    return (config.option.markexpr == "not slow" and collection_path.name in SLOW_PLACES) or None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        places = item.path.relative_to(config.rootpath).parts
+        if SLOW_PLACES.intersection(places) or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
 
 @pytest.fixture
 def toy(tmp_path):

@@ -12,6 +12,7 @@ import pytest
 import calibrate
 from calibrate.kit.engine import LOOPS_KEPT
 
+pytestmark = pytest.mark.slow
 FERRY = Path(__file__).parents[1] / "release" / "games" / "ferry"
 LOAD = """
 import json, logging, pathlib

@@ -17,6 +17,7 @@ from calibrate.kit.progression import _ramp
 from recipes import game
 from tests.support.toy_project import run_calibrate
 
+pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 PROGRESSION, PROFILES = "curves/progression.toml", "curves/profiles.toml"
 
