@@ -1,4 +1,4 @@
-"""Prove the audit's statistics on simulated drops, whose truth is known.
+"""Prove the audit's statistics on simulated players, whose truth is known.
 
 python -m benchmarks.audit [correlation|alarms|walls|verbs|scale] [--repeats N]
 """
@@ -17,11 +17,10 @@ from scipy.special import expit
 
 from benchmarks import telemetry
 from calibrate.audit.correlation import correlate_rates
-from calibrate.audit.evidence import Evidence, Floats, Players
+from calibrate.audit.counts import Counts, Floats, PlayerCounts
 from calibrate.audit.model import fit_model, fit_verb_offsets
+from calibrate.audit.outliers import find_walls, judge_tags
 from calibrate.audit.run import audit
-from calibrate.audit.tags import weigh_tags
-from calibrate.audit.walls import find_walls
 
 GIVE_UP_AFTER = 60
 TAGGED_SHARE = 0.15
@@ -60,7 +59,7 @@ class Simulation:
         many = replace(self, levels=200_000).true_log_odds(np.random.default_rng(0))
         return float(np.corrcoef(expit(many))[0, 1])
 
-    def drop(self, seed: int) -> Evidence:
+    def sample(self, seed: int) -> Counts:
         random = np.random.default_rng(seed)
         bot, typical = self.true_log_odds(random)
         tags = random.random((self.levels, self.tags)) < TAGGED_SHARE
@@ -75,8 +74,10 @@ class Simulation:
             attempts = np.floor(self.attempts + random.random(rate.shape)).astype(int)
             clears = random.binomial(attempts, rate)
         player, level = (index.ravel() for index in np.indices(rate.shape))
-        players = Players.of(player, level, attempts.ravel() * 1.0, clears.ravel() * 1.0, len(bot))
-        return Evidence(
+        players = PlayerCounts.of(
+            player, level, attempts.ravel() * 1.0, clears.ravel() * 1.0, len(bot)
+        )
+        return Counts(
             row=np.arange(self.levels),
             level=np.arange(self.levels),
             verb=np.arange(self.levels) % self.verbs,
@@ -90,7 +91,7 @@ class Simulation:
         )
 
 
-def sparse_drop(correlation: float, spread: float, *, retrying: bool) -> Simulation:
+def sparse_simulation(correlation: float, spread: float, *, retrying: bool) -> Simulation:
     """One player and about 3.4 attempts a level, with this correlation and spread in log-odds."""
     return Simulation(
         players=1,
@@ -106,7 +107,7 @@ def sparse_drop(correlation: float, spread: float, *, retrying: bool) -> Simulat
 
 def interval_quality(simulation: Simulation, repeats: int) -> tuple[float, float]:
     """How often the corrected interval covers the truth, and its mean width."""
-    found = [correlate_rates(simulation.drop(seed)).corrected_interval for seed in range(repeats)]
+    found = [correlate_rates(simulation.sample(seed)).corrected_interval for seed in range(repeats)]
     low, high = np.array(found).T
     truth = simulation.true_correlation()
     return float(np.mean((low <= truth) & (truth <= high))), float(np.mean(high - low))
@@ -115,21 +116,21 @@ def interval_quality(simulation: Simulation, repeats: int) -> tuple[float, float
 def alarm_rate(simulation: Simulation, repeats: int) -> float:
     """The share of audits that name a wall or a blind spot."""
 
-    def raises_alarm(evidence: Evidence) -> bool:
-        if find_walls(evidence).found.any():
+    def raises_alarm(counts: Counts) -> bool:
+        if find_walls(counts).found.any():
             return True
-        return bool(weigh_tags(fit_model(fit_verb_offsets(evidence))).blind.any())
+        return bool(judge_tags(fit_model(fit_verb_offsets(counts))).blind.any())
 
-    return float(np.mean([raises_alarm(simulation.drop(seed)) for seed in range(repeats)]))
+    return float(np.mean([raises_alarm(simulation.sample(seed)) for seed in range(repeats)]))
 
 
 def wall_power(simulation: Simulation, repeats: int) -> float:
-    found = [find_walls(simulation.drop(seed)).found for seed in range(repeats)]
+    found = [find_walls(simulation.sample(seed)).found for seed in range(repeats)]
     return float(np.mean(np.array(found)[:, : simulation.walls]))
 
 
 def verbs_moved(simulation: Simulation, repeats: int) -> float:
-    offsets = [fit_verb_offsets(simulation.drop(seed)) for seed in range(repeats)]
+    offsets = [fit_verb_offsets(simulation.sample(seed)) for seed in range(repeats)]
     return float(np.mean([one.correction != 0 for one in offsets]))
 
 
@@ -137,13 +138,13 @@ def _correlation(repeats: int) -> Iterator[str]:
     for retrying in (False, True):
         for spread in (0.7, 1.0):
             for correlation in (0.0, 0.3, 0.6, 0.9):
-                simulation = sparse_drop(correlation, spread, retrying=retrying)
+                simulation = sparse_simulation(correlation, spread, retrying=retrying)
                 covered, width = interval_quality(simulation, repeats)
                 yield f"{retrying=} {spread=} {correlation=}: {covered:.1%}, {width:.2f} wide"
 
 
 def _scale(_: int) -> Iterator[str]:
-    """The whole audit, reading included, on the drop of the reading benchmark."""
+    """The whole audit, reading included, on the file of the reading benchmark."""
     for attempts in (1_000_000, 10_000_000):
         with tempfile.TemporaryDirectory() as folder:
             telemetry.apart(telemetry.write, "csv", Path(folder), attempts)

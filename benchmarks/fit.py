@@ -37,7 +37,7 @@ def start_project(root: Path, game: str = "game") -> Project:
     return Project.find(root)
 
 
-def save_drop(project: Project, truth: Truth, players: int, seed: int) -> Path:
+def save_telemetry(project: Project, truth: Truth, players: int, seed: int) -> Path:
     """The totals of players who retry each level until they clear it."""
     dice, lines = random.Random(seed), ["player,level,intensity,salt,attempts,clears"]
     for level in fit_game.game.describe().levels:
@@ -56,7 +56,7 @@ def save_drop(project: Project, truth: Truth, players: int, seed: int) -> Path:
 
 
 def fit_to(project: Project, truth: Truth, players: int, seed: int) -> Fitting:
-    return fit(project, [save_drop(project, truth, players, seed)], workers=Workers(jobs=1))
+    return fit(project, [save_telemetry(project, truth, players, seed)], workers=Workers(jobs=1))
 
 
 def _summary(fits: list[Fitting]) -> str:
@@ -83,7 +83,7 @@ def main() -> None:
         project = start_project(Path(folder))
         for name, truth in TRUTHS.items():
             fits = [fit_to(project, truth, asked.players, seed) for seed in range(asked.repeats)]
-            print(f"{name}, of {asked.repeats} drops: {_summary(fits)}", flush=True)
+            print(f"{name}, of {asked.repeats} data sets: {_summary(fits)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,13 @@
 """Everything that the command line does, as typed functions that return result objects."""
 
-from calibrate.audit.fitting.result import Fitting
-from calibrate.audit.fitting.run import fit
 from calibrate.audit.result import Audit
 from calibrate.audit.run import audit
 from calibrate.check.result import Conformance
 from calibrate.check.run import check
 from calibrate.errors import CalibrateError, GameError, InputError
 from calibrate.export.run import Export, export
+from calibrate.fit.result import Fitting
+from calibrate.fit.run import fit
 from calibrate.measure.runner import Budget, Workers
 from calibrate.project.config import AuditSettings
 from calibrate.project.folder import Project

@@ -1,1 +1,1 @@
-"""Hold the bots against players: how far to trust them, and where they must aim instead."""
+"""Compare the bot with players: how well it predicts them, and how to correct its targets."""

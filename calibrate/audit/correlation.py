@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, softmax
 
-from calibrate.audit.evidence import Evidence, Floats, Indices
+from calibrate.audit.counts import Counts, Floats
 from calibrate.audit.model import VERB_DEVIATION, denoised
-from calibrate.audit.regression import Fit, regress
+from calibrate.audit.regression import Regression, regress
 from calibrate.audit.result import Correlation, RateCorrelation
 
 CONFIDENCE = 0.95
@@ -41,9 +41,9 @@ def correlate(bot: Floats, players: Floats) -> Correlation:
     )
 
 
-def correlate_rates(evidence: Evidence) -> RateCorrelation:
+def correlate_rates(counts: Counts) -> RateCorrelation:
     """The corrected figure is Pearson's r between the true rates, which it nears as data grows."""
-    levels = evidence.by_level()
+    levels = counts.by_level()
     seen = RateCorrelation(**dict(correlate(levels.bot_rate, levels.rate)))
     if seen.interval is None:
         return seen
@@ -68,7 +68,7 @@ def correlate_rates(evidence: Evidence) -> RateCorrelation:
     )
 
 
-def _true_correlations(levels: Evidence, random: np.random.Generator) -> Floats:
+def _true_correlations(levels: Counts, random: np.random.Generator) -> Floats:
     """Draws from the posterior of every level's two true rates, and the r of each draw."""
     levels = replace(levels, verb=np.zeros_like(levels.verb))
     ones = np.ones((len(levels), 1))
@@ -79,34 +79,28 @@ def _true_correlations(levels: Evidence, random: np.random.Generator) -> Floats:
     bot_deviation = math.sqrt(bot.var() + np.median(bot_noise))
     deviations = np.array([VERB_DEVIATION, 2 / bot_deviation])
     fit = regress(levels, design, deviations, np.zeros(len(levels)), bot_noise)
-    value, variance = fit.readings
+    value, variance = fit.observed
 
     def draw(lines: Floats, spread: Floats) -> Floats:
-        # A draw from the prior, moved by how far it misses the readings (Matheron's rule).
+        # A draw from the prior, moved by how far it misses the observations (Matheron's rule).
         error, own, chance = random.standard_normal((3, len(lines), len(levels)))
         error, gain = error * np.sqrt(bot_noise), lines[:, 1:]
         players = lines @ design.T + gain * error + own * np.sqrt(spread)
         unknown = gain**2 * bot_noise + spread
         miss = (value - players - chance * np.sqrt(variance)) / (unknown + variance)
         true_bot, true_players = bot + error + gain * bot_noise * miss, players + unknown * miss
-        return _pearson_by_row(expit(true_bot), expit(true_players))
+        return np.asarray(stats.pearsonr(expit(true_bot), expit(true_players), axis=1).statistic)
 
     lines, spreads = _lines(fit, deviations, bot_deviation, random)
     batches = np.array_split(np.arange(DRAWS), BATCHES)
     return np.concatenate([draw(lines[batch], spreads[batch, None]) for batch in batches])
 
 
-def _pearson_by_row(first: Floats, second: Floats) -> Floats:
-    first, second = (rows - rows.mean(axis=1, keepdims=True) for rows in (first, second))
-    scale = np.sqrt(np.sum(first**2, axis=1) * np.sum(second**2, axis=1))
-    return np.asarray(np.sum(first * second, axis=1) / np.maximum(scale, 1e-300))
-
-
 def _lines(
-    fit: Fit, deviations: Floats, bot_deviation: float, random: np.random.Generator
+    fit: Regression, deviations: Floats, bot_deviation: float, random: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Draws of the line from the bot to players, and of the variance about it."""
-    value, variance = fit.readings
+    value, variance = fit.observed
     noise = variance + fit.coefficients[1] ** 2 * fit.noise
     reach = 6 * math.sqrt(2 / np.sum(fit.weight**2))
     widest = math.sqrt(fit.spread + reach) * (1 + 10 / len(value))
@@ -119,17 +113,13 @@ def _lines(
     misfit = weight @ value**2 - np.sum(best * pull, axis=1)
     height = (np.log(weight).sum(axis=1) - np.linalg.slogdet(precision)[1] - misfit) / 2
 
-    step = _choose(np.exp(height - height.max()), CANDIDATES, random)
+    step = random.choice(SPREAD_STEPS, CANDIDATES, p=softmax(height))
     normal = random.standard_normal((CANDIDATES, 2))
     lines = best[step] + np.einsum("cij,cj->ci", np.linalg.cholesky(covariance)[step], normal)
     # This weight makes the prior flat in the correlation and in the players' whole variance.
     prior = scatter[step] / np.hypot(lines[:, 1] * bot_deviation, scatter[step])
-    chosen = _choose(prior, DRAWS, random)
+    chosen = random.choice(CANDIDATES, DRAWS, p=prior / prior.sum())
     return lines[chosen], scatter[step][chosen] ** 2
-
-
-def _choose(weights: Floats, count: int, random: np.random.Generator) -> Indices:
-    return random.choice(len(weights), count, p=weights / weights.sum())
 
 
 def _shortest_interval(draws: Floats, confidence: float) -> tuple[float, float]:

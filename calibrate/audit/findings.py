@@ -1,114 +1,157 @@
-"""An analysis, laid out as the parts of an `Audit`."""
+"""An analysis, laid out as an `Audit`."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 from scipy import stats
 from scipy.special import expit
 
 from calibrate.audit.analysis import Analysis
+from calibrate.audit.conclusions import about_the_fit, headline
 from calibrate.audit.correlation import CONFIDENCE, correlate, correlate_rates
-from calibrate.audit.evidence import Floats
+from calibrate.audit.counts import Floats
 from calibrate.audit.held_out import compare_predictors
-from calibrate.audit.model import Model
-from calibrate.audit.result import Correlations, LevelAudit, Prediction, TagAudit, VerbAudit
-from calibrate.audit.slices import pool
-from calibrate.audit.tags import weigh_tags
+from calibrate.audit.model import ClearRateModel
+from calibrate.audit.outliers import judge_tags
+from calibrate.audit.pairing import Pairing
+from calibrate.audit.result import (
+    Audit,
+    Correlation,
+    Correlations,
+    LevelAudit,
+    PlayedDeal,
+    Prediction,
+    TagAudit,
+    VerbAudit,
+    Wall,
+)
+from calibrate.audit.slices import pool, pooled_slices
+from calibrate.audit.totals import BOT_MEANS
+from calibrate.plan import ProjectPlan
 from calibrate.stats.estimator import interval
 
-BY_ATTEMPTS = [
-    "bot_rate",
-    "bot_seconds",
-    "bot_progress",
-    "bot_best_runs",
-    "predicted_rate",
-    "effect",
-]
+BY_ATTEMPTS = ["bot_rate", *BOT_MEANS, "predicted_rate", "effect"]
+_played = TypeAdapter(list[PlayedDeal]).validate_python
 
 
-def records(deals: pd.DataFrame) -> list[dict[Hashable, Any]]:
-    """Rows with a `bot_rate`, and None for NaN, to be validated as models."""
-    rows = deals if "bot_rate" in deals else _with_bot_rate(deals)
-    return rows.astype(object).where(rows.notna(), None).to_dict("records")
+def audit_of(paired: Pairing, analysis: Analysis) -> Audit:
+    model, players, plan = analysis.model, analysis.totals.players, paired.plan
+    deals = _records(analysis.totals.deals.dropna(subset="level"))
+    correlation, verbs = _correlations(analysis), _verbs(analysis)
+    prediction = _prediction(analysis, model) if model else Prediction()
+    tags = _tags(analysis, model) if model else []
+    blind_spots = [tag for tag in tags if tag.blind_spot]
+    knows_the_width = plan or any(deal["width"] is None for deal in deals)
+    return Audit(
+        trust=headline(paired.rows.doubt, correlation, prediction, verbs, blind_spots),
+        simulated=paired.rows.simulated,
+        bot=paired.bot,
+        rows=paired.rows,
+        players=players.attempts.shape[0] if players else None,
+        levels=_levels(analysis),
+        correlation=correlation,
+        verbs=verbs,
+        prediction=prediction,
+        tags=tags,
+        blind_spots=blind_spots,
+        walls=[Wall.model_validate(deal) for deal in deals if deal["wall"]],
+        unplayable=_played(deal for deal in deals if deal["set_apart"] == "unplayable"),
+        slices=pooled_slices(analysis),
+        other_widths=_played(one for one in deals if knows_the_width and one["width"] is not None),
+        no_longer_shipped=_played(deal for deal in deals if plan and not _ships(deal, plan)),
+        warnings=[*paired.warnings, *about_the_fit(analysis, prediction)],
+        written=None,
+        failures=paired.failures,
+        trials_played=paired.trials_played,
+    )
 
 
-def levels(analysis: Analysis) -> list[LevelAudit]:
-    drop, dispersion = analysis.drop, analysis.evidence.dispersion
-    summed = _by_level(drop.deals).assign(players=drop.players_by_level())
+def _records(deals: pd.DataFrame) -> list[dict[Hashable, Any]]:
+    """Rows with None for NaN, to be validated as models."""
+    return deals.astype(object).where(deals.notna(), None).to_dict("records")
+
+
+def _ships(played: Mapping[Hashable, Any], plan: ProjectPlan) -> bool:
+    level = plan.by_level[played["level"]]
+    row = level.row
+    is_same_lever = not level.lever.in_knobs or played["lever"] in (None, level.value)
+    return is_same_lever and (played["intensity"], played["salt"]) == (row.intensity, row.salt)
+
+
+def _levels(analysis: Analysis) -> list[LevelAudit]:
+    totals, dispersion = analysis.totals, analysis.counts.dispersion
+    summed = _by_level(totals.deals).assign(players=totals.players_by_level())
     found = []
-    for row in records(summed.dropna(subset="level")):
+    for row in _records(summed.dropna(subset="level")):
         row["interval"] = interval(row["clears"] / dispersion, row["attempts"] / dispersion)
         found.append(LevelAudit.model_validate(row | {"players": row["players"] or None}))
     return found
 
 
-def correlations(analysis: Analysis) -> Correlations:
+def _correlations(analysis: Analysis) -> Correlations:
     numbered = analysis.compared["level"].notna().to_numpy()
     if not numbered.any():
         return Correlations()
     summed = _by_level(analysis.compared[numbered])
 
-    def between(bot: str, players: str) -> Any:
+    def between(bot: str, players: str) -> Correlation:
         return correlate(summed[bot].to_numpy(float), summed[players].to_numpy(float))
 
     return Correlations(
-        clear_rate=correlate_rates(analysis.evidence.only(numbered)),
+        clear_rate=correlate_rates(analysis.counts.only(numbered)),
         seconds=between("bot_seconds", "seconds"),
         bot_progress=between("bot_progress", "rate"),
         bot_best_runs=between("bot_best_runs", "rate"),
     )
 
 
-def verbs(analysis: Analysis) -> list[VerbAudit]:
+def _verbs(analysis: Analysis) -> list[VerbAudit]:
     """A verb's counts are those behind its offset, or all of its counts if it has none."""
-    found: dict[str, VerbAudit] = {}
-    for verb, own in analysis.drop.deals.groupby("verb"):
-        found[str(verb)] = _verb(str(verb), own)
-    if analysis.model:
-        offsets, fitted = analysis.model.offsets, analysis.compared.query("~wall")
-        terms = offsets.verbs, offsets.offset, offsets.error, offsets.correction
-        for code, offset, error, correction in zip(*terms, strict=True):
-            verb = analysis.drop.verbs[code]
-            own = _with_bot_rate(fitted[fitted["verb"] == verb])
-            found[verb] = _verb(
-                verb,
-                own,
-                bot_rate=np.average(own["bot_rate"], weights=own["attempts"]),
-                offset=offset,
-                standard_error=error,
-                z=offset / error,
-                correction=correction,
-            )
-    return list(found.values())
+    found, offsets = [], analysis.model.offsets if analysis.model else None
+    for code, (verb, own) in enumerate(analysis.totals.deals.groupby("verb")):
+        deals, figures = own, {}
+        if offsets and code in offsets.verbs:
+            deals, place = own[own["effect"].notna() & ~own["wall"]], offsets.verbs == code
+            offset, error = offsets.offset[place].item(), offsets.error[place].item()
+            figures = {"offset": offset, "standard_error": error, "z": offset / error}
+            figures["correction"] = offsets.correction[place].item()
+            figures["bot_rate"] = np.average(deals["bot_rate"], weights=deals["attempts"])
+        levels = deals.dropna(subset="level")["code"].nunique()
+        attempts, clears = deals[["attempts", "clears"]].sum()
+        found.append(
+            VerbAudit(verb=str(verb), levels=levels, attempts=attempts, clears=clears, **figures)
+        )
+    return found
 
 
-def prediction(analysis: Analysis, model: Model) -> Prediction:
-    evidence, deals = analysis.evidence, analysis.compared
-    if evidence.level_count == len(model.offsets.verbs):
+def _prediction(analysis: Analysis, model: ClearRateModel) -> Prediction:
+    counts, deals = analysis.counts, analysis.compared
+    if counts.level_count == len(model.offsets.verbs):
         return Prediction()
     gain = 1 + model.estimates[0]
     reach = stats.norm.ppf((1 + CONFIDENCE) / 2) * model.standard_errors()[0]
     about_the_gain = min(gain - reach, model.gain), max(gain + reach, model.gain)
     return Prediction(
-        held_out_mae=compare_predictors(evidence, deals["wall"].to_numpy(), _progress(deals)),
+        held_out_mae=compare_predictors(counts, deals["wall"].to_numpy(), _progress(deals)),
         gain=model.gain,
         gain_interval=None if model.gain_is_kept else about_the_gain,
-        bot_spread=float(stats.iqr(evidence.bot_log_odds, scale="normal")),
+        bot_spread=float(stats.iqr(counts.bot_log_odds, scale="normal")),
         level_spread=np.sqrt(model.fit.spread),
-        attempts_per_independent_attempt=evidence.dispersion,
+        attempts_per_independent_attempt=counts.dispersion,
     )
 
 
-def tags(analysis: Analysis, model: Model) -> list[TagAudit]:
-    found, evidence = [], analysis.evidence
-    predicted = model.predict(evidence)
+def _tags(analysis: Analysis, model: ClearRateModel) -> list[TagAudit]:
+    found, counts = [], analysis.counts
+    predicted = model.predict(counts)
     for code, slope, effect, error, adjusted_p, blind in zip(
-        model.tags, model.slopes[1:], *weigh_tags(model), strict=True
+        model.tags, model.slopes[1:], *judge_tags(model), strict=True
     ):
-        tag = analysis.drop.tags[code]
-        pooled = pool(analysis, "tag", tag, evidence.tags[:, code], expit(predicted - slope))
+        tag = analysis.totals.tags[code]
+        pooled = pool(analysis, "tag", tag, counts.tags[:, code], expit(predicted - slope))
         found.append(
             TagAudit(
                 tag=tag,
@@ -122,22 +165,7 @@ def tags(analysis: Analysis, model: Model) -> list[TagAudit]:
     return found
 
 
-def _verb(verb: str, deals: pd.DataFrame, **figures: float) -> VerbAudit:
-    return VerbAudit(
-        verb=verb,
-        levels=deals.dropna(subset="level")["code"].nunique(),
-        attempts=deals["attempts"].sum(),
-        clears=deals["clears"].sum(),
-        **figures,
-    )
-
-
-def _with_bot_rate(deals: pd.DataFrame) -> pd.DataFrame:
-    return deals.assign(bot_rate=deals["bot_clears"] / deals["bot_trials"])
-
-
 def _by_level(deals: pd.DataFrame) -> pd.DataFrame:
-    deals = _with_bot_rate(deals)
     code, groups = deals["code"], deals.groupby("code")
     sums = groups[["attempts", "clears", "seconds_sum", "seconds_count"]].sum()
     weights = deals[BY_ATTEMPTS].notna().mul(deals["attempts"], axis=0)

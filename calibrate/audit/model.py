@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg
 
-from calibrate.audit.evidence import Evidence, Floats, Indices
-from calibrate.audit.regression import Fit, regress
+from calibrate.audit.counts import Counts, Floats, Indices
+from calibrate.audit.regression import Regression, regress
 
 GATE_ERRORS = 2
 SHRINK_ERRORS = 1
@@ -26,19 +26,19 @@ class VerbOffsets:
     verbs: Indices
     offset: Floats
     error: Floats
-    fit: Fit
+    fit: Regression
 
     @property
     def correction(self) -> Floats:
         shrunk = self.offset - np.sign(self.offset) * SHRINK_ERRORS * self.error
         return np.where(np.abs(self.offset) > GATE_ERRORS * self.error, shrunk, 0)
 
-    def predict(self, evidence: Evidence) -> Floats:
-        return evidence.bot_log_odds + _membership(evidence, self.verbs) @ self.correction
+    def predict(self, counts: Counts) -> Floats:
+        return counts.bot_log_odds + _membership(counts, self.verbs) @ self.correction
 
 
 @dataclass(frozen=True)
-class Model:
+class ClearRateModel:
     """The terms beyond the verb: the gain less 1, then each of `tags`, then any other predictors.
 
     Each is measured from its mean in the verb, `centres`, so it leaves the verb's offset as it is.
@@ -47,7 +47,7 @@ class Model:
     offsets: VerbOffsets
     tags: Indices
     centres: Floats
-    fit: Fit
+    fit: Regression
     gain_is_kept: bool
 
     @property
@@ -76,12 +76,12 @@ class Model:
         """Each verb's term when the others are measured from 0."""
         return self.offsets.correction - self.centres @ self.slopes
 
-    def predict(self, evidence: Evidence, others: Floats | None = None) -> Floats:
+    def predict(self, counts: Counts, others: Floats | None = None) -> Floats:
         """Players' log-odds without the level effect. For a verb not seen it is the bot's."""
-        in_verb = _membership(evidence, self.offsets.verbs)
-        beyond = _predictors(evidence, self.tags, others) @ self.slopes
-        seen = np.isin(evidence.verb, self.offsets.verbs)
-        return evidence.bot_log_odds + np.where(seen, in_verb @ self.intercepts + beyond, 0)
+        in_verb = _membership(counts, self.offsets.verbs)
+        beyond = _predictors(counts, self.tags, others) @ self.slopes
+        seen = np.isin(counts.verb, self.offsets.verbs)
+        return counts.bot_log_odds + np.where(seen, in_verb @ self.intercepts + beyond, 0)
 
     def level_effects(self) -> Floats:
         """What is left for each fitted deal once the other terms are gated and shrunk."""
@@ -91,30 +91,34 @@ class Model:
         )
 
 
-def fit_verb_offsets(evidence: Evidence) -> VerbOffsets:
-    verbs = np.unique(evidence.verb)
-    in_verb = _membership(evidence, verbs)
+def fit_verb_offsets(counts: Counts) -> VerbOffsets:
+    verbs = np.unique(counts.verb)
+    in_verb = _membership(counts, verbs)
     fit = regress(
-        _with_both_outcomes(evidence, in_verb),
+        _with_both_outcomes(counts, in_verb),
         in_verb,
         np.full(len(verbs), VERB_DEVIATION),
-        evidence.bot_log_odds,
-        evidence.bot_variance,
+        counts.bot_log_odds,
+        counts.bot_variance,
     )
     return VerbOffsets(verbs, fit.coefficients, fit.standard_errors(), fit)
 
 
 def fit_model(
     offsets: VerbOffsets, others: Floats | None = None, kept_gain: float | None = None
-) -> Model:
+) -> ClearRateModel:
     """Add the terms beyond the verb. `others` has a column for each further predictor.
 
     A `kept_gain` is taken as known.
     """
-    evidence, in_verb, weight = offsets.fit.evidence, offsets.fit.design, offsets.fit.weight
-    tags = np.flatnonzero(evidence.by_level().tags.sum(axis=0) >= LEAST_TAGGED_LEVELS)
-    predictors = _predictors(evidence, tags, others)
-    predictors[:, 0] = bot = denoised(evidence, np.hstack([in_verb, predictors[:, 1:]]))[0]
+    counts, in_verb, weight = (
+        offsets.fit.counts,
+        offsets.fit.design,
+        offsets.fit.weight,
+    )
+    tags = np.flatnonzero(counts.by_level().tags.sum(axis=0) >= LEAST_TAGGED_LEVELS)
+    predictors = _predictors(counts, tags, others)
+    predictors[:, 0] = bot = denoised(counts, np.hstack([in_verb, predictors[:, 1:]]))[0]
     centres = (in_verb.T * weight) @ predictors / (weight @ in_verb)[:, None]
     deviations = [VERB_DEVIATION] * len(offsets.verbs) + [GAIN_DEVIATION]
     deviations += [TAG_DEVIATION] * (predictors.shape[1] - 1)
@@ -123,44 +127,42 @@ def fit_model(
     if kept_gain is not None:
         known[len(offsets.verbs)] = kept_gain - 1
         deviations[len(offsets.verbs)] = KEPT_GAIN_DEVIATION
-    fit = regress(
-        evidence, design, np.array(deviations), bot + design @ known, evidence.bot_variance
-    )
+    fit = regress(counts, design, np.array(deviations), bot + design @ known, counts.bot_variance)
     fit = replace(fit, coefficients=fit.coefficients + known)
-    return Model(offsets, tags, centres, fit, gain_is_kept=kept_gain is not None)
+    return ClearRateModel(offsets, tags, centres, fit, gain_is_kept=kept_gain is not None)
 
 
-def denoised(evidence: Evidence, explained_by: Floats) -> tuple[Floats, float]:
+def denoised(counts: Counts, explained_by: Floats) -> tuple[Floats, float]:
     """The bot's log-odds, drawn in by the share of their spread that is noise, and what is kept.
 
-    A slope fitted to noisy readings comes out too flat. One fitted to these does not.
+    A slope fitted to noisy rates comes out too flat. One fitted to these does not.
     """
     from statsmodels.regression.linear_model import WLS
 
     # A tag may cover just the levels of one verb, or of another tag.
     basis = linalg.orth(explained_by)
-    if len(evidence) <= basis.shape[1]:
-        return evidence.bot_log_odds, 1.0
-    # A rate of 0 or 1 counts for less. Sharper weights would favour readings that erred inwards.
-    weight = 1 / (1 + evidence.bot_variance**2)
-    solved = WLS(evidence.bot_log_odds, basis, weight, hasconst=True).fit()
-    noise = weight @ evidence.bot_variance * solved.df_resid / len(evidence)
+    if len(counts) <= basis.shape[1]:
+        return counts.bot_log_odds, 1.0
+    # A rate of 0 or 1 counts for less. Sharper weights would favour rates that erred inwards.
+    weight = 1 / (1 + counts.bot_variance**2)
+    solved = WLS(counts.bot_log_odds, basis, weight, hasconst=True).fit()
+    noise = weight @ counts.bot_variance * solved.df_resid / len(counts)
     kept = float(1 - noise / max(solved.ssr, noise))
     return solved.fittedvalues + kept * solved.resid, kept
 
 
-def _membership(evidence: Evidence, verbs: Indices) -> Floats:
-    return np.equal.outer(evidence.verb, verbs).astype(float)
+def _membership(counts: Counts, verbs: Indices) -> Floats:
+    return np.equal.outer(counts.verb, verbs).astype(float)
 
 
-def _predictors(evidence: Evidence, tags: Indices, others: Floats | None) -> Floats:
+def _predictors(counts: Counts, tags: Indices, others: Floats | None) -> Floats:
     extra = [] if others is None else [others]
-    return np.column_stack([evidence.bot_log_odds, evidence.tags[:, tags], *extra])
+    return np.column_stack([counts.bot_log_odds, counts.tags[:, tags], *extra])
 
 
-def _with_both_outcomes(evidence: Evidence, in_verb: Floats) -> Evidence:
+def _with_both_outcomes(counts: Counts, in_verb: Floats) -> Counts:
     """A verb with no clear or no failure has an infinite offset, so it is given half of each."""
-    attempts, clears = (in_verb @ (n @ in_verb) for n in (evidence.attempts, evidence.clears))
+    attempts, clears = (in_verb @ (n @ in_verb) for n in (counts.attempts, counts.clears))
     one_sided = (clears == 0) | (clears == attempts)
-    half = one_sided * evidence.dispersion * evidence.attempts / attempts / 2
-    return replace(evidence, attempts=evidence.attempts + 2 * half, clears=evidence.clears + half)
+    half = one_sided * counts.dispersion * counts.attempts / attempts / 2
+    return replace(counts, attempts=counts.attempts + 2 * half, clears=counts.clears + half)

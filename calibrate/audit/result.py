@@ -146,7 +146,7 @@ class HeldOutError(BaseModel):
 
 
 class Prediction(BaseModel):
-    """`gain` is shrunk towards 1, and has no interval if it is kept from an earlier drop.
+    """`gain` is shrunk towards 1, and has no interval if it is kept from earlier telemetry.
 
     The spreads are standard deviations, in log-odds.
     """

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-import pandas as pd
-
-from calibrate.audit import cautions, findings
-from calibrate.audit.analysis import Analysis, analyse
-from calibrate.audit.comparison import Comparison, Source, compare_with_file, compare_with_game
-from calibrate.audit.correct import correct, gain_to_keep
-from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, Prediction, Wall
-from calibrate.audit.slices import pooled_slices
-from calibrate.audit.trust import trust
+from calibrate.audit.analysis import analyse
+from calibrate.audit.bot_file import pair_with_file
+from calibrate.audit.bot_play import pair_with_game
+from calibrate.audit.corrections import corrections_from, gain_to_keep
+from calibrate.audit.findings import audit_of
+from calibrate.audit.pairing import Pairing, TelemetrySource
+from calibrate.audit.result import Audit, LevelAudit
 from calibrate.errors import InputError
 from calibrate.measure.runner import Runner, Workers
+from calibrate.plan import resolve
+from calibrate.project.bands import Bands
 from calibrate.project.config import AuditSettings
 from calibrate.project.corrections import (
     Corrections,
@@ -24,9 +24,9 @@ from calibrate.project.corrections import (
 )
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.project.level_set import LevelSet, chosen_levels
-from calibrate.telemetry import ReadOptions, find_files
-from calibrate.telemetry.folder import TELEMETRY_FOLDER, files_in
+from calibrate.project.level_set import LevelSet
+from calibrate.project.table import Table
+from calibrate.telemetry import ReadOptions
 
 
 def audit(
@@ -42,7 +42,7 @@ def audit(
     write: bool = False,
     workers: Workers | None = None,
 ) -> Audit:
-    """Hold the bot against the players in `files`, or else in the project's telemetry/.
+    """Compare the bot with the players in `files`, or else in the project's telemetry/.
 
     The bot is read from `bot`, or else played on the project's game, unless `players_only`.
     """
@@ -57,133 +57,73 @@ def audit(
             "To keep levels out of them, use --exclude-levels."
         )
     settings = settings or (project.config.audit if project else AuditSettings())
-    reading = reading or ReadOptions.of(project)
-    bot_file = Path(bot) if bot else None
-    drops = _players_files([*map(Path, files)] or project_drops(project), bot_file)
-    source = Source(drops, reading, Path(table) if table else None, chosen_levels(levels))
+    source = TelemetrySource.of(project, files, reading, table, levels)
     with project.writing_tables() if project and write else nullcontext():
         if project and not (bot or players_only):
             with Runner(project, workers) as runner:
-                compared = compare_with_game(project, runner, source, settings)
+                plan = resolve(project, runner.description)
+                shipped, paired = plan.table, pair_with_game(runner, plan, source, settings)
         else:
-            needs_deals = write or table is not None
-            compared = compare_with_file(
-                project, source, bot_file, settings, needs_deals=needs_deals
+            shipped, bot_file = project.table() if project else None, Path(bot) if bot else None
+            width = project.config.game.ship_width if project else None
+            paired = pair_with_file(
+                source, bot_file, shipped, settings, width, needs_deals=write or bool(table)
             )
-        if write and compared.rows.doubt:
-            raise InputError(f"Nothing was written: {compared.rows.doubt}")
-        analysis = analyse(compared.drop)
-        has_targets = write or bool(compared.level_plans)
-        if project and has_targets:
-            gain = gain_to_keep(analysis, read_corrections(project), project.table())
-            analysis = analyse(compared.drop, gain) if gain else analysis
-        if project and bot and write and analysis.model:
-            compared.warnings.extend(_check_verbs(project, {*analysis.compared["verb"]}))
-        result = _result(compared, analysis)
-        if project and has_targets:
-            # Corrections from the levels that happened to work would pass for the whole game's.
-            _correct(project, analysis, settings, result, write=write and not compared.failures)
+        if project and (write or paired.plan):
+            result = _with_targets(project, paired, shipped, settings, write=write)
+        else:
+            result = audit_of(paired, analyse(paired.totals))
     if project:
         project.save_result("audit", result)
     return result
 
 
-def project_drops(project: Project | None) -> list[Path]:
-    if project is None:
-        raise InputError("Name a file of telemetry, or a project whose telemetry/ holds some.")
-    if drops := find_files(project.root / TELEMETRY_FOLDER):
-        return drops
-    raise InputError(
-        f"{project.root / TELEMETRY_FOLDER}: holds no telemetry. Put your players' attempts there, "
-        "with the columns `level` and `outcome`, or name a file: calibrate audit FILE."
-    )
+def _with_targets(
+    project: Project, paired: Pairing, table: Table | None, settings: AuditSettings, *, write: bool
+) -> Audit:
+    """The audit with each level's corrected target. The corrections are saved if asked."""
+    if write and paired.rows.doubt:
+        raise InputError(f"Nothing was written: {paired.rows.doubt}")
+    old = read_corrections(project).model_copy(update={"settings": settings})
+    analysis = analyse(paired.totals)
+    if gain := gain_to_keep(analysis, old, table):
+        analysis = analyse(paired.totals, gain)
+    if analysis.model and not paired.plan:
+        paired.warnings.extend(_check_verbs(table, {*analysis.compared["verb"]}))
+    result = audit_of(paired, analysis)
+    # Corrections from the levels that happened to work would pass for the whole game's.
+    write = write and not paired.failures
+    if analysis.model:
+        corrections = corrections_from(analysis, analysis.model, old, simulated=result.simulated)
+        result.levels = [_with_target(level, project.bands, corrections) for level in result.levels]
+        if write:
+            write_corrections(project, corrections)
+            result.written = corrections_path(project).relative_to(project.root).as_posix()
+    elif write:
+        raise InputError(" ".join(["Nothing was written.", result.trust, *result.warnings]))
+    return result
 
 
-def _players_files(paths: Sequence[Path], bot: Path | None) -> Sequence[Path]:
-    """The bot's file may lie among the players', and must not be counted as theirs."""
-    if bot is None:
-        return paths
-    others = [path for path in files_in(paths) if path.resolve() != bot.resolve()]
-    return others or paths
-
-
-def _check_verbs(project: Project, verbs: set[str]) -> list[str]:
+def _check_verbs(table: Table | None, verbs: set[str]) -> list[str]:
     """A correction for a verb that the game does not have would move nothing. Gives warnings."""
-    table = project.table()
     if table is None:
         return [
-            "There is no table to check the verbs against, and the corrections apply only to "
-            f"levels whose verb is one of: {', '.join(sorted(verbs))}."
+            "There is no levels.json yet to check the level types against. The corrections apply "
+            f"only to levels of these types: {', '.join(sorted(verbs))}."
         ]
     known = {row.verb for row in table.levels}
     if strange := sorted(verbs - known):
         raise InputError(
-            f"Nothing was written: {project.table_path.name} has no verb `{strange[0]}`. "
-            f"{suggest(strange[0], sorted(known))} Mend the files, or pass --exclude-verb."
+            f"Nothing was written: levels.json has no level type `{strange[0]}`. "
+            f"{suggest(strange[0], sorted(known))} Fix the `verb` column, or pass --exclude-verb."
         )
     return []
 
 
-def _correct(
-    project: Project, analysis: Analysis, settings: AuditSettings, result: Audit, *, write: bool
-) -> None:
-    """Give each level of `result` its corrected target, and save the corrections if asked."""
-    if analysis.model is None:
-        if write:
-            raise InputError(" ".join(["Nothing was written.", result.trust, *result.warnings]))
-        return
-    old = read_corrections(project).model_copy(update={"settings": settings})
-    corrections = correct(analysis, analysis.model, old, simulated=result.simulated)
-    result.levels = [_aimed(level, project, corrections) for level in result.levels]
-    if write:
-        write_corrections(project, corrections)
-        result.written = corrections_path(project).relative_to(project.root).as_posix()
-
-
-def _result(compared: Comparison, analysis: Analysis) -> Audit:
-    model, players = analysis.model, analysis.drop.players
-    deals = analysis.drop.deals.dropna(subset="level")
-    correlation, verbs = findings.correlations(analysis), findings.verbs(analysis)
-    prediction = findings.prediction(analysis, model) if model else Prediction()
-    tags = findings.tags(analysis, model) if model else []
-    blind_spots = [tag for tag in tags if tag.blind_spot]
-    knows_the_width = bool(compared.level_plans or deals["width"].isna().any())
-    return Audit(
-        trust=trust(compared.rows.doubt, correlation, prediction, verbs, blind_spots),
-        simulated=compared.rows.simulated,
-        bot=compared.bot,
-        rows=compared.rows,
-        players=players.attempts.shape[0] if players else None,
-        levels=findings.levels(analysis),
-        correlation=correlation,
-        verbs=verbs,
-        prediction=prediction,
-        tags=tags,
-        blind_spots=blind_spots,
-        walls=[Wall.model_validate(row) for row in findings.records(deals[deals["wall"]])],
-        unplayable=_played(deals[deals["set_apart"] == "unplayable"]),
-        slices=pooled_slices(analysis),
-        other_widths=_played(deals[deals["width"].notna() & knows_the_width]),
-        no_longer_shipped=[
-            PlayedDeal.model_validate(row)
-            for row in findings.records(deals)
-            if cautions.was_replaced(row, compared.level_plans)
-        ],
-        warnings=[*compared.warnings, *cautions.about_the_fit(analysis, prediction)],
-        written=None,
-        failures=compared.failures,
-        trials_played=compared.trials_played,
-    )
-
-
-def _played(deals: pd.DataFrame) -> list[PlayedDeal]:
-    return [PlayedDeal.model_validate(row) for row in findings.records(deals)]
-
-
-def _aimed(level: LevelAudit, project: Project, corrections: Corrections) -> LevelAudit:
+def _with_target(level: LevelAudit, bands: Bands, corrections: Corrections) -> LevelAudit:
     if not isinstance(level.level, int):
         return level
-    band = project.bands.at(level.level)
+    band = bands.at(level.level)
     aim = corrections.aim(level.level, level.verb, level.tags, band)
     update = {"target": aim.band, "residual": aim.residual, "never_harder": aim.never_harder}
     return level.model_copy(update=update | {"band": band})

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from calibrate.audit.analysis import Analysis
-from calibrate.audit.evidence import Floats, Mask
+from calibrate.audit.counts import Floats, Mask
 from calibrate.audit.result import Slice, SliceKind
 from calibrate.telemetry import LevelName
 
@@ -28,7 +28,7 @@ LEAST_VARIANCE = 0.1
 
 def pooled_slices(analysis: Analysis) -> list[Slice]:
     return [
-        pool(analysis, kind, name, inside, analysis.evidence.bot_rate)
+        pool(analysis, kind, name, inside, analysis.counts.bot_rate)
         for kind, name, inside in _cuts(analysis)
         if inside.any()
     ]
@@ -36,11 +36,11 @@ def pooled_slices(analysis: Analysis) -> list[Slice]:
 
 def pool(analysis: Analysis, kind: SliceKind, name: str, inside: Mask, expected: Floats) -> Slice:
     """The bot's rate is weighted as the players' attempts were. A gap is one from `expected`."""
-    part = analysis.evidence.only(inside)
+    part = analysis.counts.only(inside)
     attempts = part.attempts.sum()
     names = analysis.compared[inside].drop_duplicates("code")["level"].tolist()
     expected_clears = part.level_sums(part.attempts * expected[inside])
-    few = few_behind_the_gap(
+    few = driving_levels(
         part.level_sums(part.attempts),
         part.level_sums(part.clears) - expected_clears,
         part.dispersion * part.level_sums(part.attempts * (expected * (1 - expected))[inside]),
@@ -58,7 +58,7 @@ def pool(analysis: Analysis, kind: SliceKind, name: str, inside: Mask, expected:
     )
 
 
-def few_behind_the_gap(attempts: Floats, surplus: Floats, variance: Floats) -> list[int]:
+def driving_levels(attempts: Floats, surplus: Floats, variance: Floats) -> list[int]:
     """`surplus` is each level's clears beyond those expected, and `variance` is that of chance."""
     gap = surplus.sum() / attempts.sum()
     if abs(gap) < LEAST_GAP or abs(surplus.sum()) < LEAST_ERRORS * math.sqrt(variance.sum()):
@@ -79,11 +79,11 @@ def few_behind_the_gap(attempts: Floats, surplus: Floats, variance: Floats) -> l
 
 
 def _cuts(analysis: Analysis) -> Iterator[tuple[SliceKind, str, Mask]]:
-    deals, evidence = analysis.compared, analysis.evidence
-    for code, verb in enumerate(analysis.drop.verbs):
-        yield "verb", verb, evidence.verb == code
-    for code, tag in enumerate(analysis.drop.tags):
-        yield "tag", tag, evidence.tags[:, code]
+    deals, counts = analysis.compared, analysis.counts
+    for code, verb in enumerate(analysis.totals.verbs):
+        yield "verb", verb, counts.verb == code
+    for code, tag in enumerate(analysis.totals.tags):
+        yield "tag", tag, counts.tags[:, code]
     number = np.array([one if isinstance(one, int) else np.nan for one in deals["level"]], float)
     numbers = np.unique(number[~np.isnan(number)])
     if (ranges := min(RANGES, len(numbers) // LEAST_LEVELS_A_RANGE)) > 1:

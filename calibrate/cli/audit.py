@@ -15,20 +15,20 @@ def audit(
     files: Files = None,
     bot: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Read the bot's attempts from here, and run no game."),
+        typer.Option(metavar="FILE", help="Read the bot's attempts from a file. No game is run."),
     ] = None,
     players_only: Annotated[
         bool, typer.Option("--players-only", help="Summarise the players, and run no game.")
     ] = False,
     write: Annotated[
-        bool, typer.Option("--write", help="Write the corrections for `tune` and `verify`.")
+        bool, typer.Option("--write", help="Save corrections for `tune` and `verify` to use.")
     ] = False,
     levels: Levels = None,
     exclude_levels: Annotated[
-        str | None, typer.Option(metavar="1-5,72", help="Keep these levels out of every fit.")
+        str | None, typer.Option(metavar="1-5,72", help="Learn nothing from these levels.")
     ] = None,
     exclude_verb: Annotated[
-        list[str] | None, typer.Option(metavar="VERB", help="Keep this verb out of every fit.")
+        list[str] | None, typer.Option(metavar="VERB", help="Learn nothing from this level type.")
     ] = None,
     in_full: Annotated[bool, typer.Option("--all", help="List every level and every tag.")] = False,
     table: Table = None,
@@ -37,7 +37,7 @@ def audit(
     json: Json = False,
     **reading: Unpack[ReadingFlags],
 ) -> None:
-    """Hold the bots against players. With FILE it needs no project."""
+    """Compare the bot's clear rates with your players'. With FILE it needs no project."""
     from calibrate.audit.run import audit
     from calibrate.cli.audit_summary import paragraphs
     from calibrate.measure.runner import Workers

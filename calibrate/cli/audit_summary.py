@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from calibrate.audit.cautions import name_any_levels
+from scipy.special import expit
+
 from calibrate.audit.model import GAIN_DEVIATION
+from calibrate.audit.pairing import name_any_levels
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.output import columns, printable, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
@@ -17,11 +19,12 @@ MOST_TAGS = 5
 LEAST_RESIDUAL_NAMED = 0.2
 # The prior alone gives an interval 3.92 deviations wide.
 WIDEST_MEASURED_GAIN = 3.5 * GAIN_DEVIATION
+GROUPS = {"verb": "type", "verdict": "bot's verdict"}
 PREDICTORS = {
     "constant": "one rate for every level",
     "bot": "the bot as it is",
-    "verb_offset": "the bot, corrected by verb",
-    "model": "the bot, corrected by verb, gain and tag",
+    "verb_offset": "the bot, corrected by level type",
+    "model": "the bot, corrected by level type, gain and tag",
     "model_with_progress": "the same, with the bot's progress",
 }
 
@@ -29,14 +32,14 @@ PREDICTORS = {
 def paragraphs(audit: Audit, in_full: bool) -> Iterator[str]:
     yield prose(("On simulated players: " if audit.simulated else "") + audit.trust)
     yield prose(_scope(audit))
-    yield from _trouble(audit)
+    yield from _problems(audit)
     has_bot = any(verb.offset is not None for verb in audit.verbs)
     if has_bot:
         yield from _agreement(audit)
         yield from _verbs(audit.verbs)
         yield from _slices(audit, in_full)
     if audit.levels and (in_full or not has_bot):
-        header = "level", "verb", "attempts", "clears", "rate", "95% interval", "bot", ""
+        header = "level", "type", "attempts", "clears", "rate", "95% interval", "bot", ""
         yield _table(header, map(_level_row, audit.levels))
     elif not has_bot:
         yield from _verbs(audit.verbs)
@@ -50,36 +53,33 @@ def _scope(audit: Audit) -> str:
     counted = audit.levels or audit.verbs
     attempts, clears = (sum(getattr(one, n) for one in counted) for n in ("attempts", "clears"))
     by = f" by {count(audit.players, 'player')}" if audit.players else ""
-    on = count(len(counted), "level" if audit.levels else "verb")
+    on = count(len(counted), "level" if audit.levels else "level type")
     against = f", against the bot of {audit.bot}" if audit.bot else ""
     excluded = [one.level for one in audit.levels if one.set_apart == "excluded"]
     aside = f" Excluded: {name_any_levels(excluded)}." if excluded else ""
     return f"{count(attempts, 'attempt')} and {count(clears, 'clear')}{by} on {on}{against}.{aside}"
 
 
-def _trouble(audit: Audit) -> Iterator[str]:
+def _problems(audit: Audit) -> Iterator[str]:
     if audit.unplayable:
         yield _deal_table(
-            "Nobody made any progress here. That is likely a bug in the game, so no fit uses it:",
+            "Nobody made any progress here. It is likely a bug in the game, so this is left out:",
             audit.unplayable,
         )
     if audit.walls:
-        yield _deal_table("Walls, where players are stuck for too long to be chance:", audit.walls)
+        yield _deal_table("Players get stuck here, too often for chance. Play these:", audit.walls)
     yield from map(_blind_spot, audit.blind_spots)
     if audit.prediction.gain is not None and not (audit.walls or audit.blind_spots):
-        yield (
-            "No wall and no blind spot stands out from chance."
-            if audit.tags
-            else "No wall stands out from chance. With no tags, no blind spot could be looked for."
-        )
+        tags = "Nor does any tag." if audit.tags else "There were no tags to check."
+        yield f"No level stands out as one where players get stuck. {tags}"
 
 
 def _blind_spot(tag: TagAudit) -> str:
     few = f" It comes from {name_any_levels(tag.driven_by)} alone." if tag.driven_by else ""
     return prose(
-        f"Blind spot: players find `{tag.tag}` much {'easier' if tag.effect > 0 else 'harder'} "
-        f"than the bot does. On its {count(tag.levels, 'level')} they clear {tag.rate:.0%} and "
-        f"the bot {tag.bot_rate:.0%}; the tag itself is worth {tag.effect:+.2f} in log-odds.{few}"
+        f"Players find levels tagged `{tag.tag}` much {'easier' if tag.effect > 0 else 'harder'} "
+        f"than the bot does. On those {count(tag.levels, 'level')} they clear {tag.rate:.0%} and "
+        f"the bot {tag.bot_rate:.0%}. The tag alone would {_shift(tag.effect)}.{few}"
     )
 
 
@@ -101,8 +101,8 @@ def _agreement(audit: Audit) -> Iterator[str]:
         name = "  without sampling noise"
         rows.insert(1, (name, _figure(rate.corrected, rate.corrected_interval), ""))
     if rows:
-        yield "How closely players follow the bot from level to level (1 is exactly):\n" + columns(
-            ("", "Pearson (95%)", "Spearman (95%)"), rows
+        yield "Correlation of players with the bot, level by level (1 is perfect):\n" + columns(
+            ("", "of values (95%)", "of ranks (95%)"), rows
         )
     if more := rate.more_attempts_to_settle:
         yield f"About {count(more, 'more attempt')} would settle the correlation on these levels."
@@ -113,15 +113,15 @@ def _agreement(audit: Audit) -> Iterator[str]:
         )
     if errors := prediction.held_out_mae.model_dump(exclude_none=True):
         rows_ = ((PREDICTORS[name], f"{100 * error:.1f} points") for name, error in errors.items())
-        yield "Predicting players' clear rate on levels that the fit has not seen:\n" + columns(
+        yield "Predicting players' clear rate on levels left out of the fit:\n" + columns(
             ("from", "mean error"), rows_
         )
         low, high = prediction.gain_interval or (0, 0)
         is_prior = high - low > WIDEST_MEASURED_GAIN
         yield prose(
-            f"Gain: {_figure(prediction.gain, prediction.gain_interval)}. Players' log-odds move "
-            "that much for each 1 that the bot's do."
-            + " That is assumed, not measured: this drop says next to nothing of it."
+            f"Gain: {_figure(prediction.gain, prediction.gain_interval)}. At 1, players' clear "
+            "rate changes from level to level as much as the bot's; at 0, it ignores the bot's."
+            + " This is assumed, not measured: the data says next to nothing of it."
             * is_prior
         )
 
@@ -137,10 +137,11 @@ def _verbs(verbs: Sequence[VerbAudit]) -> Iterator[str]:
         side = "easier" if one.correction > 0 else "harder"
         return *compared, f"{one.correction:+.2f}", f"{side} for players"
 
-    header = "verb", "levels", "attempts", "players", "bot", "z", "correction", ""
+    header = "type", "levels", "attempts", "players", "bot", "z", "correction", ""
     is_moved = any(one.correction for one in verbs)
-    unit = ". A correction is in log-odds, where 0.4 is up to ten points" * is_moved
-    yield f"By verb{unit}:\n" + _table(header, map(row, verbs))
+    unit = " A correction is in log-odds: +0.4 turns a 50% clear rate into 60%." * is_moved
+    z = " A z beyond 2 or -2 is more than chance." * any(one.z is not None for one in verbs)
+    yield prose(f"Clear rates by level type.{z}{unit}") + "\n" + _table(header, map(row, verbs))
 
 
 def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
@@ -152,7 +153,7 @@ def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
     others = [one for one in audit.slices if one.kind not in ("verb", "tag")]
     rows = [
         (
-            f"{one.kind} {one.name}",
+            f"{GROUPS.get(one.kind, one.kind)} {one.name}",
             one.levels,
             f"{one.attempts:,}",
             _share(one.rate),
@@ -162,9 +163,9 @@ def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
         for one in (*verbs, *tags[:MOST_TAGS], *shown, *others)
     ]
     if rows:
-        table = columns(("slice", "levels", "attempts", "players", "bot", ""), rows)
+        table = columns(("group", "levels", "attempts", "players", "bot", ""), rows)
         rest = f"\n  --all lists {count(hidden, 'more tag')}." if hidden else ""
-        yield f"Pooled clear rates:\n{table}{rest}"
+        yield f"Clear rates by group of levels:\n{table}{rest}"
 
 
 def _deals_that_differ(audit: Audit) -> Iterator[str]:
@@ -179,9 +180,9 @@ def _deals_that_differ(audit: Audit) -> Iterator[str]:
         )
     if old := audit.no_longer_shipped:
         yield prose(
-            f"{count(sum(deal.attempts for deal in old), 'attempt')} came from deals that no "
-            f"longer ship, on {name_any_levels(deal.level for deal in old)}. The bot played "
-            "the same deals."
+            f"{count(sum(deal.attempts for deal in old), 'attempt')} came from versions of "
+            f"{name_any_levels(deal.level for deal in old)} that no longer ship. They still "
+            "count: the bot played the same versions."
         )
 
 
@@ -191,9 +192,9 @@ def _corrections(audit: Audit) -> Iterator[str]:
         if held:
             most = max(abs(one.residual or 0) for one in held)
             yield prose(
-                f"The {limit} refuses up to {most:.2f} in log-odds of the correction for "
-                f"{name_any_levels(one.level for one in held)}, which may stay {side} for players "
-                "than authored."
+                f"The correction for {name_any_levels(one.level for one in held)} is cut short by "
+                f"`{limit}` under [audit] in calibrate.toml, so players may find them {side} than "
+                f"your band. At most, what is missing would {_shift(sign * most)}."
             )
     moved = count(sum(one.target != one.band for one in audit.levels), "played level")
     label = ", from simulated players" if audit.simulated else ""
@@ -218,7 +219,7 @@ def _deal_table(title: str, deals: Sequence[PlayedDeal]) -> str:
         for one in deals[:MOST_ROWS]
     ]
     rest = [one.level for one in deals[MOST_ROWS:]]
-    table = _table(("level", "verb", "salt", "clears", "players", "bot"), rows)
+    table = _table(("level", "type", "layout seed", "clears", "players", "bot"), rows)
     return f"{title}\n{table}" + (f"\n  and {printable(name_any_levels(rest))}" if rest else "")
 
 
@@ -240,6 +241,10 @@ def _verb(name: str) -> str:
 
 def _figure(figure: float | None, interval: Interval | None) -> str:
     return f"{figure:.2f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")
+
+
+def _shift(log_odds: float) -> str:
+    return f"turn a 50% clear rate into {expit(log_odds):.0%}"
 
 
 def _share(rate: float | None) -> str:

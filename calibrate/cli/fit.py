@@ -17,9 +17,9 @@ def fit(
     json: Json = False,
     **reading: Unpack[ReadingFlags],
 ) -> None:
-    """Fit the human model's parameters to players, verb by verb."""
-    from calibrate.audit.fitting.run import fit
+    """Find bot parameters, such as reaction time, that match your players. Changes no file."""
     from calibrate.cli.fit_summary import paragraphs
+    from calibrate.fit.run import fit
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
     from calibrate.telemetry import ReadOptions

@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from calibrate.audit.fitting.result import Fitting, Gain, HeldOut, VerbFit
+from calibrate.cli.audit_summary import GROUPS
 from calibrate.cli.output import columns, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
+from calibrate.fit.result import Discrepancy, ErrorReduction, Fitting, HeldOut, VerbFit
 from calibrate.phrases import count
 
 MOST_GAPS = 20
@@ -32,48 +33,45 @@ def paragraphs(fitting: Fitting) -> Iterator[str]:
 
 def _verdict(fitting: Fitting, held_out: HeldOut) -> str:
     if not any(verb.values for verb in fitting.verbs):
-        return "No change of parameters is borne out by these attempts. Keep the present profile."
+        return "These attempts give no reason to change the bot. Keep the current profile."
     over_bot, over_offset = held_out.over_bot, held_out.over_verb_offset
-    advice = "" if any(one.recommended for one in fitting.verbs) else " Keep the present profile."
+    advice = "" if any(one.recommended for one in fitting.verbs) else " Keep the current profile."
     return (
-        f"The fitted bot predicts held-out levels {COMPARED[over_bot.verdict]} the present one, "
-        f"and {COMPARED[over_offset.verdict]} a plain offset for each verb. It saves "
-        f"{_gain(over_bot)} points of error on the first, and {_gain(over_offset)} on the "
-        f"second.{advice}"
+        f"The fitted bot predicts players {COMPARED[over_bot.verdict]} the current bot, and "
+        f"{COMPARED[over_offset.verdict]} a simple correction for each level type. On levels left "
+        f"out of the fit, it saves {_saving(over_bot)} percentage points of error against the "
+        f"first, and {_saving(over_offset)} against the second.{advice}"
     )
 
 
 def _verbs(fitting: Fitting, overall: HeldOut) -> Iterator[str]:
-    yield "Clear rates | held-out errors, and what the fit saves (95% interval), in points:"
-    header = "verb", "levels", "players", "bot", "fitted", "|", "bot", "offset", "fitted", "saves"
-    rows = [
-        _row(one.verb, (one.rate, one.bot_rate, one.fitted_rate), one.held_out)
-        for one in fitting.verbs
-    ]
-    yield columns(header, [*rows, _row("all", (), overall)])
+    yield "Clear rates | error on levels left out, what the fit saves (95% interval), in points:"
+    header = "type", "levels", "players", "bot", "fitted", "|", "bot", "simple", "fitted", "saves"
+    rows = [_row(one.verb, _shares(one), one.held_out) for one in fitting.verbs]
+    yield columns(header, [*rows, _row("all", [""] * 3, overall)])
 
 
-def _row(name: str, rates: tuple[float, ...], held_out: HeldOut) -> tuple[object, ...]:
+def _shares(one: VerbFit | Discrepancy) -> list[str]:
+    return [f"{rate:.0%}" for rate in (one.rate, one.bot_rate, one.fitted_rate)]
+
+
+def _row(name: str, rates: list[str], held_out: HeldOut) -> tuple[object, ...]:
     errors = (f"{100 * one:.1f}" for one in (held_out.bot, held_out.verb_offset, held_out.fitted))
-    shown = [f"{rate:.0%}" for rate in rates] or [""] * 3
     unmoved = held_out.over_bot.interval == (0, 0)
-    gain = "not moved" if unmoved else _gain(held_out.over_bot)
-    return name, held_out.levels, *shown, "|", *errors, gain
+    gain = "unchanged" if unmoved else _saving(held_out.over_bot)
+    return name, held_out.levels, *rates, "|", *errors, gain
 
 
 def _gaps(fitting: Fitting) -> Iterator[str]:
     gaps = fitting.unexplained
     if not gaps:
-        yield "No verb, tag or level is left with a gap that these attempts can tell from chance."
+        yield "On no level type, tag or level do players differ from the fitted bot beyond chance."
         return
     yield prose(
-        "No fitted parameter explains these. Look at the game, or at what the bot perceives; "
-        "`calibrate audit --write` corrects for them meanwhile."
+        "Players still differ from the fitted bot here. Look at the game, or at what the bot can "
+        "see. Until then, `calibrate audit --write` corrects the bot's targets for these."
     )
-    rows = (
-        (gap.kind, gap.name, *(f"{rate:.0%}" for rate in (gap.rate, gap.bot_rate, gap.fitted_rate)))
-        for gap in gaps[:MOST_GAPS]
-    )
+    rows = ((GROUPS.get(gap.kind, gap.kind), gap.name, *_shares(gap)) for gap in gaps[:MOST_GAPS])
     yield columns(("", "", "players", "bot", "fitted"), rows)
     if len(gaps) > MOST_GAPS:
         yield f"`--json` lists {len(gaps) - MOST_GAPS:,} more."
@@ -83,9 +81,9 @@ def _values(verbs: list[VerbFit]) -> Iterator[str]:
     if not verbs:
         return
     yield prose(
-        "To use the fit, give the game these profiles (for the kit, in curves/profiles.toml). "
-        "Parameters marked * move the clear rate alike, or too little to be told apart. Their "
-        "values are one mix of many that predict as well, and no measurement of your players."
+        "To use the fit, add these profiles to the game (in curves/profiles.toml, if it is built "
+        "with `calibrate.kit`). The data cannot tell the parameters marked * apart: their values "
+        "are one of many mixes that predict equally well, not measurements of your players."
     )
     yield from ("\n".join(_profile(verb)) for verb in verbs)
     yield "Then name them in calibrate.toml, and audit and tune again:"
@@ -112,6 +110,6 @@ def _key(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name)
 
 
-def _gain(gain: Gain) -> str:
+def _saving(gain: ErrorReduction) -> str:
     low, high = gain.interval
     return f"{100 * gain.gain:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -64,7 +65,7 @@ class Corrections(_CorrectionsPart):
     format: Literal[1] = 1
     simulated: bool = False
     gain: float = Field(default=1, ge=LEAST_GAIN)
-    # True if the gain is from an earlier drop, since the last one could not measure it.
+    # True if the gain is from earlier telemetry, since the latest could not measure it.
     gain_is_kept: bool | None = None
     # How far levels stray from the model. Where they do, it matters where in its band one lands.
     level_spread: float = Field(default=0, ge=0)
@@ -100,7 +101,7 @@ class Corrections(_CorrectionsPart):
         return frozenset(wall.salt for wall in self.walls if wall.level == level)
 
     def warnings(self) -> list[str]:
-        simulated = "The bands are corrected to simulated players, not to real ones."
+        simulated = "The corrections from player data come from simulated players, not real ones."
         return [simulated] if self.simulated else []
 
     def digest(self) -> str | None:
@@ -163,9 +164,7 @@ def _rate(log_odds: float) -> float:
 
 
 def _lines(part: object) -> str:
-    def inline(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
+    inline = partial(json.dumps, ensure_ascii=False)
     if part and isinstance(part, dict):
         entries = (f"    {inline(key)}: {inline(value)}" for key, value in part.items())
         return "{\n" + ",\n".join(entries) + "\n  }"

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibrate.api import Audit, InputError, audit
-from calibrate.audit.slices import few_behind_the_gap
+from calibrate.audit.slices import driving_levels
 from calibrate.cli.audit_summary import paragraphs
 from calibrate.telemetry import ReadOptions
 from tests.support.toy_project import run_calibrate
@@ -191,12 +191,12 @@ def test_players_names_are_matched_to_the_bots_as_to_a_games(tmp_path, played, l
     ("players", "bot", "warning"),
     [
         ({"level": [1], "salt": [1]}, {"level": [1], "salt": [0]}, "On level 1, players played a"),
-        ({"level": [1]}, {"level": [1, 1], "salt": [0, 1]}, "several deals of level 1"),
-        ({"level": [1]}, {"level": [1, 1], "lever": [20, 30]}, "several deals of level 1"),
-        ({"level": [1]}, {"level": [1, 1], "width": [360, 412]}, "several deals of level 1"),
+        ({"level": [1]}, {"level": [1, 1], "salt": [0, 1]}, "several versions of level 1"),
+        ({"level": [1]}, {"level": [1, 1], "lever": [20, 30]}, "several versions of level 1"),
+        ({"level": [1]}, {"level": [1, 1], "width": [360, 412]}, "several versions of level 1"),
         ({"level": [0]}, {"level": [1]}, "off by one"),
         ({"level": [1], "verb": ["hopp"]}, {"level": [1], "verb": ["hop"]}, "mean `hop`?"),
-        ({"level": [1]}, {"verb": ["hop"]}, "name no verb"),
+        ({"level": [1]}, {"verb": ["hop"]}, "name no level type"),
     ],
 )
 def test_a_mismatch_with_the_bots_file_is_explained(tmp_path, players, bot, warning):
@@ -227,7 +227,7 @@ def test_the_summary_claims_nothing_that_was_not_measured(tmp_path):
     bot = [(n, 400, 40 * n) for n in range(1, 9)]
     all_clears = text_of(audit_of(tmp_path, [(n, 5, 5) for n in range(1, 9)], bot))
     assert "assumed, not measured" in all_clears
-    assert "no blind spot could be looked for" in all_clears
+    assert "no tags to check" in all_clears
     assert "assumed" not in text_of(audit_of(tmp_path, bot, bot))
 
 
@@ -284,7 +284,7 @@ def test_a_gap_that_is_spread_evenly_is_seldom_blamed_on_a_few_levels():
             # Three players retry until they clear, on levels that the bot rates at 65%.
             attempts = dice.geometric(rates, (3, len(rates))).sum(axis=0).astype(float)
             surplus, variance = 3 - 0.65 * attempts, 0.65 * 0.35 * attempts
-            blamed += bool(few_behind_the_gap(attempts, surplus, variance))
+            blamed += bool(driving_levels(attempts, surplus, variance))
         return blamed / 200
 
     assert share_blamed([0.59] * 48) <= 0.05

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import fit_game
-from benchmarks.fit import SLOW_SECONDS, TRUTHS, fit_to, save_drop, start_project
+from benchmarks.fit import SLOW_SECONDS, TRUTHS, fit_to, save_telemetry, start_project
 from calibrate.api import fit
-from calibrate.audit.fitting.dials import Dial
-from calibrate.audit.fitting.scoring import Misses, held_out
 from calibrate.cli.fit_summary import paragraphs
+from calibrate.fit.experiment import Parameter
+from calibrate.fit.validation import SquaredErrors, held_out
 from calibrate.games import Knob
 from tests.support.toy_project import ALONE, run_calibrate
 
@@ -65,7 +65,7 @@ def test_players_who_match_the_bot_give_no_claim(project, players):
         result.held_out.over_verb_offset.verdict,
     )
     assert result.unexplained == []
-    assert "Keep the present profile" in text_of(result)
+    assert "Keep the current profile" in text_of(result)
 
 
 def test_a_tag_and_levels_that_no_profile_could_explain_are_named(project):
@@ -111,7 +111,7 @@ def test_the_command_skips_a_verb_with_few_levels_and_changes_no_file(project):
     def files():
         return {path: path.read_bytes() for path in project.root.glob("[!.]*") if path.is_file()}
 
-    save_drop(project, TRUTHS["the same as the bot"], players=5, seed=4)
+    save_telemetry(project, TRUTHS["the same as the bot"], players=5, seed=4)
     before = files()
     done = run_calibrate(project.root, "fit", "simulated.csv", "--levels", "1-9", "-j1", "--json")
     result = json.loads(done.stdout)
@@ -125,13 +125,13 @@ def test_equally_good_predictors_are_seldom_called_different():
     for _ in range(300):
         attempts = dice.integers(5, 80, 40).astype(float)
         squares = attempts * dice.normal(0, 0.1, (3, 40)) ** 2
-        called += held_out(Misses(attempts, *squares)).over_bot.verdict != "undecided"
+        called += held_out(SquaredErrors(attempts, *squares)).over_bot.verdict != "undecided"
     assert 5 <= called <= 24
 
 
 @given(st.integers(-5, 5), st.integers(0, 20), st.sampled_from([None, 1, 3]), st.floats(-9, 9))
-def test_a_dial_stays_in_its_range_and_on_its_notches(low, span, step, steps):
-    value = Dial(Knob(name="any", min=low, max=low + span, step=step), low).at(steps)
+def test_a_parameter_stays_in_its_range_and_on_its_grid(low, span, step, steps):
+    value = Parameter(Knob(name="any", min=low, max=low + span, step=step), low).at(steps)
     assert low <= value <= low + span
     assert step is None or (isinstance(value, int) and (value - low) % step == 0)
 

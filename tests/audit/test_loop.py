@@ -80,7 +80,7 @@ def test_one_drop_and_one_tune_bring_players_into_band_and_a_second_audit_change
     again = run(toy, write=True)
     assert corrections_path(toy.project).read_text() == written
     assert again.verbs == first.verbs
-    assert "deals that no longer ship" in text_of(again)
+    assert "that no longer ship" in text_of(again)
 
 
 def test_a_drop_from_corrected_levels_alone_does_not_undo_the_corrections(toy):
@@ -98,7 +98,7 @@ def test_a_drop_from_corrected_levels_alone_does_not_undo_the_corrections(toy):
         assert sum(0.35 <= players(row) <= 0.65 for row in toy.rows().values()) >= 22
     assert gains[0] == gains[1]
     assert result.prediction.gain_interval is None
-    assert "keep the earlier drops" in text_of(result)
+    assert "keep the earlier telemetry" in text_of(result)
     written = corrections_path(toy.project).read_text()
     run(toy, write=True)
     assert corrections_path(toy.project).read_text() == written

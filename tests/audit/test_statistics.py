@@ -1,4 +1,4 @@
-"""Each statistical claim, on simulated drops. benchmarks/audit.py proves them at full size."""
+"""Each statistical claim, on simulated players. benchmarks/audit.py proves them at full size."""
 
 from dataclasses import replace
 
@@ -11,22 +11,21 @@ from benchmarks.audit import (
     Simulation,
     alarm_rate,
     interval_quality,
-    sparse_drop,
+    sparse_simulation,
     verbs_moved,
     wall_power,
 )
 from calibrate.audit.correlation import correlate, correlate_rates
-from calibrate.audit.evidence import Evidence
+from calibrate.audit.counts import Counts
 from calibrate.audit.held_out import compare_predictors
 from calibrate.audit.model import fit_model, fit_verb_offsets
+from calibrate.audit.outliers import find_unplayable, find_walls, judge_tags
 from calibrate.audit.regression import regress
-from calibrate.audit.tags import weigh_tags
-from calibrate.audit.walls import find_unplayable, find_walls
 
 
 def totals(clears, attempts, bot_rate, *, verb=0, level=None, bot_trials=10_000):
     count = len(clears)
-    return Evidence(
+    return Counts(
         row=np.arange(count),
         level=np.arange(count) if level is None else np.array(level),
         verb=np.zeros(count, int) + verb,
@@ -38,17 +37,17 @@ def totals(clears, attempts, bot_rate, *, verb=0, level=None, bot_trials=10_000)
     )
 
 
-def model_of(evidence):
-    return fit_model(fit_verb_offsets(evidence))
+def model_of(counts):
+    return fit_model(fit_verb_offsets(counts))
 
 
 def test_without_level_effects_the_regression_is_the_ordinary_logistic_one():
     bot = np.linspace(-2, 2, 30)
-    evidence = totals(np.round(50 * expit(0.4 + 0.7 * bot)), 50, expit(bot))
+    counts = totals(np.round(50 * expit(0.4 + 0.7 * bot)), 50, expit(bot))
     design, zeros = sm.add_constant(bot), np.zeros(30)
-    ours = regress(evidence, design, np.array([1e3, 1e3]), zeros, zeros)
-    counts = np.column_stack([evidence.clears, 50 - evidence.clears])
-    theirs = sm.GLM(counts, design, sm.families.Binomial()).fit()
+    ours = regress(counts, design, np.array([1e3, 1e3]), zeros, zeros)
+    outcomes = np.column_stack([counts.clears, 50 - counts.clears])
+    theirs = sm.GLM(outcomes, design, sm.families.Binomial()).fit()
     assert ours.spread == 0
     assert ours.coefficients == pytest.approx(theirs.params, abs=2e-3)
     assert ours.standard_errors() == pytest.approx(theirs.bse, rel=0.01)
@@ -64,7 +63,7 @@ def test_the_model_recovers_known_terms_from_players_who_retry(players):
         first_tag_effect=-1,
         level_spread=0.5,
     )
-    model = model_of(truth.drop(0))
+    model = model_of(truth.sample(0))
     assert model.gain == pytest.approx(0.7, abs=0.1)
     assert model.slopes[1] == pytest.approx(-1, abs=0.2)
     assert np.sqrt(model.fit.spread) == pytest.approx(0.5, abs=0.12)
@@ -72,17 +71,17 @@ def test_the_model_recovers_known_terms_from_players_who_retry(players):
 
 def test_a_noisy_bot_does_not_flatten_the_gain():
     noisy = Simulation(levels=1000, attempts=10, bot_trials=25, bot_spread=0.5)
-    evidence = noisy.drop(0)
-    assert np.polyfit(evidence.bot_log_odds, logit(evidence.rate), 1)[0] < 0.7
-    assert model_of(evidence).gain == pytest.approx(1, abs=0.1)
+    counts = noisy.sample(0)
+    assert np.polyfit(counts.bot_log_odds, logit(counts.rate), 1)[0] < 0.7
+    assert model_of(counts).gain == pytest.approx(1, abs=0.1)
 
 
 def test_levels_tuned_to_one_rate_leave_the_gain_near_one():
     tuned = Simulation(bot_spread=0, level_spread=0.4)
-    assert all(abs(model_of(tuned.drop(seed)).gain - 1) < 0.25 for seed in range(10))
+    assert all(abs(model_of(tuned.sample(seed)).gain - 1) < 0.25 for seed in range(10))
 
 
-def test_an_earlier_drop_keeps_the_gain_true_once_levels_are_corrected():
+def test_earlier_telemetry_keeps_the_gain_true_once_levels_are_corrected():
     random = np.random.default_rng(0)
     own = random.normal(0, 0.5, 300) + random.normal(0, 0.3, (2, 300))
     bot = random.normal(0, 0.3, (2, 300))
@@ -95,26 +94,26 @@ def test_an_earlier_drop_keeps_the_gain_true_once_levels_are_corrected():
 
 @pytest.mark.parametrize("retrying", [False, True])
 def test_the_corrected_interval_covers_the_truth_and_is_narrow(retrying):
-    simulation = sparse_drop(0.5, 1.0, retrying=retrying)
-    assert simulation.drop(0).attempts.mean() == pytest.approx(3.4, abs=0.6)
+    simulation = sparse_simulation(0.5, 1.0, retrying=retrying)
+    assert simulation.sample(0).attempts.mean() == pytest.approx(3.4, abs=0.6)
     covered, width = interval_quality(simulation, 40)
     assert covered >= 0.9
     assert width <= 0.65
 
 
 def test_the_corrected_correlation_meets_the_plain_one_as_noise_vanishes():
-    found = correlate_rates(Simulation(attempts=2500, bot_trials=10**5, level_spread=1).drop(0))
+    found = correlate_rates(Simulation(attempts=2500, bot_trials=10**5, level_spread=1).sample(0))
     assert found.corrected == pytest.approx(found.r, abs=0.005)
     assert found.corrected_interval == pytest.approx(found.interval, abs=0.03)
     assert found.more_attempts_to_settle == 0
 
 
 def test_the_telemetry_asked_for_does_settle_the_correlation():
-    sparse = sparse_drop(0.5, 1.0, retrying=False)
-    more = correlate_rates(sparse.drop(0)).more_attempts_to_settle
+    sparse = sparse_simulation(0.5, 1.0, retrying=False)
+    more = correlate_rates(sparse.sample(0)).more_attempts_to_settle
     assert more > 500
     fuller = replace(sparse, attempts=3.4 + more / sparse.levels)
-    assert correlate_rates(fuller.drop(0)).more_attempts_to_settle < more / 5
+    assert correlate_rates(fuller.sample(0)).more_attempts_to_settle < more / 5
 
 
 def test_plain_intervals_cover_the_truth():
@@ -151,40 +150,40 @@ def test_one_players_sixteen_attempts_are_a_wall_but_ten_are_not():
 
 
 def test_one_stuck_player_among_many_makes_no_wall():
-    evidence = Simulation(bot_spread=0).drop(0)
-    evidence.players.attempts.data[0] += 500
-    evidence.attempts[0] += 500
-    assert not find_walls(evidence).found.any()
-    assert find_walls(replace(evidence, players=None)).found[0]
+    counts = Simulation(bot_spread=0).sample(0)
+    counts.players.attempts.data[0] += 500
+    counts.attempts[0] += 500
+    assert not find_walls(counts).found.any()
+    assert find_walls(replace(counts, players=None)).found[0]
 
 
 def test_a_hard_verb_is_an_offset_and_not_a_row_of_walls():
-    evidence = Simulation(offset=-2.5, attempts=100, level_spread=0.3).drop(0)
-    assert not find_walls(evidence).found.any()
+    counts = Simulation(offset=-2.5, attempts=100, level_spread=0.3).sample(0)
+    assert not find_walls(counts).found.any()
 
 
 @pytest.mark.filterwarnings("error")
 def test_three_players_give_the_standard_error_of_a_mean_of_three():
     many_levels = Simulation(players=3, verbs=1, attempts=20, skill_spread=0.3, bot_spread=0.2)
-    evidence = many_levels.drop(0)
-    players = evidence.players
+    counts = many_levels.sample(0)
+    players = counts.players
     own = logit(players.clears.sum(axis=1) / players.attempts.sum(axis=1))
     expected = own.std(ddof=1) / np.sqrt(3)
-    assert fit_verb_offsets(evidence).error[0] == pytest.approx(expected, rel=0.1)
+    assert fit_verb_offsets(counts).error[0] == pytest.approx(expected, rel=0.1)
 
 
 def test_a_tag_on_just_one_whole_verb_leaves_its_effect_to_the_verb():
-    evidence = Simulation(offset=-1).drop(0)
-    evidence.tags[:, 0] = evidence.verb == 0
-    model = model_of(evidence)
+    counts = Simulation(offset=-1).sample(0)
+    counts.tags[:, 0] = counts.verb == 0
+    model = model_of(counts)
     assert model.slopes[1] == 0
     assert model.offsets.offset[0] == pytest.approx(-1, abs=0.15)
 
 
 def test_a_blind_spot_must_be_real_and_large():
     def blind(effect, **options):
-        evidence = Simulation(first_tag_effect=effect, **options).drop(0)
-        return np.flatnonzero(weigh_tags(model_of(evidence)).blind).tolist()
+        counts = Simulation(first_tag_effect=effect, **options).sample(0)
+        return np.flatnonzero(judge_tags(model_of(counts)).blind).tolist()
 
     assert blind(-1.0, level_spread=0.4) == blind(1.0, level_spread=0.4) == [0]
     assert blind(-0.2, attempts=2500) == []
@@ -205,16 +204,16 @@ def test_a_verb_with_one_outcome_gets_a_finite_correction(clears, sign):
 
 
 def test_no_progress_is_a_bug_only_when_chance_cannot_explain_it():
-    evidence = totals([0, 0, 0, 5, *[0] * 10], [30, 3, 30, 10, *[2] * 10], 0.5, verb=0)
-    evidence = replace(evidence, verb=np.array([0] * 4 + [1] * 10))
+    counts = totals([0, 0, 0, 5, *[0] * 10], [30, 3, 30, 10, *[2] * 10], 0.5, verb=0)
+    counts = replace(counts, verb=np.array([0] * 4 + [1] * 10))
     no_progress = np.array([True, True, False, False, *[True] * 10])
-    assert np.flatnonzero(find_unplayable(evidence, no_progress)).tolist() == [0, *range(4, 14)]
+    assert np.flatnonzero(find_unplayable(counts, no_progress)).tolist() == [0, *range(4, 14)]
 
 
 def test_held_out_errors_rank_the_predictors_and_use_the_bots_progress():
-    evidence = Simulation(levels=80, offset=0.8, gain=0.5, attempts=20, level_spread=0.4).drop(0)
-    progress = logit(evidence.rate)[:, None]
-    errors = compare_predictors(evidence, np.zeros(80, bool), progress)
+    counts = Simulation(levels=80, offset=0.8, gain=0.5, attempts=20, level_spread=0.4).sample(0)
+    progress = logit(counts.rate)[:, None]
+    errors = compare_predictors(counts, np.zeros(80, bool), progress)
     assert errors.model_with_progress < errors.model < errors.verb_offset < errors.bot
     assert errors.model < errors.constant
 

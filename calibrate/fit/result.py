@@ -12,7 +12,7 @@ from calibrate.telemetry import ReadingReport
 Verdict = Literal["better", "worse", "undecided"]
 
 
-class Gain(BaseModel):
+class ErrorReduction(BaseModel):
     """How much lower the fitted bot's error is than another predictor's, with a 95% interval."""
 
     gain: Rounded
@@ -27,8 +27,8 @@ class HeldOut(BaseModel):
     bot: Rounded
     verb_offset: Rounded
     fitted: Rounded
-    over_bot: Gain
-    over_verb_offset: Gain
+    over_bot: ErrorReduction
+    over_verb_offset: ErrorReduction
 
 
 class ParameterFit(BaseModel):
@@ -59,7 +59,7 @@ class VerbFit(BaseModel):
     recommended: bool
 
 
-class Gap(BaseModel):
+class Discrepancy(BaseModel):
     """Where players still differ from the fitted bot. Negative log-odds are harder for players."""
 
     kind: Literal["verb", "tag", "level"]
@@ -79,7 +79,7 @@ class Fitting(BaseModel):
     held_out: HeldOut | None = None
     verbs: list[VerbFit] = []
     skipped_verbs: dict[str, str] = {}
-    unexplained: list[Gap] = []
+    unexplained: list[Discrepancy] = []
     warnings: list[str] = []
     failures: list[Failure] = []
     most_trials: int = 0

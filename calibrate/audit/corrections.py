@@ -4,26 +4,30 @@ import numpy as np
 import pandas as pd
 
 from calibrate.audit.analysis import Analysis
-from calibrate.audit.model import Model
+from calibrate.audit.model import ClearRateModel
 from calibrate.project.corrections import LEAST_GAIN, BannedDeal, Corrections, LevelCorrection
 from calibrate.project.table import Table
 
 DECIMALS = 3
 
 
-def correct(analysis: Analysis, model: Model, old: Corrections, *, simulated: bool) -> Corrections:
-    """The walls of `old` carry over. Nothing adds up, so a drop can be applied twice."""
+def corrections_from(
+    analysis: Analysis, model: ClearRateModel, old: Corrections, *, simulated: bool
+) -> Corrections:
+    """The walls of `old` carry over. Nothing adds up, so the same data can be applied twice."""
     beyond_the_verb = not old.settings.verbs_only and model.gain >= LEAST_GAIN
-    verbs = [analysis.drop.verbs[code] for code in model.offsets.verbs]
+    verbs = [analysis.totals.verbs[code] for code in model.offsets.verbs]
     offsets = model.intercepts if beyond_the_verb else model.offsets.correction
     tags = {
-        analysis.drop.tags[code]: _rounded(slope)
+        analysis.totals.tags[code]: _rounded(slope)
         for code, slope in zip(model.tags, model.slopes[1:], strict=True)
         if beyond_the_verb and _rounded(slope)
     }
     deals = analysis.compared
     deals = deals[np.array([isinstance(level, int) for level in deals["level"]])]
-    walls = {(wall.level, wall.salt): wall for wall in (*_walls(deals), *old.walls)}
+    stuck = deals[deals["wall"]].dropna(subset="salt").to_dict("records")
+    found = map(BannedDeal.model_validate, stuck)
+    walls = {(wall.level, wall.salt): wall for wall in (*found, *old.walls)}
     banned = tuple(wall for _, wall in sorted(walls.items()))
     if model.runs_backwards():
         # Easing a level for this bot would make it harder for players.
@@ -42,18 +46,18 @@ def correct(analysis: Analysis, model: Model, old: Corrections, *, simulated: bo
 
 
 def gain_to_keep(analysis: Analysis, old: Corrections, table: Table | None) -> float | None:
-    """The earlier gain, if this drop cannot measure it.
+    """The earlier gain, if this telemetry cannot measure it.
 
     A corrected level's bot rate was chosen to cancel the level's own effect. So the better the
     corrections worked, the less players seem to follow the bot, until a level has a second deal.
     """
-    model, evidence = analysis.model, analysis.evidence
-    # The drop that the corrections came from gives their gain again.
+    model, counts = analysis.model, analysis.counts
+    # The telemetry that the corrections came from gives their gain again.
     if model is None or _rounded(model.gain) == old.gain:
         return None
     is_tuned = table and any(row.tuned_for and row.tuned_for.authored for row in table.levels)
     is_corrected = old.gain_is_kept or (old.level_spread and is_tuned)
-    return old.gain if is_corrected and np.median(np.bincount(evidence.group)) == 1 else None
+    return old.gain if is_corrected and np.median(np.bincount(counts.group)) == 1 else None
 
 
 def _levels(deals: pd.DataFrame) -> dict[int, LevelCorrection]:
@@ -61,7 +65,6 @@ def _levels(deals: pd.DataFrame) -> dict[int, LevelCorrection]:
     weight = deals["clears"].clip(lower=1) * ~deals["wall"]
     levels = deals["code"]
     effect = (deals["effect"] * weight).groupby(levels).sum() / weight.groupby(levels).sum()
-    deals = deals.assign(bot_rate=deals["bot_clears"] / deals["bot_trials"])
     # Once a level has been eased enough, its older and harder deals no longer hold it back.
     easiest = deals.loc[deals.groupby("code")["bot_rate"].idxmax()]
     return {
@@ -72,11 +75,6 @@ def _levels(deals: pd.DataFrame) -> dict[int, LevelCorrection]:
         )
         for deal in easiest.to_dict("records")
     }
-
-
-def _walls(deals: pd.DataFrame) -> list[BannedDeal]:
-    walls = deals[deals["wall"]].dropna(subset="salt")
-    return [BannedDeal.model_validate(wall) for wall in walls.to_dict("records")]
 
 
 def _rounded(figure: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from calibrate.audit.evidence import Evidence, Indices, Mask, Players
+from calibrate.audit.counts import Counts, Indices, Mask, PlayerCounts
 from calibrate.audit.result import SetApart
 from calibrate.project.config import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
@@ -18,19 +18,20 @@ from calibrate.telemetry.names import UNNAMED_VERB
 DEAL = ["intensity", "salt", "lever", "width"]
 KEYS = ["level", "verb", *DEAL]
 TOTALS = dict.fromkeys(SUMS, "sum") | {"progress_max": "max"}
-BOT = ["bot_trials", "bot_clears", "bot_seconds", "bot_progress", "bot_best_runs"]
+BOT_MEANS = ["bot_seconds", "bot_progress", "bot_best_runs"]
+BOT = ["bot_trials", "bot_clears", *BOT_MEANS]
 
 
 @dataclass(frozen=True)
-class Drop:
-    """`deals` has `KEYS`, `TOTALS` and `BOT`, in order of level, and `code` numbers its levels.
+class DealTotals:
+    """`deals` has `KEYS`, `TOTALS`, `BOT` and `bot_rate`, in order. `code` numbers its levels.
 
     A verb's total has no `level`, and counts as one. `width` is NaN at the design width, and the
     bot's columns are NaN where it was not measured. `tags` and `verdict` come with a game.
     """
 
     deals: pd.DataFrame
-    players: Players | None
+    players: PlayerCounts | None
 
     @classmethod
     def of(
@@ -48,7 +49,7 @@ class Drop:
         as_tidied = tidy.groupby(KEYS, dropna=False, sort=False)
         deals = as_tidied.agg(TOTALS).reset_index()
         deals = deals.astype({"level": object}).assign(
-            **dict.fromkeys(BOT, np.nan),
+            **dict.fromkeys([*BOT, "bot_rate"], np.nan),
             tags=pd.Series([()] * len(deals)),
             verdict=None,
             set_apart=None,
@@ -58,7 +59,8 @@ class Drop:
         return cls(deals, _players(tallies, deal.astype(np.intp), len(deals)))
 
     def having(self, columns: pd.DataFrame) -> Self:
-        return replace(self, deals=self.deals.assign(**{str(n): columns[n] for n in columns}))
+        deals = self.deals.assign(**{str(name): columns[name] for name in columns})
+        return replace(self, deals=deals.assign(bot_rate=deals["bot_clears"] / deals["bot_trials"]))
 
     def excluding(self, settings: AuditSettings) -> Self:
         levels, verbs = self.deals["level"], self.deals["verb"]
@@ -83,11 +85,11 @@ class Drop:
     def tags(self) -> list[str]:
         return sorted({tag for tags in self.deals["tags"] for tag in tags})
 
-    def evidence(self) -> Evidence:
+    def counts(self) -> Counts:
         """The deals with a bot that are not set apart. Verbs and tags are coded in their order."""
         deals, tags, kept = self.deals, self.tags, ~self.excluded
         tagged = [[tag in own for tag in tags] for own in deals["tags"]]
-        everything = Evidence(
+        everything = Counts(
             row=np.arange(len(deals)),
             level=deals["code"].to_numpy(),
             verb=pd.Index(self.verbs).get_indexer(pd.Index(deals["verb"])),
@@ -137,10 +139,10 @@ def _plain(level: object) -> LevelName:
     return int(level) if isinstance(level, int | float | np.number) else str(level)
 
 
-def _players(tallies: pd.DataFrame, deal: Indices, deals: int) -> Players | None:
+def _players(tallies: pd.DataFrame, deal: Indices, deals: int) -> PlayerCounts | None:
     player = pd.factorize(tallies["player"])[0]
     attempts, clears = (tallies[name].to_numpy(float) for name in ("attempts", "clears"))
     named = player >= 0
     if not named.any():
         return None
-    return Players.of(player[named], deal[named], attempts[named], clears[named], deals)
+    return PlayerCounts.of(player[named], deal[named], attempts[named], clears[named], deals)

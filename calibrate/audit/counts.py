@@ -17,7 +17,7 @@ SHARE_OF_REPLAYS_IGNORED = 0.05
 
 
 @dataclass(frozen=True)
-class Players:
+class PlayerCounts:
     """Attempts and clears with a row a player and a column a deal, and the same cells in both."""
 
     attempts: "sparse.csc_array[np.float64]"
@@ -30,19 +30,19 @@ class Players:
         shape = int(player.max(initial=0)) + 1, deals
         return cls(*(sparse.csc_array((n, (player, deal)), shape) for n in (attempts, clears)))
 
-    def surprises(self, rate: Floats) -> "sparse.csc_array[np.float64]":
+    def residuals(self, rate: Floats) -> "sparse.csc_array[np.float64]":
         """Each player's clears of each deal, less those expected at the deal's `rate`."""
         cells = self.attempts
         expected = cells.data * np.repeat(rate, np.diff(cells.indptr))
-        surprise = self.clears.data - expected
-        return sparse.csc_array((surprise, cells.indices, cells.indptr), cells.shape)
+        residual = self.clears.data - expected
+        return sparse.csc_array((residual, cells.indices, cells.indptr), cells.shape)
 
     def dispersion(self, kept: Mask) -> float:
         """How many attempts are worth one independent attempt, since players differ in skill."""
-        attempts, crowd = column_sums(self.attempts), np.diff(self.attempts.indptr)
+        attempts, player_count = column_sums(self.attempts), np.diff(self.attempts.indptr)
         rate = column_sums(self.clears) / np.maximum(attempts, 1)
-        by_chance = kept @ (attempts * rate * (1 - rate) * (1 - 1 / np.maximum(crowd, 1)))
-        seen = kept @ column_sums(self.surprises(rate).power(2))
+        by_chance = kept @ (attempts * rate * (1 - rate) * (1 - 1 / np.maximum(player_count, 1)))
+        seen = kept @ column_sums(self.residuals(rate).power(2))
         return max(1.0, float(seen / by_chance)) if by_chance > 0 else 1.0
 
     def stop_at_a_clear(self) -> bool:
@@ -56,10 +56,10 @@ class Players:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Counts:
     """Each array has an entry a deal. `level` and `verb` are codes, and `tags` has a column a tag.
 
-    `row` is the deal's place in the evidence that this was cut from, and its column in `players`.
+    `row` is the deal's place in the counts that this was cut from, and its column in `players`.
     """
 
     row: Indices
@@ -70,13 +70,13 @@ class Evidence:
     clears: Floats
     bot_trials: Floats
     bot_clears: Floats
-    players: Players | None = field(default=None, repr=False)
+    players: PlayerCounts | None = field(default=None, repr=False)
     dispersion: float = 1.0
 
     def __len__(self) -> int:
         return len(self.row)
 
-    def only(self, kept: Mask) -> Self:
+    def only(self, kept: Mask | Indices) -> Self:
         parts = {part.name: getattr(self, part.name) for part in fields(self)}
         cut: dict[str, Any] = {
             name: part[kept] for name, part in parts.items() if isinstance(part, np.ndarray)
@@ -92,25 +92,26 @@ class Evidence:
     def level_count(self) -> int:
         return int(self.group.max(initial=-1)) + 1
 
+    def folds(self, count: int) -> Indices:
+        """Each deal's fold, by level. Shuffled, or a verb on every tenth level would fill one."""
+        return np.random.default_rng(0).permutation(self.level_count)[self.group] % count
+
     def level_sums(self, values: Floats) -> Floats:
         return np.bincount(self.group, values).astype(float)
 
-    def by_level(self) -> "Evidence":
+    def by_level(self) -> Self:
         """One entry a level, with the bot's rate weighted as the players' attempts were."""
         first = np.unique(self.level, return_index=True)[1]
         attempts = self.level_sums(self.attempts)
         share = self.attempts / attempts[self.group]
         trials = 1 / self.level_sums(share**2 / self.bot_trials)
-        return Evidence(
-            row=self.row[first],
-            level=self.level[first],
-            verb=self.verb[first],
-            tags=self.tags[first],
+        return replace(
+            self.only(first),
             attempts=attempts,
             clears=self.level_sums(self.clears),
             bot_trials=trials,
             bot_clears=trials * np.minimum(self.level_sums(share * self.bot_rate), 1),
-            dispersion=self.dispersion,
+            players=None,
         )
 
     @property
@@ -134,7 +135,7 @@ def column_sums(cells: "sparse.csc_array[np.float64]") -> Floats:
     return np.asarray(cells.sum(axis=0))
 
 
-def log_odds(clears: Floats, attempts: Floats) -> Floats:
+def log_odds(clears: Floats, attempts: Floats | int) -> Floats:
     """Half a clear and half a failure are added, which keeps it finite and nearly unbiased."""
     return np.log((clears + 0.5) / (attempts - clears + 0.5))
 

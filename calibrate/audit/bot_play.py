@@ -1,0 +1,154 @@
+"""Pair players with a bot that plays the same deals in the running game."""
+
+import math
+import statistics
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from calibrate.audit.pairing import Pairing, TelemetrySource, name_any_levels, unknown_exclusions
+from calibrate.audit.totals import BOT, DEAL, DealTotals
+from calibrate.errors import InputError
+from calibrate.games import Deal, Description, Trials
+from calibrate.games.interface import Number
+from calibrate.games.metrics import Metric
+from calibrate.measure.cache_validation import validate_cache
+from calibrate.measure.runner import Job, Runner
+from calibrate.measure.sampler import Sampler
+from calibrate.measure.series import Purpose, Series
+from calibrate.phrases import count
+from calibrate.plan import LevelPlan, ProjectPlan
+from calibrate.project.config import AuditSettings
+from calibrate.project.table import LARGEST_INTENSITY, LARGEST_SALT
+from calibrate.stats.estimator import judge
+from calibrate.telemetry import KnownLevel, LevelName
+
+# A game that deals every player another salt would otherwise be measured without end.
+MOST_DEALS_A_LEVEL = 12
+BEST_SHARE_OF_RUNS = 0.25
+
+Key = TypeVar("Key", bound=Hashable)
+Summary = TypeVar("Summary")
+
+
+def pair_with_game(
+    runner: Runner, plan: ProjectPlan, source: TelemetrySource, settings: AuditSettings
+) -> Pairing:
+    game = plan.game
+    verbs: dict[LevelName, str] = {level.number: level.verb for level in plan.levels}
+    if slips := unknown_exclusions(settings, {*verbs.values()}):
+        raise InputError(slips[0])
+    known: dict[LevelName, KnownLevel] = {
+        one.number: KnownLevel(one.verb, one.lever.name if one.lever.in_knobs else None)
+        for one in plan.levels
+    }
+    telemetry = source.read(known)
+    totals = DealTotals.of(telemetry.tallies, verbs, game.design_width)
+    totals = _with_measured_bot(totals.excluding(settings), runner, plan, settings.trials)
+    failed = totals.deals["level"].isin([failure.level for failure in runner.failures])
+    warnings = list(_warnings(totals.deals[~failed & ~totals.excluded], game))
+    return Pairing(
+        totals, telemetry.report, game.name, warnings, plan, runner.failures, runner.played
+    )
+
+
+def played_series(totals: DealTotals, plan: ProjectPlan) -> dict[int, Series]:
+    """What the bot must play for each row of `totals` that names a deal the game can build."""
+    deals = totals.deals[~totals.excluded].dropna(subset="level")
+    if "width" not in plan.game.capabilities:
+        deals = deals.assign(width=math.nan)
+    most_tried = deals.sort_values("attempts", ascending=False, kind="stable").groupby("code")
+    series = {}
+    for row, played in most_tried.head(MOST_DEALS_A_LEVEL).sort_index().to_dict("index").items():
+        level = plan.by_level[played["level"]]
+        if deal := _deal(level, played):
+            series[int(str(row))] = Series.of(deal, Purpose.AUDIT, level.profile)
+    return series
+
+
+def play_series(
+    runner: Runner,
+    plan: ProjectPlan,
+    label: str,
+    series: Mapping[Key, Series],
+    trials: int,
+    summarise: Callable[[Trials], Summary],
+) -> dict[Key, Summary]:
+    """Play `trials` trials of each series: a count that, unlike a verdict's, no band can move."""
+    by_level: dict[int, dict[Key, Series]] = {}
+    for key, one in series.items():
+        by_level.setdefault(one.level, {})[key] = one
+    jobs = {
+        level: Job(plan.by_level[level].spec, partial(_play, own, trials, summarise))
+        for level, own in by_level.items()
+    }
+    return {key: one for own in runner.run(label, jobs).values() for key, one in own.items()}
+
+
+def _with_measured_bot(
+    totals: DealTotals, runner: Runner, plan: ProjectPlan, trials: int
+) -> DealTotals:
+    series = played_series(totals, plan)
+    played = {one.level for one in series.values()}
+    validate_cache(runner, (plan.by_level[level].spec for level in played), Purpose.AUDIT)
+    measured = play_series(runner, plan, "Measuring the bot", series, trials, _bot_columns)
+    columns = pd.DataFrame(list(measured.values()), list(measured), BOT, dtype=float)
+    columns["verdict"] = [
+        judge(int(clears), trials, plan.by_level[series[row].level].band).verdict
+        for row, clears in zip(measured, columns["bot_clears"], strict=True)
+    ]
+    tags = {level.number: level.spec.tags for level in plan.levels}
+    columns = columns.reindex(totals.deals.index)
+    columns["tags"] = [tags.get(level, ()) for level in totals.deals["level"]]
+    return totals.having(columns)
+
+
+def _deal(level: LevelPlan, played: Mapping[Hashable, Any]) -> Deal | None:
+    intensity, salt, value, width = (played[part] for part in DEAL)
+    if not (0 < intensity <= LARGEST_INTENSITY and 0 <= salt <= LARGEST_SALT) or salt % 1:
+        return None
+    lever, width = level.lever, _number(width) if width > 0 else None
+    deal = Deal(level=level.number, intensity=intensity, salt=int(salt), width=width)
+    value = _number(value) if lever.in_knobs and not math.isnan(value) else lever.value_in(deal)
+    return lever.set_in(deal, value) if lever.limits[0] <= value <= lever.limits[1] else None
+
+
+def _number(value: float) -> Number:
+    return int(value) if value.is_integer() else value
+
+
+def _play(
+    series: Mapping[Key, Series],
+    trials: int,
+    summarise: Callable[[Trials], Summary],
+    sampler: Sampler,
+) -> dict[Key, Summary]:
+    return {key: summarise(sampler.trials(one, trials)) for key, one in series.items()}
+
+
+def _bot_columns(trials: Trials) -> list[float]:
+    """As in `BOT`. The best runs are those that made the most progress."""
+    seconds, progress = (Metric(name).values(trials) for name in ("seconds", "progress"))
+    best = sorted(progress, reverse=True)[: math.ceil(BEST_SHARE_OF_RUNS * len(progress))]
+    means = (statistics.fmean(values or [math.nan]) for values in (seconds, progress, best))
+    return [len(trials.outcomes), trials.clears, *means]
+
+
+def _warnings(deals: pd.DataFrame, game: Description) -> Iterator[str]:
+    unmeasured = deals[deals["bot_trials"].isna()]
+    if unmeasured["level"].isna().any():
+        yield "Totals for a whole level type name no level to play. Pass the bot's with --bot FILE."
+    if len(unmeasured := unmeasured.dropna(subset="level")):
+        yield (
+            f"The bot did not play {count(len(unmeasured), 'version')} of "
+            f"{name_any_levels(unmeasured['level'])}, so {unmeasured['attempts'].sum():,} attempts "
+            f"are not compared. It plays a level's {MOST_DEALS_A_LEVEL} most played versions, and "
+            "none with a setting or layout seed (`salt`) that the game cannot have."
+        )
+    if deals["width"].notna().any() and "width" not in game.capabilities:
+        yield (
+            "The game cannot build at another width, so players on other widths are compared "
+            "with a bot that played a different game. Leave them out with --where width=N."
+        )
