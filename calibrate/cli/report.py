@@ -20,19 +20,19 @@ def report(
     ] = None,
     levels: Annotated[
         str | None,
-        typer.Option(metavar="1-50,72", help="Play only these; --figures saves one of each too."),
+        typer.Option(metavar="1-50,72", help="Measure only these. --figures draws each too."),
     ] = None,
     minutes: Annotated[
-        float, typer.Option(metavar="N", help="The longest to play. The next run goes on from it.")
+        float, typer.Option(metavar="N", help="Time limit for measuring. The next run goes on.")
     ] = 1,
     no_play: Annotated[
-        bool, typer.Option("--no-play", help="Draw what is saved, and play no trial.")
+        bool, typer.Option("--no-play", help="Use saved results only, and run no bots.")
     ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
-    """Write one HTML page on the levels, which opens on what needs attention."""
+    """Write an HTML page that shows each level's difficulty, and what needs attention."""
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
     from calibrate.report.run import page_path, report

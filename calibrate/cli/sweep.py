@@ -47,7 +47,7 @@ def sweep(
     """Print and plot one level's clear rate as one setting changes."""
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
-    from calibrate.report.sweep_plot import plot_sweep
+    from calibrate.report.level_plots import plot_sweep
     from calibrate.report.theme import save_figure
     from calibrate.tune.sweep import sweep
 

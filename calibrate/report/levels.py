@@ -4,44 +4,35 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from calibrate.plan import LevelPlan, Staleness, resolve, resolve_without_game
-from calibrate.project.folder import Project
-from calibrate.project.table import Table
-from calibrate.report.dates import predates_the_table, saved_on
+from calibrate.plan import LevelPlan, ProjectPlan, Staleness
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import Verdict
 from calibrate.tune.level import grid_of
-from calibrate.tune.result import SavedSearch, SavedSearches
+from calibrate.tune.result import SavedSearches
 from calibrate.tune.search import Measurement
 from calibrate.verify.result import LevelVerdict, Verification
 from calibrate.verify.survey import LevelSurvey, Survey, still_holds
 
-Standing = Verdict | Literal["unmeasured"]
-STANDINGS: dict[Standing, str] = {
+LevelStatus = Verdict | Literal["unmeasured"]
+STATUS_LABELS: dict[LevelStatus, str] = {
     "in_band": "in band",
     "undecided": "undecided",
     "too_easy": "too easy",
     "too_hard": "too hard",
     "unmeasured": "not measured",
 }
-# By level, the fields of its target that only the game can give.
-Sightings = dict[int, dict[str, object]]
-OTHER_GAME = {Staleness.GAME, Staleness.GAME_BEHIND_FINGERPRINT, Staleness.WIDTH, Staleness.PROFILE}
+NEW_GAME = {Staleness.GAME, Staleness.GAME_BEHIND_FINGERPRINT, Staleness.WIDTH, Staleness.PROFILE}
 
 
 @dataclass(frozen=True)
 class LevelView:
-    """`stale` says why the row needs tuning again. `verdict` is of the game as it is now.
-
-    A scan is dated if the game may have changed since it was made, with nothing to show it.
-    """
+    """`stale` says why the row needs tuning again. `verdict` is of the game as it is now."""
 
     plan: LevelPlan
     stale: list[Staleness]
     verdict: LevelVerdict | None = None
     survey: LevelSurvey | None = None
     scan: tuple[Measurement, ...] = ()
-    scan_is_dated: bool = False
 
     @property
     def number(self) -> int:
@@ -56,23 +47,15 @@ class LevelView:
         return self.plan.band
 
     @property
-    def knob(self) -> str:
-        return self.plan.lever.name
-
-    @property
-    def excuse(self) -> str | None:
-        return self.plan.reason_to_miss
-
-    @property
-    def value(self) -> float:
-        return self.plan.value
-
-    @property
     def plateau(self) -> tuple[float, ...]:
         """The values between which the tuner wanted the rate in band, if it found such a place."""
         if self.plan.row.status != "in_band":
             return ()
-        return tuple(self.value * nudge for nudge in grid_of(self.plan.lever).nudges())
+        return tuple(self.plan.value * nudge for nudge in grid_of(self.plan.lever).nudges())
+
+    @property
+    def scan_may_be_stale(self) -> bool:
+        return not self.plan.tuned_for.fingerprint
 
     @property
     def needs_tuning(self) -> bool:
@@ -80,8 +63,8 @@ class LevelView:
         return bool(self.stale) and not self.plan.locked
 
     @property
-    def is_of_another_game(self) -> bool:
-        return not OTHER_GAME.isdisjoint(self.stale)
+    def game_has_changed(self) -> bool:
+        return not NEW_GAME.isdisjoint(self.stale)
 
     @property
     def rate(self) -> float | None:
@@ -90,7 +73,7 @@ class LevelView:
         return None if self.stale else self.plan.row.rate
 
     @property
-    def standing(self) -> Standing:
+    def status(self) -> LevelStatus:
         """With no verdict, the table's word is taken for a row that is up to date."""
         if self.verdict:
             return self.verdict.verdict
@@ -105,75 +88,71 @@ class LevelView:
 
     @property
     def is_out(self) -> bool:
-        return self.standing in ("too_easy", "too_hard")
+        return self.status in ("too_easy", "too_hard")
 
     @property
     def miss(self) -> float:
         return 0 if self.rate is None else self.band.miss(self.rate)
 
 
-def level_views(project: Project, table: Table | None, survey: Survey) -> list[LevelView]:
-    verification = project.saved_result("verify", Verification)
-    levels: Sequence[LevelPlan] = ()
-    if survey.game:
-        levels = resolve(project, survey.game).levels
-    elif table:
-        seen = _last_seen(project, survey, verification)
-        levels = [
-            replace(level, tuned_for=level.tuned_for.model_copy(update=seen.get(level.number)))
-            for level in resolve_without_game(project).levels
-        ]
-    unseen = [Staleness.GAME_BEHIND_FINGERPRINT]
-    views = [
-        LevelView(level, level.staleness() + unseen * (level.number in survey.doubted))
-        for level in levels
-    ]
+def level_views(
+    plan: ProjectPlan,
+    survey: Survey,
+    verification: Verification | None,
+    scans: SavedSearches,
+    ship_width: float | None,
+) -> list[LevelView]:
     verified = {one.level: one for one in verification.levels} if verification else {}
-    scans = (project.saved_result("scans", SavedSearches) or SavedSearches()).levels
 
-    def measured(view: LevelView) -> LevelView:
+    def view_of(level: LevelPlan) -> LevelView:
         def holds(verdict: LevelVerdict, width: float | None) -> bool:
-            ships_at = project.config.game.ship_width or view.plan.tuned_for.width
-            return width == ships_at and still_holds(verdict, view.plan)
+            return width == (ship_width or level.tuned_for.width) and still_holds(verdict, level)
 
-        if (found := survey.levels.get(view.number)) and holds(found.verdict, survey.width):
+        doubted = [Staleness.GAME_BEHIND_FINGERPRINT] * (level.number in survey.doubted)
+        view = _with_scan(LevelView(level, level.staleness() + doubted), scans)
+        if (found := survey.levels.get(level.number)) and holds(found.verdict, survey.width):
             return replace(view, verdict=found.verdict, survey=found)
-        verdict = None if view.number in survey.disowned else verified.get(view.number)
+        verdict = None if level.number in survey.disowned else verified.get(level.number)
         if verification and verdict and holds(verdict, verification.width):
             return replace(view, verdict=verdict)
         return view
 
-    return [_with_scan(measured(view), scans.get(view.number)) for view in views]
+    return list(map(view_of, plan.levels))
 
 
-def _last_seen(project: Project, survey: Survey, verification: Verification | None) -> Sightings:
-    """What the game has said of itself since the table was written."""
+def as_last_seen(
+    plan: ProjectPlan,
+    survey: Survey,
+    verification: Verification | None,
+    newer_results: Sequence[str],
+    ship_width: float | None,
+) -> ProjectPlan:
+    """With the fingerprints and width in results saved since the table, given oldest first."""
     said = {"survey": (survey.width, survey.fingerprints)}
     if verification:
         said["verify"] = verification.width, {v.level: v.fingerprint for v in verification.levels}
-    dated = ((date, name) for name in said if (date := saved_on(project, name)))
-    return {
-        level: {
-            "fingerprint": fingerprint,
-            "width": project.config.game.ship_width or said[name][0],
-        }
-        for _, name in sorted(dated)
-        if not predates_the_table(project, name)
-        for level, fingerprint in said[name][1].items()
+    seen = {
+        level: {"fingerprint": fingerprint, "width": ship_width or width}
+        for width, fingerprints in (said[name] for name in newer_results if name in said)
+        for level, fingerprint in fingerprints.items()
     }
+    levels = [
+        replace(level, tuned_for=level.tuned_for.model_copy(update=seen.get(level.number)))
+        for level in plan.levels
+    ]
+    return replace(plan, levels=levels)
 
 
-def _with_scan(view: LevelView, scan: SavedSearch | None) -> LevelView:
+def _with_scan(view: LevelView, scans: SavedSearches) -> LevelView:
     """A scan is shown only if it could have led to the row, in what may be the same game."""
-    row, now = view.plan.row, view.plan.tuned_for
-    if scan is None or (then := scan.tuned_for) is None or view.is_of_another_game:
+    row, now, scan = view.plan.row, view.plan.tuned_for, scans.levels.get(view.number)
+    if scan is None or (then := scan.tuned_for) is None or view.game_has_changed:
         return view
     # A level that stays out of band may keep a value that its latest search never tried.
     fits = any(
-        one.salt == row.salt and (one.value == view.value or row.status != "in_band")
+        one.salt == row.salt and (one.value == view.plan.value or row.status != "in_band")
         for one in scan.readings
     )
     game = {"fingerprint", "width", "profile"}
-    if not fits or then.model_dump(include=game) != now.model_dump(include=game):
-        return view
-    return replace(view, scan=scan.readings, scan_is_dated=not now.fingerprint)
+    is_same_game = then.model_dump(include=game) == now.model_dump(include=game)
+    return replace(view, scan=scan.readings) if fits and is_same_game else view

@@ -3,23 +3,29 @@
 import io
 from collections.abc import Mapping
 from datetime import datetime
+from pathlib import PurePath
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from calibrate import __version__
-from calibrate.phrases import count
-from calibrate.report import wording
-from calibrate.report.attention import concerns
-from calibrate.report.dossier import Dossier
-from calibrate.report.levels import STANDINGS
-from calibrate.report.page_data import page_data
-from calibrate.report.theme import PALETTE
+from calibrate.phrases import count, why_out_of_date
+from calibrate.project.level_set import LevelSet
+from calibrate.replay.command import command_for
+from calibrate.report.attention import alerts
+from calibrate.report.data import ReportData
+from calibrate.report.levels import STATUS_LABELS, LevelView
+from calibrate.report.theme import PALETTE, level_limits
+from calibrate.stats.estimator import interval
+from calibrate.verify.result import LevelVerdict
 from calibrate.verify.survey import SKILLS
 
+DECIMALS = 3
 
-def render_page(dossier: Dossier, figures: Mapping[str, Figure]) -> str:
+
+def render_page(data: ReportData, figures: Mapping[str, Figure]) -> str:
     templates = Environment(
         loader=PackageLoader("calibrate.report"),
         autoescape=True,
@@ -30,18 +36,20 @@ def render_page(dossier: Dossier, figures: Mapping[str, Figure]) -> str:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     templates.filters |= {
         "count": count,
-        "share": wording.share,
-        "decimal": wording.decimal,
-        "spans": wording.spans,
-        "file_name": wording.file_name,
-        "setting": wording.setting,
+        "share": _share,
+        "decimal": _decimal,
+        "spans": lambda levels: str(LevelSet.of(levels)),
+        # A page gets passed around, and the folders on its author's disk need not go with it.
+        "file_name": lambda path: PurePath(path).name,
+        "setting": lambda row: f"{row.value_in_words}, layout seed {row.salt}",
+        "why_out_of_date": why_out_of_date,
     }
     return templates.get_template("page.html.jinja").render(
-        dossier=dossier,
-        concerns=concerns(dossier),
+        data=data,
+        alerts=alerts(data),
         figures={name: _inline(figure) for name, figure in figures.items()},
-        data=page_data(dossier) if dossier.levels else None,
-        standings=STANDINGS,
+        script_data=_script_data(data) if data.levels else None,
+        statuses=STATUS_LABELS,
         skills=SKILLS,
         palette=PALETTE,
         version=__version__,
@@ -55,3 +63,88 @@ def _inline(figure: Figure) -> Markup:
     figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     text = svg.getvalue()
     return Markup(text[text.index("<svg") :])
+
+
+def _script_data(data: ReportData) -> dict[str, object]:
+    """What the page's script needs to list the levels and to draw any one of them."""
+    return {
+        "statuses": STATUS_LABELS,
+        "skills": data.skills,
+        "simulated": bool(data.audit and data.audit.simulated),
+        "curveLimits": level_limits(list(data.by_level)),
+        "levels": [_level(level, data) for level in data.levels],
+    }
+
+
+def _level(level: LevelView, data: ReportData) -> dict[str, object]:
+    """What is unknown or empty is left out."""
+    plan, verdict, survey = level.plan, level.verdict, level.survey
+    players = data.players.get(level.number)
+    facts: dict[str, object] = {
+        "level": level.number,
+        "verb": level.verb,
+        "tags": plan.spec.tags,
+        "status": level.status,
+        "rate": level.rate,
+        "band": level.band,
+        "authored": plan.tuned_for.authored,
+        "knob": plan.lever.name,
+        "value": plan.value,
+        "salt": plan.row.salt,
+        "profile": plan.profile,
+        "notes": _notes(level),
+        "players": players and (players.clears, players.attempts),
+    }
+    if verdict:
+        facts |= {
+            "interval": verdict.interval,
+            "trials": verdict.trials,
+            "replay": _replay(verdict),
+            "seconds": verdict.seconds and round(verdict.seconds, 1),
+        }
+    if survey:
+        facts |= {"skills": survey.skills, "endings": survey.endings.model_dump()}
+    if level.scan:
+        facts |= {
+            "scan": [
+                (*one, *np.round(interval(one.clears, one.trials), DECIMALS)) for one in level.scan
+            ],
+            "scanMayBeStale": level.scan_may_be_stale,
+            "plateau": tuple(round(edge, 2 * DECIMALS) for edge in level.plateau),
+        }
+    return {name: fact for name, fact in facts.items() if fact not in (None, (), [])}
+
+
+def _replay(verdict: LevelVerdict) -> str | None:
+    if (seed := verdict.lost_seed) is None:
+        return None
+    deal = verdict.intensity, verdict.salt, verdict.knobs
+    return command_for(verdict.level, seed, verdict.profile, *deal)
+
+
+def _notes(level: LevelView) -> list[str]:
+    plan, verdict, notes = level.plan, level.verdict, []
+    if plan.row.status == "unmeasured":
+        notes.append("It has not been tuned yet.")
+    elif level.stale:
+        notes.append(f"Its tuning is out of date: {', '.join(map(why_out_of_date, level.stale))}.")
+    elif plan.row.reason:
+        notes.append(f"From the tuner: {plan.row.reason}")
+    if plan.reason_to_miss:
+        notes.append(f"calibrate.toml allows it to miss its band: {plan.reason_to_miss}")
+    if verdict and verdict.duration and verdict.seconds_band:
+        low, high = verdict.seconds_band
+        notes.append(f"A clear should take {low:.1f} to {high:.1f} seconds.")
+    if plan.locked:
+        notes.append("It is locked, so tuning leaves it alone.")
+    if plan.row.status == "fixed" and not plan.row.reason:
+        notes.append("It is hand-made, so it is measured and never tuned.")
+    return notes
+
+
+def _share(rate: float | None) -> str:
+    return "–" if rate is None else f"{rate:.0%}"
+
+
+def _decimal(figure: float | None, form: str = ".2f") -> str:
+    return "–" if figure is None else format(figure, form).replace("-", "−")

@@ -1,16 +1,16 @@
 """`report`: write the page, and the figures alone if asked."""
 
+from itertools import chain
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
-from calibrate.plan import select
 from calibrate.project.files import write_atomically
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
-from calibrate.report.attention import concerns
-from calibrate.report.dossier import gather
+from calibrate.report.attention import alerts
+from calibrate.report.data import gather
 from calibrate.verify.survey import Survey, saved_survey
 
 
@@ -35,21 +35,25 @@ def report(
     `figures` is a folder for each figure alone, and for one more of each of `levels`.
     """
     # Matplotlib is slow to import, and everyone who imports the API would wait for it.
-    from calibrate.report.figures import draw_figures, save_figures
+    from calibrate.report.game_plots import draw_figures
+    from calibrate.report.level_plots import plot_level
     from calibrate.report.page import render_page
-    from calibrate.report.theme import drawing
+    from calibrate.report.theme import report_style, save_figure
 
     page = page_path(project, out)
-    dossier = gather(project, survey or saved_survey(project))
+    data = gather(project, survey or saved_survey(project))
     saved = []
-    with drawing():
-        drawn = draw_figures(dossier)
-        write_atomically(page, render_page(dossier, drawn))
+    with report_style():
+        drawn = draw_figures(data)
+        write_atomically(page, render_page(data, drawn))
         if figures is not None:
-            chosen = [] if levels is None else select((v.plan for v in dossier.levels), levels)
-            views = (dossier.by_level[level.number] for level in chosen)
-            saved = save_figures(Path(figures).resolve(), drawn, views)
-    return Report(page=page, figures=saved, attention=[one.title for one in concerns(dossier)])
+            chosen = [] if levels is None else [one.number for one in data.plan.select(levels)]
+            plots = ((f"level-{level}", plot_level(data.by_level[level])) for level in chosen)
+            for name, figure in chain(drawn.items(), plots):
+                for extension in ("png", "svg"):
+                    saved.append(Path(figures).resolve() / f"{name}.{extension}")
+                    save_figure(figure, saved[-1])
+    return Report(page=page, figures=saved, attention=[one.title for one in alerts(data)])
 
 
 def page_path(project: Project, out: Path | str | None) -> Path:

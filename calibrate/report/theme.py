@@ -1,14 +1,16 @@
-"""What all figures share, such as colours that colour-blind readers can tell apart."""
+"""What all figures share: axes, labels, and colours that colour-blind readers can tell apart."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from calibrate.errors import InputError
 
@@ -30,10 +32,11 @@ PALETTE = {
     "paper": PAPER,
 }
 LONGEST_LABEL = 28
+MOST_ROWS = 24
 
 
 @contextmanager
-def drawing() -> Iterator[None]:
+def report_style() -> Iterator[None]:
     """The report's own style, whatever the user's matplotlibrc says."""
     settings = {
         **dict.fromkeys(("text.color", "axes.labelcolor"), INK),
@@ -51,17 +54,17 @@ def drawing() -> Iterator[None]:
         yield
 
 
-def literal(text: str) -> str:
+def escaped(text: str) -> str:
     """A name from a game, which matplotlib must not read as mathematics, nor XML refuse."""
     return "".join(char if char.isprintable() else " " for char in text).replace("$", r"\$")
 
 
 def label(name: str) -> str:
     """A name that is short enough to leave room for the plot."""
-    return literal(name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…")
+    return escaped(name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…")
 
 
-def canvas(height_inches: float) -> Figure:
+def page_figure(height_inches: float) -> Figure:
     """A figure as wide as the page."""
     return Figure(figsize=(11, height_inches), layout="constrained")
 
@@ -76,9 +79,10 @@ def rate_axes(axes: Axes) -> Axes:
     return axes
 
 
-def rate_figure() -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    return figure, rate_axes(figure.add_subplot(ylabel="clear rate"))
+def scatter(axes: Axes, points: Sequence[tuple[Any, Any]], marker: str, **options: Any) -> None:
+    """With no points, there is no entry in the legend either."""
+    if points:
+        axes.plot(*zip(*points, strict=True), marker, **options)
 
 
 def save_figure(figure: Figure, path: Path) -> None:
@@ -87,3 +91,54 @@ def save_figure(figure: Figure, path: Path) -> None:
         figure.savefig(path, dpi=120)
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: the plot cannot be saved there: {error}") from error
+
+
+def dot_size(count: int) -> float:
+    """In points: smaller as the dots crowd."""
+    return float(np.clip(75 / np.sqrt(max(count, 1)), 2, 6))
+
+
+def error_bars(
+    axes: Axes, spans: Sequence[tuple[float, float, float]], color: str, name: str | None = None
+) -> None:
+    """Upright lines, each an x, a low and a high. As one broken line they keep the SVG small."""
+    if spans:
+        x, low, high = np.array(spans, float).T
+        gap = np.full(len(spans), np.nan)
+        path = np.column_stack([x, x, gap]).ravel(), np.column_stack([low, high, gap]).ravel()
+        axes.plot(*path, color=color, alpha=0.35, linewidth=dot_size(len(spans)) / 5, label=name)
+
+
+def level_limits(numbers: Sequence[int]) -> tuple[float, float]:
+    margin = max(0.5, (max(numbers) - min(numbers)) / 150)
+    return min(numbers) - margin, max(numbers) + margin
+
+
+def level_axis(axes: Axes, numbers: Sequence[int], ticks: int = 10) -> None:
+    axes.set(xlim=level_limits(numbers))
+    least = min(len(numbers), 2)
+    locator = MaxNLocator(ticks, integer=True, min_n_ticks=least, steps=[1, 2, 5])
+    axes.xaxis.set_major_locator(locator)
+    axes.ticklabel_format(axis="x", style="plain", useOffset=False)
+
+
+def named_rows(axes: Axes, names: Sequence[str]) -> None:
+    """One row a verb, from the top down, against a clear rate. Rows past the most are cut off."""
+    shown = names[:MOST_ROWS]
+    axes.set_yticks(range(len(shown)), [label(name) for name in shown])
+    axes.set(xlim=(-0.03, 1.03), ylim=(len(shown) - 0.5, -0.5))
+    axes.set(xlabel="clear rate" + omitted_verbs_note(len(shown), len(names)))
+    axes.xaxis.set_major_formatter(PercentFormatter(xmax=1))
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="y", alpha=0.2)
+    axes.set_axisbelow(True)
+
+
+def omitted_verbs_note(shown: int, verbs: int) -> str:
+    return f" (the first {shown} of {verbs} level types)" if shown < verbs else ""
+
+
+def height_for_rows(rows: int) -> float:
+    """In inches."""
+    return max(3.6, 1.2 + 0.25 * min(rows, MOST_ROWS))

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from calibrate.api import InputError, report, survey
-from calibrate.report.curve_plots import plot_skills
-from calibrate.report.dossier import gather
+from calibrate.report.data import gather
+from calibrate.report.game_plots import plot_skills
 from tests.support.toy_project import ALONE
 
 
@@ -21,7 +21,7 @@ def test_it_writes_the_page_and_each_figure_and_prints_their_paths(tuned):
     figures = [Path(path) for path in written["figures"]]
     assert sorted(figures) == sorted((tuned.root / "c").iterdir())
     assert {path.stem for path in figures} == {"curve", "verbs", "skills", "level-2"}
-    assert "plateau" in "".join(
+    assert "stable range" in "".join(
         ElementTree.parse(tuned.root / "c/level-2.svg").getroot().itertext()
     )
 
@@ -54,4 +54,4 @@ def test_each_level_of_a_short_game_has_a_point_of_its_own_for_each_skill(toy):
 def test_a_figure_that_leaves_verbs_out_says_so(toy):
     toy.game(levels=25, verbs=[f"verb {number}" for number in range(25)])
     figure = plot_skills(gather(toy.project, survey(toy.project, workers=ALONE)))
-    assert figure.axes[1].get_xlabel() == "clear rate (the first 24 of 25 verbs)"
+    assert figure.axes[1].get_xlabel() == "clear rate (the first 24 of 25 level types)"

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from calibrate.api import audit, check, survey, tune, verify
-from calibrate.report.attention import concerns
-from calibrate.report.dossier import gather
+from calibrate.report.attention import alerts
+from calibrate.report.data import gather
 from tests.support.toy_project import ALONE
 
 EVERY_LEVEL = [1, 2, 3, 4, 5, 6]
@@ -16,12 +16,12 @@ def look(toy, minutes=0):
     return gather(toy.project, survey(toy.project, minutes=minutes, workers=ALONE))
 
 
-def having(fact, dossier):
-    return [level.number for level in dossier.levels if getattr(level, fact)]
+def having(fact, data):
+    return [level.number for level in data.levels if getattr(level, fact)]
 
 
-def titles(dossier):
-    return [concern.title for concern in concerns(dossier)]
+def titles(data):
+    return [alert.title for alert in alerts(data)]
 
 
 def break_game(toy):
@@ -30,20 +30,20 @@ def break_game(toy):
 
 def test_a_fresh_clone_shows_the_tables_own_figures(tuned):
     shutil.rmtree(tuned.root / ".calibrate")
-    dossier = look(tuned)
-    assert [one.rate for one in dossier.levels] == [row["rate"] for row in tuned.rows().values()]
-    assert dossier.whole.counts["in_band"] == 6
-    assert having("verdict", dossier) == having("scan", dossier) == titles(dossier) == []
+    data = look(tuned)
+    assert [one.rate for one in data.levels] == [row["rate"] for row in tuned.rows().values()]
+    assert data.overall.counts["in_band"] == 6
+    assert having("verdict", data) == having("scan", data) == titles(data) == []
 
 
 @pytest.mark.parametrize("measure", [verify, survey])
 def test_a_change_to_the_game_withdraws_its_figures(tuned, measure):
     measure(tuned.project, workers=ALONE)
     tuned.game(shift={"dash": 3})
-    dossier = look(tuned)
-    assert having("rate", dossier) == having("verdict", dossier) == [1, 3, 5]
-    assert having("scan", dossier) == [1, 3, 5]
-    assert titles(dossier) == ["3 levels to tune: the game changed"]
+    data = look(tuned)
+    assert having("rate", data) == having("verdict", data) == [1, 3, 5]
+    assert having("scan", data) == [1, 3, 5]
+    assert titles(data) == ["3 levels to tune: the game changed"]
     assert having("is_out", look(tuned, minutes=1)) == [2, 4, 6]
 
 
@@ -51,17 +51,17 @@ def test_a_change_that_was_seen_is_remembered_when_the_game_will_not_start(tuned
     tuned.game(shift={"dash": 3})
     look(tuned)
     break_game(tuned)
-    dossier = look(tuned)
-    assert having("rate", dossier) == [1, 3, 5]
-    assert titles(dossier)[0] == "The game could not be started"
+    data = look(tuned)
+    assert having("rate", data) == [1, 3, 5]
+    assert titles(data)[0] == "The game could not be started"
 
 
 def test_new_bands_are_seen_without_the_game(tuned):
     break_game(tuned)
     tuned.bands("[[band]]\nlevel = 1\nlow = 0.7\nhigh = 0.9\n")
-    dossier = look(tuned)
-    assert dossier.whole.counts["unmeasured"] == 6
-    assert dossier.levels[0].band == (0.7, 0.9)
+    data = look(tuned)
+    assert data.overall.counts["unmeasured"] == 6
+    assert data.levels[0].band == (0.7, 0.9)
 
 
 def test_a_table_from_elsewhere_withdraws_what_was_saved_of_the_old_one(tuned):
@@ -69,15 +69,15 @@ def test_a_table_from_elsewhere_withdraws_what_was_saved_of_the_old_one(tuned):
     rows = tuned.rows()
     rows[2]["intensity"] = 1.599
     tuned.write_rows(*rows.values())
-    dossier = look(tuned)
-    assert having("verdict", dossier) == having("scan", dossier) == [1, 3, 4, 5, 6]
-    assert dossier.tuning is None
+    data = look(tuned)
+    assert having("verdict", data) == having("scan", data) == [1, 3, 4, 5, 6]
+    assert data.tuning is None
 
 
 def test_a_partial_verify_speaks_only_for_its_levels(tuned):
     verify(tuned.project, levels="2-3", workers=ALONE)
-    dossier = look(tuned)
-    assert (having("verdict", dossier), having("rate", dossier)) == ([2, 3], EVERY_LEVEL)
+    data = look(tuned)
+    assert (having("verdict", data), having("rate", data)) == ([2, 3], EVERY_LEVEL)
 
 
 def test_a_change_behind_the_fingerprints_withdraws_everything_even_after_a_tune(tuned):
@@ -93,14 +93,14 @@ def test_a_change_behind_the_fingerprints_withdraws_everything_even_after_a_tune
 def test_the_report_itself_catches_a_change_behind_the_fingerprints(tuned):
     look(tuned, minutes=1)
     tuned.game(secret_shift=3)
-    dossier = look(tuned, minutes=1)
-    assert having("is_out", dossier) == EVERY_LEVEL
-    assert "plays differently than it did" in titles(dossier)[0]
+    data = look(tuned, minutes=1)
+    assert having("is_out", data) == EVERY_LEVEL
+    assert "plays differently than it did" in titles(data)[0]
 
 
 def test_old_figures_of_a_game_without_fingerprints_carry_a_warning(toy):
     toy.game(fingerprints=False)
-    warning = "6 levels may have changed unseen"
+    warning = "6 levels may have changed since last measured"
     assert warning not in titles(look(toy, minutes=1))
     assert warning in titles(look(toy))
 
@@ -113,21 +113,24 @@ def test_players_and_walls_are_tied_to_the_deals_that_were_played(tuned):
     drop = tuned.root / "drop.csv"
     drop.write_text("\n".join(["level,intensity,salt,attempts,clears", *totals]))
     audit(tuned.project, [drop], workers=ALONE)
-    dossier = look(tuned)
-    assert (sorted(dossier.players), titles(dossier)) == (EVERY_LEVEL, ["1 wall"])
+    data = look(tuned)
+    assert (sorted(data.players), titles(data)) == (
+        EVERY_LEVEL,
+        ["1 level where players get stuck"],
+    )
     salt = tuned.rows()[4]["salt"]
     tuned.configure(f'[ledger]\nbanned = [{{ level = 4, salt = {salt}, reason = "a wall" }}]')
     tune(tuned.project, workers=ALONE)
-    dossier = look(tuned)
-    assert (dossier.players, titles(dossier)) == ({}, [])
+    data = look(tuned)
+    assert (data.players, titles(data)) == ({}, [])
 
 
 def test_a_verb_that_the_bot_misjudges_needs_attention_until_it_is_corrected(tuned):
     drop = tuned.root / "drop.csv"
     drop.write_text("\n".join(["level,attempts,clears", *(f"{n},200,50" for n in EVERY_LEVEL)]))
     audit(tuned.project, [drop], workers=ALONE)
-    [concern] = concerns(look(tuned))
-    assert "harder than the bot did" in concern.detail
+    [alert] = alerts(look(tuned))
+    assert "harder than the bot did" in alert.detail
     audit(tuned.project, [drop], write=True, workers=ALONE)
     assert not any("misjudges" in title for title in titles(look(tuned)))
 
@@ -136,7 +139,7 @@ def test_it_opens_on_a_failed_check_and_on_misses_that_the_ledger_does_not_excus
     toy.game(levels=4, hopeless=[2, 4], malformed=[[1, 0]])
     toy.configure('[ledger]\nmay_miss_band = [{ level = 4, reason = "the boss" }]')
     check(toy.project, levels="1", workers=ALONE)
-    found = {one.title.split(":")[0]: list(one.levels) for one in concerns(look(toy, minutes=1))}
+    found = {one.title.split(":")[0]: list(one.levels) for one in alerts(look(toy, minutes=1))}
     assert found["The last check failed"] == [1]
     assert found["1 level too hard"] == [2]
 
@@ -144,7 +147,7 @@ def test_it_opens_on_a_failed_check_and_on_misses_that_the_ledger_does_not_excus
 def test_nothing_measured_at_another_width_than_the_shipped_one_is_shown(tuned):
     look(tuned, minutes=1)
     tuned.configure("ship_width = 300")
-    assert look(tuned).whole.counts["unmeasured"] == 6
+    assert look(tuned).overall.counts["unmeasured"] == 6
 
 
 def test_a_pass_on_other_levels_does_not_hide_a_failed_check(tuned):
@@ -166,7 +169,7 @@ def test_it_opens_on_corrections_that_no_person_played(tuned):
     totals = (f"{level},200,50,true" for level in EVERY_LEVEL)
     drop.write_text("\n".join(["level,attempts,clears,simulated", *totals]))
     audit(tuned.project, [drop], write=True, workers=ALONE)
-    assert "The bands are corrected to simulated players" in titles(look(tuned))
+    assert "The corrections from player data are from simulated players" in titles(look(tuned))
 
 
 def test_it_opens_on_a_bot_that_does_not_predict_players(toy):
@@ -182,5 +185,5 @@ def test_nothing_is_concluded_from_telemetry_that_may_be_misread(tuned):
     drop = tuned.root / "drop.csv"
     drop.write_text("\n".join(["level,event", *(f"{level},cleared" for level in EVERY_LEVEL * 9)]))
     audit(tuned.project, [drop], workers=ALONE)
-    dossier = look(tuned)
-    assert (titles(dossier), dossier.players) == (["The telemetry may be misread"], {})
+    data = look(tuned)
+    assert (titles(data), data.players) == (["The telemetry may be misread"], {})

@@ -66,7 +66,7 @@ def chosen(page):
 
 
 def test_it_opens_on_the_worst_level_and_asks_for_nothing_else(page, written):
-    assert page.texts(".concerns h3")[0] == "1 level too hard"
+    assert page.texts(".alerts h3")[0] == "1 level too hard"
     assert (page.texts(LEVELS)[0], chosen(page)) == ("5", "Level 5")
     assert len(page.texts("figure svg")) == 5
     assert [url for url in page.requests() if ":/" in url] == [written.page.as_uri()]
@@ -88,11 +88,11 @@ def test_names_stay_text(page):
 def test_sorting(page):
     page.click(heading(page, "Level"))
     assert page.texts(LEVELS) == [str(level) for level in range(1, 13)]
-    page.click(heading(page, "Rate"))
+    page.click(heading(page, "Clear rate"))
     page.press("Enter")
     rates = [int(rate[:-1]) for rate in page.texts("#level-table td:nth-child(4)")]
     assert rates == sorted(rates, reverse=True)
-    assert page.texts("th[aria-sort=descending]") == ["Rate"]
+    assert page.texts("th[aria-sort=descending]") == ["Clear rate"]
 
 
 def test_filtering(page):
@@ -107,7 +107,7 @@ def test_filtering(page):
     page.type("#find", "ODD")
     assert page.texts(LEVELS) == []
     select("#verb", "")
-    select("#standing", "too_easy too_hard")
+    select("#status", "too_easy too_hard")
     assert page.texts(LEVELS) == ["5"]
 
 
@@ -138,7 +138,7 @@ def test_a_rate_is_written_the_same_everywhere(browser, toy, clears, trials):
     one.skills["median"] = clears, trials
     browser.open(report(toy.project, surveyed).page.as_uri())
     row = dict(zip(*(browser.texts(f"#level-table {tag}") for tag in ("th", "td")), strict=True))
-    assert row["Rate"] == row["Median"] == browser.texts("#skills b")[1]
+    assert row["Clear rate"] == row["Median"] == browser.texts("#skills b")[1]
 
 
 def test_a_level_is_chosen_from_the_curve_or_the_address(page, written):
@@ -150,7 +150,7 @@ def test_a_level_is_chosen_from_the_curve_or_the_address(page, written):
 
 def test_the_keyboard_reaches_every_level(page):
     page.click(heading(page, "Level"))
-    page.on(heading(page, "Salt"), "it.focus()")
+    page.on(heading(page, "Layout seed"), "it.focus()")
     page.press("Tab", "ArrowDown", "ArrowDown", "ArrowUp")
     assert (chosen(page), page.texts("tr[aria-current] a:focus")) == ("Level 6", ["6"])
     page.press("Enter")
@@ -181,8 +181,8 @@ def test_the_smallest_game_with_one_level(browser, toy):
     browser.open(report(toy.project, survey(toy.project, workers=ALONE)).page.as_uri())
     assert browser.complaints() == []
     assert (chosen(browser), browser.texts("#endings text")[0]) == ("Level 0", "died")
-    assert not {"Seconds", "Expert", "Points out"} & set(browser.texts("#level-table th"))
-    assert "No audit here" in browser.texts("#attention .tally a")[0]
+    assert not {"Seconds", "Expert", "Points off band"} & set(browser.texts("#level-table th"))
+    assert "Not yet compared" in browser.texts("#attention .tally a")[0]
     assert "at least two of the profiles" in browser.texts("#skills .missing")[0]
 
 
@@ -198,8 +198,8 @@ def test_a_long_game_stays_small_and_is_listed_in_parts(browser, toy):
             update={"verdict": one.verdict.model_copy(update=own)}
         )
     scan = [(1 + step / 100, 0, 100, 240) for step in range(60)]
-    listings = resolve(toy.project, surveyed.game).levels
-    scans = {one.number: SavedSearch(tuned_for=one.tuned_for, readings=scan) for one in listings}
+    plans = resolve(toy.project, surveyed.game).levels
+    scans = {one.number: SavedSearch(tuned_for=one.tuned_for, readings=scan) for one in plans}
     toy.project.save_result("scans", SavedSearches(levels=scans))
     page = report(toy.project, surveyed).page
     assert page.stat().st_size < 5_000_000

@@ -3,8 +3,8 @@
 const WIDTH = 520;
 
 const scale = (low, high, from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
-const chart = (height, name, ...marks) =>
-  svg("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": name }, ...marks);
+const chart = (height, name, ...shapes) =>
+  svg("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": name }, ...shapes);
 const text = (x, y, anchor, words, style = "") =>
   svg("text", { x, y, "text-anchor": anchor, class: style }, words);
 const line = (style, x1, y1, x2, y2) => svg("line", { class: style, x1, y1, x2, y2 });
@@ -29,9 +29,9 @@ function scanChart(level) {
   const y = scale(0, 1, bottom, top);
   const reading = ([value, salt, clears, trials, low, high]) => {
     const own = salt === level.salt;
-    const tip = `${level.knob} ${value}, salt ${salt}: cleared ${clears} of ${trials}`;
+    const tip = `${level.knob} ${value}, layout seed ${salt}: cleared ${clears} of ${trials}`;
     const dot = { class: own ? "own" : "other", cx: x(value), cy: y(clears / trials), r: own ? 4 : 3 };
-    return svg("g", {}, own && line("whisker", x(value), y(low), x(value), y(high)),
+    return svg("g", {}, own && line("error-bar", x(value), y(low), x(value), y(high)),
       svg("circle", dot, svg("title", {}, tip)));
   };
   const shipped = x(level.value);

@@ -20,7 +20,7 @@ const percent = (rate) => `${points(rate)}%`;
 const span = ([low, high]) => `${points(low)}–${percent(high)}`;
 const rateOf = (counts) => counts && counts[0] / counts[1];
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
-const standing = (level) =>
-  html("span", { class: `standing ${level.standing}` }, data.standings[level.standing]);
+const statusLabel = (level) =>
+  html("span", { class: `status ${level.status}` }, data.statuses[level.status]);
 const settingOf = (level) => (level.knob === "intensity" ? level.value.toFixed(3) : level.value);
 const PLAYERS = data.simulated ? "simulated players" : "players";

@@ -8,28 +8,28 @@ const number = (name, figure, aside) =>
   html("div", {}, html("dt", {}, name), html("dd", {}, figure, aside && html("small", {}, ` ${aside}`)));
 
 function levelNumbers(level) {
-  const source = level.trials ? `${level.profile} bot, ${level.trials} trials` : "as the tuner found it";
+  const source = level.trials ? `cleared by the ${level.profile} bot, ${level.trials} trials` : "clear rate when tuned";
   const others = data.skills.filter((skill) => skill !== level.profile && level.skills?.[skill]);
   return html("dl", { class: "numbers" },
     "rate" in level && number(source, percent(level.rate), level.interval && span(level.interval)),
     number("band", span(level.band), level.authored && `for players ${span(level.authored)}`),
     others.map((skill) => number(`${skill}, ${level.skills[skill][1]} trials`, percent(rateOf(level.skills[skill])))),
     level.players && number(`${PLAYERS}, ${level.players[1]} attempts`, percent(rateOf(level.players))),
-    "seconds" in level && number("a clear takes", `${level.seconds} s`),
-    number(level.knob, settingOf(level), `salt ${level.salt}`));
+    "seconds" in level && number("time to clear", `${level.seconds} s`),
+    number(level.knob, settingOf(level), `layout seed ${level.salt}`));
 }
 
 function scanPanel(level) {
   const sweep = `calibrate sweep ${level.level}`;
-  if (!level.scan) return [missing("No scan of this setting is saved. To plot one:", sweep)];
+  if (!level.scan) return [missing("No record is saved of what the tuner tried. To plot the clear rate at each setting:", sweep)];
   const hasOthers = level.scan.some(([, salt]) => salt !== level.salt);
   return [
     scanChart(level),
     quiet(
       "Dots are the shipped layout, with 95% intervals. ",
       hasOthers && "Rings are other layouts that were tried. ",
-      level.plateau && "The upright strip is the plateau that the tuner picked: it aims to stay in band across it. ",
-      level.scanIsDated && ["The game may have changed since this scan. For a fresh one: ", code(sweep)]),
+      level.plateau && "The orange strip is the stable range: the tuner aims for the level to stay in band across it. ",
+      level.scanMayBeStale && ["The game may have changed since then. To measure again: ", code(sweep)]),
   ];
 }
 
@@ -41,7 +41,7 @@ function endingsPanel(level) {
     endingsChart(level.endings),
     quiet(`It lost ${losses} of ${level.trials} runs. `,
       !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown. ",
-      "To see one: ", code(level.replay)),
+      "To replay one: ", code(level.replay)),
   ];
 }
 
@@ -49,12 +49,12 @@ function showLevel(level) {
   const panel = document.getElementById("level");
   panel.replaceChildren();
   filled(panel, {}, [
-    html("h3", {}, `Level ${level.level}`, html("span", {}, level.verb), standing(level),
+    html("h3", {}, `Level ${level.level}`, html("span", {}, level.verb), statusLabel(level),
       (level.tags ?? []).map((tag) => html("span", { class: "chip" }, tag))),
     (level.notes ?? []).map((note) => html("p", {}, note)),
     levelNumbers(level),
     html("div", { class: "panels" },
-      html("div", { id: "scan" }, html("h4", {}, "The tuner's scan"), scanPanel(level)),
+      html("div", { id: "scan" }, html("h4", {}, "What the tuner tried"), scanPanel(level)),
       html("div", { id: "endings" }, html("h4", {}, "When the bot loses, and to what"), endingsPanel(level))),
     quiet("To save this level's figure: ", code(`calibrate report --levels ${level.level} --figures figures`)),
   ]);

@@ -1,9 +1,9 @@
 // The table of levels: sorting, filtering, and choosing a level from anywhere on the page.
 
 const ROWS_AT_A_TIME = 500;
-const GRAVITY = ["too_hard", "too_easy", "undecided", "unmeasured", "in_band"];
-const [find, verbFilter, standingFilter, frame, table, more] =
-  ["find", "verb", "standing", "level-frame", "level-table", "more"].map((id) => document.getElementById(id));
+const SEVERITY = ["too_hard", "too_easy", "undecided", "unmeasured", "in_band"];
+const [find, verbFilter, statusFilter, frame, table, more] =
+  ["find", "verb", "status", "level-frame", "level-table", "more"].map((id) => document.getElementById(id));
 
 const miss = ({ rate, band: [low, high] }) =>
   rate === undefined ? undefined : rate - Math.min(Math.max(rate, low), high);
@@ -13,23 +13,23 @@ const link = (level) => html("a", { href: `#level-${level}`, tabindex: -1 }, lev
 const column = (name, value, show = (found) => found) => ({ name, value, show });
 const columns = [
   column("Level", (one) => one.level, link),
-  column("Verb", (one) => one.verb),
-  column("Verdict", (one) => GRAVITY.indexOf(one.standing), (_, one) => standing(one)),
-  column("Rate", (one) => one.rate, percent),
+  column("Level type", (one) => one.verb),
+  column("Verdict", (one) => SEVERITY.indexOf(one.status), (_, one) => statusLabel(one)),
+  column("Clear rate", (one) => one.rate, percent),
   column("95% interval", (one) => one.interval?.[0], (_, one) => span(one.interval)),
   column("Band", (one) => one.band[0], (_, one) => span(one.band)),
-  column("Points out", (one) => points(miss(one) ?? 0) || undefined, (out) => (out > 0 ? `+${out}` : `−${-out}`)),
+  column("Points off band", (one) => points(miss(one) ?? 0) || undefined, (out) => (out > 0 ? `+${out}` : `−${-out}`)),
   ...data.skills.map((skill) => column(capital(skill), (one) => rateOf(one.skills?.[skill]), percent)),
   column(capital(PLAYERS), (one) => rateOf(one.players), percent),
   column("Seconds", (one) => one.seconds, (seconds) => seconds.toFixed(1)),
   column("Setting", (one) => one.value, (value, one) => (one.knob === "intensity" ? settingOf(one) : `${one.knob} ${value}`)),
-  column("Salt", (one) => one.salt),
+  column("Layout seed", (one) => one.salt),
 ].filter(({ value }) => data.levels.some((one) => value(one) !== undefined));
 
 const byNumber = new Map(data.levels.map((one) => [one.level, one]));
 const verbs = [...new Set(data.levels.map((one) => one.verb))];
 const worstFirst = [...data.levels].sort((a, b) =>
-  GRAVITY.indexOf(a.standing) - GRAVITY.indexOf(b.standing) || Math.abs(miss(b) ?? 0) - Math.abs(miss(a) ?? 0));
+  SEVERITY.indexOf(a.status) - SEVERITY.indexOf(b.status) || Math.abs(miss(b) ?? 0) - Math.abs(miss(a) ?? 0));
 const state = { column: columns[2], direction: 1, limit: ROWS_AT_A_TIME, chosen: worstFirst[0] };
 
 // Each part between commas is a level, a range of them, or words from a verb, tag or note.
@@ -52,7 +52,7 @@ function listed() {
   return (state.column === columns[2] ? worstFirst : data.levels)
     .filter(matcher(find.value))
     .filter((one) => !verbFilter.value || one.verb === verbs[verbFilter.value])
-    .filter((one) => !standingFilter.value || standingFilter.value.split(" ").includes(one.standing))
+    .filter((one) => !statusFilter.value || statusFilter.value.split(" ").includes(one.status))
     .sort(order);
 }
 
@@ -124,7 +124,7 @@ table.tHead.append(html("tr", {}, columns.map((each) => {
   return html("th", { scope: "col" }, button);
 })));
 verbFilter.append(...verbs.map((verb, index) => html("option", { value: index }, verb)));
-for (const filter of [find, verbFilter, standingFilter]) filter.addEventListener("input", refresh);
+for (const filter of [find, verbFilter, statusFilter]) filter.addEventListener("input", refresh);
 more.addEventListener("click", () => {
   state.limit += ROWS_AT_A_TIME;
   drawRows();
@@ -145,14 +145,14 @@ document.addEventListener("click", (event) => {
 });
 for (const list of document.querySelectorAll("a[data-find]")) {
   list.addEventListener("click", () => {
-    [find.value, verbFilter.value, standingFilter.value] = [list.dataset.find, "", ""];
+    [find.value, verbFilter.value, statusFilter.value] = [list.dataset.find, "", ""];
     refresh();
   });
 }
 const curve = document.getElementById("curve-figure");
 curve.addEventListener("mousemove", (event) => {
   const one = nearestOnCurve(event);
-  curve.title = `Level ${one.level} (${one.verb}): ${data.standings[one.standing]}`;
+  curve.title = `Level ${one.level} (${one.verb}): ${data.statuses[one.status]}`;
 });
 
 function followAddress() {

@@ -1,0 +1,94 @@
+"""Figures of one level, as files. The page draws the same from data, to stay small."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from calibrate.report import theme
+from calibrate.report.levels import STATUS_LABELS, LevelView
+from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, SKY, label, rate_axes
+from calibrate.stats.estimator import interval
+from calibrate.tune.sweep import Sweep
+from calibrate.verify.endings import BINS, Endings
+
+
+def plot_level(level: LevelView) -> Figure:
+    figure = theme.page_figure(4.2)
+    rate = "–" if level.rate is None else f"{level.rate:.0%}"
+    figure.suptitle(
+        f"Level {level.number} ({label(level.verb)}): {STATUS_LABELS[level.status]}, "
+        f"{rate} against a band of {level.band}"
+    )
+    left, right = figure.subfigures(1, 2, squeeze=False)[0]
+    if level.scan:
+        _draw_scan(left.add_subplot(), level)
+    else:
+        left.text(0.5, 0.5, "No record is saved of what the tuner tried.", ha="center")
+    if level.survey and (causes := level.survey.endings.causes):
+        rows = right.subplots(len(causes), sharex=True, sharey=True, squeeze=False)[:, 0]
+        _draw_endings(list(rows), level.survey.endings)
+    else:
+        right.text(0.5, 0.5, "No loss was measured.", ha="center")
+    return figure
+
+
+def _draw_scan(axes: Axes, level: LevelView) -> None:
+    title = "What an earlier tune tried" if level.scan_may_be_stale else "What the tuner tried"
+    rate_axes(axes).set(title=title, xlabel=label(level.plan.lever.name), ylabel="clear rate")
+    axes.axhspan(*level.band, color=SKY, alpha=0.25, linewidth=0, label="band")
+    if level.plateau:
+        axes.axvspan(*level.plateau, color=ORANGE, alpha=0.25, linewidth=0, label="stable range")
+    axes.axvline(level.plan.value, color=ORANGE, label=f"shipped, {level.plan.value:g}")
+    salt = level.plan.row.salt
+    own = [one for one in level.scan if one.salt == salt]
+    others = [one for one in level.scan if one.salt != salt]
+    theme.error_bars(axes, [(one.value, *interval(one.clears, one.trials)) for one in own], BLUE)
+    for scan, marker, color, name in (
+        (others, "x", GREY, "other layouts"),
+        (own, "o", BLUE, f"layout seed {salt}"),
+    ):
+        points = [(one.value, one.clears / one.trials) for one in scan]
+        theme.scatter(axes, points, marker, color=color, ms=5, label=name)
+    # A scan that went no further than the plateau would be filled by it.
+    if level.plateau:
+        low, high = level.plateau
+        axes.update_datalim([(2 * low - high, 0), (2 * high - low, 0)])
+        axes.autoscale(axis="x")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=5, columnspacing=1)
+
+
+def _draw_endings(rows: list[Axes], endings: Endings) -> None:
+    for axes, cause in zip(rows, endings.causes, strict=True):
+        axes.set_title(f"{label(cause.name or 'other causes')}: {cause.losses} lost", loc="left")
+        axes.spines[["top", "right"]].set_visible(False)
+        if cause.when:
+            axes.stairs(cause.when, np.linspace(0, endings.longest, BINS + 1), fill=True, fc=PURPLE)
+            axes.yaxis.set_major_locator(MaxNLocator(2, integer=True))
+            axes.set(ylabel="runs")
+        else:
+            axes.barh(0, cause.losses, color=PURPLE)
+            axes.set_yticks([])
+    rows[-1].set(xlabel=endings.clock or "runs")
+
+
+def plot_sweep(sweep: Sweep) -> Figure:
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = rate_axes(figure.add_subplot(ylabel="clear rate"))
+    values = [point.value for point in sweep.points]
+    lows, highs = zip(*(point.interval for point in sweep.points), strict=True)
+    axes.axhspan(*sweep.band, color=SKY, alpha=0.2, linewidth=0, label=f"band, {sweep.band}")
+    axes.vlines(values, lows, highs, color=BLUE, alpha=0.5, label="95% interval")
+    axes.plot(values, [point.rate for point in sweep.points], ".-", color=BLUE)
+    stable = [(point.value, point.rate) for point in sweep.points if point.on_plateau]
+    theme.scatter(axes, stable, "D", color=ORANGE, label="stays in band if moved by 2%")
+    if sweep.shipped is not None:
+        label = f"shipped, {sweep.shipped:.12g}"
+        axes.axvline(sweep.shipped, color=GREY, linestyle="--", label=label)
+    title = (
+        f"Level {sweep.level} ({sweep.verb}), layout seed {sweep.salt}: "
+        f"{sweep.profile} bot, {sweep.points[0].trials} trials per point"
+    )
+    axes.set(title=theme.escaped(title), xlabel=theme.escaped(sweep.knob))
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    return figure
