@@ -19,7 +19,6 @@ from calibrate.report.data import ReportData
 from calibrate.report.levels import STATUS_LABELS, LevelView
 from calibrate.report.theme import PALETTE, level_limits
 from calibrate.stats.estimator import interval
-from calibrate.verify.result import LevelVerdict
 from calibrate.verify.survey import SKILLS
 
 DECIMALS = 3
@@ -96,10 +95,11 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
         "players": players and (players.clears, players.attempts),
     }
     if verdict:
+        seed, deal = verdict.lost_seed, (verdict.intensity, verdict.salt, verdict.knobs)
         facts |= {
             "interval": verdict.interval,
             "trials": verdict.trials,
-            "replay": _replay(verdict),
+            "replay": None if seed is None else command_for(plan.number, seed, plan.profile, *deal),
             "seconds": verdict.seconds and round(verdict.seconds, 1),
         }
     if survey:
@@ -113,13 +113,6 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
             "plateau": tuple(round(edge, 2 * DECIMALS) for edge in level.plateau),
         }
     return {name: fact for name, fact in facts.items() if fact not in (None, (), [])}
-
-
-def _replay(verdict: LevelVerdict) -> str | None:
-    if (seed := verdict.lost_seed) is None:
-        return None
-    deal = verdict.intensity, verdict.salt, verdict.knobs
-    return command_for(verdict.level, seed, verdict.profile, *deal)
 
 
 def _notes(level: LevelView) -> list[str]:

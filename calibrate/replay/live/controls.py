@@ -35,7 +35,8 @@ class Controls:
         self._keys: set[str] = set()
         self._pointer: Point | None = None
         self._swiped: Point | None = None
-        self._player = _place_of_player(Attempt(stage))
+        player = Attempt(stage).bodies()[0]
+        self._player = player.x, player.y
 
     def hint(self) -> str:
         if self._gesture == TAP and _cares_where(self._stage):
@@ -103,11 +104,6 @@ class Controls:
         dx, dy = map(sum, zip(*ways, strict=True))
         lead = KEY_LEAD_SHARE * self._stage.setup.width / (math.hypot(dx, dy) or 1)
         return self._player[0] + dx * lead, self._player[1] + dy * lead
-
-
-def _place_of_player(attempt: Attempt) -> Point:
-    player = attempt.bodies()[0]
-    return player.x, player.y
 
 
 def _cares_where(stage: Stage) -> bool:

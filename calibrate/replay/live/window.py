@@ -57,7 +57,8 @@ class GameWindow:
     def _frame(self, session: PlaySession, elapsed_seconds: float) -> bool:
         """Answer the events, then play the time that has passed. False once the player quits."""
         for event in pygame.event.get():
-            if _is_quit(event):
+            is_escape = event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
+            if is_escape or event.type == pygame.QUIT:
                 return False
             self._handle(event, session)
         session.advance(elapsed_seconds)
@@ -110,8 +111,3 @@ class GameWindow:
             surface.fill(BACKGROUND)
             surface.blit(pygame.image.frombuffer(picture.tobytes(), picture.size, "RGB"), corner)
         pygame.display.flip()
-
-
-def _is_quit(event: pygame.event.Event) -> bool:
-    is_escape = event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE
-    return is_escape or event.type == pygame.QUIT
