@@ -25,13 +25,13 @@ def _own_import_path(monkeypatch):
 
 @pytest.fixture
 def ferry():
-    """The test game where it lies, so that its compiled loop is kept between runs."""
+    """The test game where it lies, for tests that change nothing."""
     return Project.find(FERRY)
 
 
 @pytest.fixture
 def copy(tmp_path):
-    """A copy of it to edit or play in. Only a bot's run would compile it again."""
+    """A copy of it to edit or play in."""
     shutil.copytree(FERRY, tmp_path / "ferry", ignore=shutil.ignore_patterns(".*"))
     return Project.find(tmp_path / "ferry")
 
