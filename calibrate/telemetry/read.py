@@ -73,7 +73,8 @@ def read_telemetry(
     report.warnings += skip_overlaps(files)
     start = 0
     for file in files:
-        file.span, file.core = slice(start, start := start + len(file)), None
+        file.span = slice(start, start := start + len(file))
+        file.core = None  # Its memory is wanted for the stack.
     rows = stack(files)
 
     report.warnings += spell_levels(rows, game)
@@ -86,7 +87,7 @@ def read_telemetry(
     _account(rows, files, report)
     if deals_from:
         report.warnings += fill_deals(rows, files, levers, deals_from, played)
-    del rows.values["hash"]
+    del rows.values["hash"]  # Its memory is wanted for the table.
     return Telemetry(ordered_attempts(rows), report)
 
 
@@ -142,9 +143,8 @@ def _read_file(
         report.warnings.append(f"{path.name}: has no rows.")
         return None
     columns = FileColumns(table, settings)
-    file = FileRows(
-        {}, {"reason": table.defects, "hash": np.zeros(len(table), np.uint64)}, path, columns
-    )
+    file = FileRows({}, {"reason": table.defects}, path, columns)
+    file.values["hash"] = np.zeros(len(file), np.uint64)
     _read_names(columns, file)
     report.add_unknown(read_outcomes(columns, file))
     has_starts = bool((file.kinds == Kind.STARTED).any())
@@ -214,10 +214,9 @@ def _account(rows: Rows, files: list[FileRows], report: ReadingReport) -> None:
     report.skipped = {reason.words: int(counts[reason]) for reason in skipped}
     firsts = {reason: int((rows.reasons == reason).argmax()) for reason in skipped}
     for file in files:
-        table, own = file.columns.table, range(len(rows))[file.span]
-        lines = {
-            why: int(table.lines[row - own.start]) for why, row in firsts.items() if row in own
-        }
+        table = file.columns.table
+        places = {reason: row - file.span.start for reason, row in firsts.items()}
+        lines = {why: int(table.lines[at]) for why, at in places.items() if 0 <= at < len(table)}
         quotes = table.file.quote(lines.values()) if lines else {}
         for reason, line in lines.items():
             text = quotes[line][:LONGEST_EXAMPLE]

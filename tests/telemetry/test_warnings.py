@@ -21,7 +21,9 @@ def log(*outcomes, times=6, header="level,outcome"):
     ids=["unknown word", "no failures", "no clears"],
 )
 def test_losing_one_side_of_the_outcomes_is_a_doubt_until_it_is_mended(read, text, doubt, fix):
-    assert doubt in read(text).report.doubt
+    report = read(text).report
+    assert doubt in report.doubt
+    assert not report.warnings
     assert read(text, **fix).report.doubt is None
 
 
