@@ -24,9 +24,8 @@ class UnknownName(BaseModel):
         if self.nearest:
             sentence += f" The nearest is `{self.nearest}`."
         if kind in ("outcome", "event"):
-            sentence += (
-                f" Say what it means, as in --outcome '{name}=failed' (or cleared, or ignored)."
-            )
+            sentence += f" Pass --outcome '{name}=MEANING', where MEANING is "
+            sentence += "cleared, failed, abandoned or ignored."
         elif (kind, name) == ("level", "0"):
             sentence += f" {COUNTED_FROM_ZERO}"
         return "".join(char if char.isprintable() else " " for char in sentence)

@@ -208,7 +208,7 @@ def test_a_mismatch_with_the_bots_file_is_explained(tmp_path, players, bot, warn
 
 def test_a_file_of_unknown_words_is_refused_with_the_words_and_the_fix(tmp_path):
     path = write(tmp_path / "players.csv", "level,outcome", [(1, "victoire"), (1, "perdu")])
-    with pytest.raises(InputError, match=r"--outcome 'perdu=failed'.*`victoire`"):
+    with pytest.raises(InputError, match=r"--outcome 'perdu=MEANING'.*`victoire`"):
         audit(None, [path])
 
 
