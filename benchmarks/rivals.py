@@ -147,7 +147,9 @@ class ReferenceLevel(LevelTuner):
 
     def true_rate(self, setting: Setting) -> float:
         """The truth is itself measured here, on the seeds of `verify`, which no tuner sees."""
-        series = Series.of(self.plan.deal_at(*setting), Purpose.VERIFY, "median")
+        series = Series.of(
+            self.plan.deal_at([setting.value], setting.salt), Purpose.VERIFY, "median"
+        )
         for trials in TRUTH_TRIALS:
             rate = self.sampler.hits(series, trials) / trials
             errors = (abs(rate - edge) / (edge * (1 - edge) / trials) ** 0.5 for edge in self.band)

@@ -10,10 +10,16 @@ _PLAINER_CAUSES = {
     "the lever changed": "the game changed which setting is tuned, or its range",
     "it may no longer play itself": "it clears itself, which is no longer allowed",
 }
+RUNS = {"all": "all runs", "clears": "clears", "losses": "losses"}
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def figure(value: float) -> str:
+    """A metric to three or four digits, and never as a power of ten."""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{round(float(f'{value:.3g}'), 4):g}"
 
 
 def span(rates: tuple[float, float]) -> str:

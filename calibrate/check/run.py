@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from calibrate.check import content, determinism, endings, first_timer, rules, safety, skill, width
+from calibrate.check import (
+    caps,
+    content,
+    determinism,
+    endings,
+    first_timer,
+    rules,
+    safety,
+    skill,
+    width,
+)
 from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding
 from calibrate.check.result import Check, Conformance
 from calibrate.games.interface import RULES
@@ -60,7 +70,8 @@ def _run_all(context: CheckContext) -> list[Check]:
     checks = [_run("rules", rules.rules, context)] if context.can(RULES) else []
     if checks and checks[0].findings:
         return checks + [Check(name=name, skipped="mend the rules first") for name in CHECKS]
-    return checks + [_run(name, one, context) for name, one in CHECKS.items()]
+    chosen = CHECKS | ({"caps": caps.caps} if any(map(caps.has_caps, context.levels)) else {})
+    return checks + [_run(name, one, context) for name, one in chosen.items()]
 
 
 def _run(name: str, one: Callable[[CheckContext], CheckOutput], context: CheckContext) -> Check:

@@ -1,13 +1,14 @@
 """`calibrate verify`."""
 
 from collections.abc import Iterator
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, printable, raise_failures, staleness
-from calibrate.phrases import count, span
+from calibrate.phrases import RUNS, count, figure, span
 from calibrate.replay.command import command_for
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
 
     counts, total = result.counts, len(result.levels) + len(result.failures)
     failed = f", {len(result.failures)} on which the game failed" if result.failures else ""
+    if "off_target" in counts:
+        failed = f", {counts['off_target']} off another target{failed}"
     width = "" if result.width is None else f" at width {result.width:g}"
     yield (
         f"{counts['in_band']} of {count(total, 'level')} in band: {counts['too_easy']} above "
@@ -74,8 +77,21 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         yield "There is no table yet, so these are the untuned levels."
     every_level |= total <= MOST_LEVELS_LISTED
     if listed := [one for one in result.levels if every_level or one.verdict != "in_band"]:
-        header = "level", "type", "verdict", "rate", "95% interval", "band", "trials", ""
+        header: tuple[str, ...] = (
+            "level",
+            "type",
+            "verdict",
+            "rate",
+            "95% interval",
+            "band",
+            "trials",
+            "",
+        )
         yield columns(header, map(_row, listed))
+    if rows := [row for one in listed for row in _target_rows(one, result, every_level)]:
+        header = "level", "median of", "verdict", "median", "95% interval", "should be", "runs"
+        yield f"Targets:\n{columns(header, rows)}"
+    yield from _extra_allowances(result.levels, every_level)
     if any(one.medians.keys() - {"progress"} for one in listed):
         yield _medians(listed, estimated=result.seconds_are_estimates)
     doubtful = (one for one in listed if one.verdict != "in_band")
@@ -132,13 +148,52 @@ def _row(one: "LevelVerdict") -> tuple[object, ...]:
     )
 
 
+def _target_rows(
+    level: "LevelVerdict", result: "Verification", every_target: bool
+) -> Iterator[tuple[object, ...]]:
+    for one in level.targets:
+        estimated = " (estimated)" * (one.metric == "seconds" and result.seconds_are_estimates)
+        if every_target or one.verdict != "in_range":
+            yield (
+                level.level,
+                f"{one.metric}{estimated} in {RUNS[one.of]}",
+                one.verdict.replace("_", " "),
+                "-" if one.median is None else figure(one.median),
+                "–".join(map(figure, one.interval or ())) or "too few runs",
+                "–".join(map(figure, one.range)),
+                one.runs,
+            )
+
+
+def _extra_allowances(levels: list["LevelVerdict"], every_level: bool) -> Iterator[str]:
+    pairs = [(level, extra) for level in levels for extra in level.extra]
+    for lever in dict.fromkeys(extra.lever for _, extra in pairs):
+        own = [(level, extra) for level, extra in pairs if extra.lever == lever]
+        rescued = [extra.rescued for _, extra in own if extra.rescued is not None]
+        most = max(extra.extra for _, extra in own)
+        text = (
+            f"With {most:g} more `{printable(lever)}`, the mean clear rate goes from "
+            f"{fmean(level.rate for level, _ in own):.0%} to {fmean(e.rate for _, e in own):.0%}"
+            + (f": that wins {fmean(rescued):.0%} of the runs that are lost." if rescued else ".")
+        )
+        rows = (
+            (
+                level.level,
+                f"+{e.extra:g}",
+                f"{e.rate:.0%}",
+                "-" if e.rescued is None else f"{e.rescued:.0%}",
+            )
+            for level, e in own
+        )
+        table = columns(("level", lever, "rate", "losses won"), rows)
+        yield f"{text}\n{table}" if every_level else text
+
+
 def _medians(levels: list["LevelVerdict"], *, estimated: bool) -> str:
     metrics = list(dict.fromkeys(name for one in levels for name in one.medians))
     names = ("progress when lost" if name == "progress" else name for name in metrics)
     figures = ((one.level, *map(one.medians.get, metrics), one.seconds) for one in levels)
-    rows = (
-        ["-" if value is None else f"{round(value, 2):.10g}" for value in row] for row in figures
-    )
+    rows = (["-" if value is None else figure(value) for value in row] for row in figures)
     header = "level", *names, "seconds (an estimate)" if estimated else "seconds"
     return f"A typical clear (medians):\n{columns(header, rows)}"
 

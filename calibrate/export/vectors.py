@@ -40,8 +40,13 @@ def _telling(levels: Sequence[LevelPlan]) -> list[LevelPlan]:
     chosen = {levels[0].number, levels[-1].number}
     for own in by_verb(levels).values():
         chosen.add(max(own, key=lambda level: level.row.salt).number)
-        chosen.add(max(own, key=lambda level: abs(level.value - level.lever.default)).number)
+        chosen.add(max(own, key=_distance_from_untuned).number)
     return [level for level in levels if level.number in chosen]
+
+
+def _distance_from_untuned(level: LevelPlan) -> float:
+    shipped = zip(level.levers, level.values, strict=True)
+    return sum(abs(value - lever.default) for lever, value in shipped)
 
 
 def _vector(record: bool, level: LevelPlan, sampler: Sampler) -> str:

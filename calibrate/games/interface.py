@@ -1,7 +1,10 @@
 """What the tool asks of a game. Each model is one message of the game protocol."""
 
+import difflib
+import logging
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import (
@@ -14,10 +17,13 @@ from pydantic import (
     model_validator,
 )
 
+log = logging.getLogger(__name__)
+
 PROTOCOL_VERSION = 1
 LARGEST_SEED = 2**31 - 1
 # The exports look a level up by a 32-bit integer.
 LARGEST_LEVEL = 2**31 - 1
+MOST_LEVERS = 8
 
 IDLE_PROFILE, PERFECT_PROFILE = "idle", "perfect"
 # The capability of a game that the built-in bot plays.
@@ -35,6 +41,25 @@ class Message(BaseModel):
     model_config = ConfigDict(
         frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, str_min_length=0
     )
+
+
+class _Described(Message):
+    """A part of `describe`, where a misspelt key would silently switch a feature off."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _warn_of_slips(cls, written: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        for key in written.keys() - cls.model_fields.keys() if isinstance(written, dict) else ():
+            _warn_if_misspelt(
+                str(key), tuple(name for name in cls.model_fields if name not in written)
+            )
+        return validate(written)
+
+
+@cache
+def _warn_if_misspelt(key: str, unused: tuple[str, ...]) -> None:
+    for near in difflib.get_close_matches(key.lower(), unused, n=1, cutoff=0.75):
+        log.warning("`describe` has the key %.60r, which is ignored. Did you mean `%s`?", key, near)
 
 
 class _Sparse(Message):
@@ -58,7 +83,7 @@ def _is_whole(value: object) -> bool:
     return type(value) is int or (isinstance(value, float) and value.is_integer())
 
 
-class Knob(Message):
+class Knob(_Described):
     """A number that a request may override, and the range in which that makes sense."""
 
     name: str
@@ -82,9 +107,13 @@ class Knob(Message):
 
 
 class Lever(Knob):
-    """The knob that is tuned in place of intensity. `default` is its untuned value."""
+    """A knob that is tuned in place of intensity. `default` is its untuned value.
+
+    With `caps`, it does nothing but end a run, as lost, when that metric would pass it.
+    """
 
     default: Number
+    caps: str | None = None
 
     @model_validator(mode="after")
     def _default_is_in_range(self) -> Self:
@@ -97,7 +126,7 @@ class Lever(Knob):
         return self
 
 
-class Level(_Sparse):
+class Level(_Described, _Sparse):
     """One level of the game. Its fingerprint changes whenever its play could."""
 
     level: int = Field(ge=0, le=LARGEST_LEVEL)
@@ -106,9 +135,26 @@ class Level(_Sparse):
     fingerprint: str | None = None
     fixed: bool = False
     lever: Lever | None = None
+    levers: tuple[Lever, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_one_list_of_levers(self) -> Self:
+        if self.lever and self.levers:
+            raise ValueError("has both `lever` and `levers`. Put them all in `levers`")
+        if len(self.levers) > MOST_LEVERS:
+            raise ValueError(f"has {len(self.levers)} `levers`, and the limit is {MOST_LEVERS}")
+        for name, count in Counter(lever.name for lever in self.levers).items():
+            if count > 1:
+                raise ValueError(f"has {count} `levers` named `{name}`. Rename one")
+        return self
+
+    @property
+    def all_levers(self) -> tuple[Lever, ...]:
+        """In the order in which the designer would rather move them."""
+        return (self.lever,) if self.lever else self.levers
 
 
-class Description(_Sparse):
+class Description(_Described, _Sparse):
     """The reply to `describe`. `knobs` maps each verb to the knobs that it has.
 
     `profile_parameters` maps each profile to its present value of each of `parameters`.
@@ -212,11 +258,15 @@ class Trials(Message):
 
 
 class Inspection(_Sparse):
-    """The reply to `inspect`: what was really built, and the game's own failed assertions."""
+    """The reply to `inspect`: what was really built, and the game's own failed assertions.
+
+    `layout` is equal for two deals that a player would call the same.
+    """
 
     width: Number | None = None
     knobs: dict[str, Number] = {}
     problems: tuple[str, ...] = ()
+    layout: str | None = None
 
 
 class Game(Protocol):

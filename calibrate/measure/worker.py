@@ -1,6 +1,7 @@
 """What happens to one job, in whichever process it lands."""
 
 import atexit
+import logging
 import os
 import signal
 import threading
@@ -107,6 +108,8 @@ def close_games(run: str) -> None:
 def start_local_worker(run: str, tool_pid: int) -> None:
     """Leave Ctrl-C to the tool, and do not outlive it even if it is killed outright."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The tool has already said whatever a description warns of.
+    logging.getLogger("calibrate").setLevel(logging.ERROR)
     atexit.register(close_games, run)
     threading.Thread(target=_end_with, args=(tool_pid,), daemon=True).start()
 

@@ -1,6 +1,6 @@
 """One level: what may be moved, what it aims at, how it ships, and the exceptions made for it."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain, count, islice
@@ -9,8 +9,8 @@ from typing import Self
 from calibrate.errors import InputError
 from calibrate.games import Deal, Level
 from calibrate.games.interface import Number
-from calibrate.games.metrics import Metric
 from calibrate.plan.lever import LeverPlan
+from calibrate.plan.targets import Target
 from calibrate.project.level_set import LevelSet, chosen_levels, name_levels
 from calibrate.project.table import Row, TunedFor
 from calibrate.stats.band import Band
@@ -27,6 +27,7 @@ class Staleness(StrEnum):
     WIDTH = "the width changed"
     PROFILE = "the profile changed"
     BAND = "the band changed"
+    TARGETS = "a target changed"
     CORRECTIONS = "the corrections changed"
     BANNED = "the deal is banned"
     IDLE_BOT = "the game gained an idle bot"
@@ -39,24 +40,18 @@ class Staleness(StrEnum):
 
 
 @dataclass(frozen=True)
-class Target:
-    """A range for a metric: for the share of trials if it is yes or no, or else for its median."""
-
-    metric: Metric
-    range: tuple[float, float]
-
-
-@dataclass(frozen=True)
 class LevelPlan:
     """`spec` is the level as the game describes it. With no row in the table, `row` is untuned.
 
+    `levers` has the designer's favourite first. `duration` is only flagged, and tunes nothing.
     `tuned_for` is what a row tuned now would record, to be compared with the row's own.
     `never_harder` and `residual` come from the corrections: see `Aim`.
     """
 
     spec: Level
     row: Row
-    lever: LeverPlan
+    levers: tuple[LeverPlan, ...]
+    targets: tuple[Target, ...]
     tuned_for: TunedFor
     duration: Target | None
     max_salts: int
@@ -85,20 +80,30 @@ class LevelPlan:
         return Band(*self.tuned_for.band)
 
     @property
+    def values(self) -> tuple[Number, ...]:
+        """Each lever's value in the row."""
+        deal = Deal(level=self.number, intensity=self.row.intensity, knobs=self.row.knobs or {})
+        return tuple(lever.value_in(deal) for lever in self.levers)
+
+    @property
+    def lever(self) -> LeverPlan:
+        """The first lever, for a view that shows only one."""
+        return self.levers[0]
+
+    @property
     def value(self) -> Number:
-        """The lever's value in the row."""
-        row = self.row
-        deal = Deal(level=self.number, intensity=row.intensity, knobs=row.knobs or {})
-        return self.lever.value_in(deal)
+        return self.values[0]
 
     @property
     def deal(self) -> Deal:
-        """The level as it ships. The game is sent no knob but the lever that it lists."""
-        deal = Deal(level=self.number, intensity=self.row.intensity, salt=self.row.salt)
-        return self.lever.set_in(deal, self.value)
+        """The level as it ships. The game is sent no knob but the levers that it lists."""
+        return self.deal_at(self.values, self.row.salt, self.row.intensity)
 
-    def deal_at(self, value: Number, salt: int) -> Deal:
-        return self.lever.set_in(Deal(level=self.number, salt=salt), value)
+    def deal_at(self, values: Sequence[Number], salt: int, intensity: float = 1.0) -> Deal:
+        deal = Deal(level=self.number, intensity=intensity, salt=salt)
+        for lever, value in zip(self.levers, values, strict=True):
+            deal = lever.set_in(deal, value)
+        return deal
 
     def salts(self) -> list[int]:
         """Those that may be tried. The shipped one comes first, since players know its layout."""
@@ -110,11 +115,14 @@ class LevelPlan:
         return replace(self, row=row)
 
     def untuned(self) -> Self:
-        return self.with_row(untuned_row(self.spec, self.lever))
+        return self.with_row(untuned_row(self.spec))
 
     @property
     def is_within_span(self) -> bool:
-        return self.lever.allows(self.value, imported=bool(self.row.imported))
+        shipped = zip(self.levers, self.values, strict=True)
+        return all(
+            lever.allows(value, imported=bool(self.row.imported)) for lever, value in shipped
+        )
 
     @property
     def was_moved_by_corrections(self) -> bool:
@@ -139,6 +147,7 @@ class LevelPlan:
             Staleness.WIDTH: was.width != now.width,
             Staleness.PROFILE: was.profile != now.profile,
             Staleness.BAND: was.band != now.band and not self.was_moved_by_corrections,
+            Staleness.TARGETS: was.targets != now.targets,
             Staleness.CORRECTIONS: self.was_moved_by_corrections,
             Staleness.BANNED: is_tuned and row.salt in self.banned_salts,
             Staleness.IDLE_BOT: row.unguarded and self.has_idle_bot,
@@ -150,8 +159,8 @@ class LevelPlan:
         return [change for change, happened in changes.items() if happened]
 
 
-def untuned_row(spec: Level, lever: LeverPlan) -> Row:
-    knobs = lever.set_in(Deal(level=spec.level), lever.default).knobs or None
+def untuned_row(spec: Level) -> Row:
+    knobs = {lever.name: lever.default for lever in spec.all_levers} or None
     return Row(level=spec.level, verb=spec.verb, intensity=1, salt=0, knobs=knobs, untuned=True)
 
 

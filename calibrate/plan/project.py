@@ -8,10 +8,12 @@ from typing import Self
 from calibrate import __version__
 from calibrate.errors import InputError
 from calibrate.games import Description, Level, Lever
-from calibrate.games.interface import IDLE_PROFILE
-from calibrate.games.metrics import SECONDS_OF_CLEARS
-from calibrate.plan.level import LevelPlan, Target, select, untuned_row
+from calibrate.games.interface import IDLE_PROFILE, MOST_LEVERS
+from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
+from calibrate.plan.level import LevelPlan, select, untuned_row
 from calibrate.plan.lever import LeverPlan
+from calibrate.plan.targets import Target
+from calibrate.project.config import VerbSettings
 from calibrate.project.corrections import Corrections, read_corrections
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
@@ -19,6 +21,8 @@ from calibrate.project.level_set import LevelSet, name_levels
 from calibrate.project.table import Provenance, Row, Table, TunedFor
 from calibrate.sources import text_digest
 from calibrate.stats.band import Band
+
+ANY_VALUE = 10**12
 
 
 @dataclass(frozen=True)
@@ -65,15 +69,18 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
         number, settings = spec.level, by_verb[spec.verb]
         authored, seconds = _band(project, number), project.bands.seconds_at(number)
         aim = corrections.aim(number, spec.verb, spec.tags, authored)
-        lever = LeverPlan.of_knob(spec.lever) if spec.lever else LeverPlan.of_intensity(settings)
+        ranges = project.bands.targets_at(number).items()
+        targets = tuple(Target(Metric(*metric), span) for metric, span in ranges)
         return LevelPlan(
             spec=spec,
-            row=rows.get(number) or untuned_row(spec, lever),
-            lever=lever,
+            row=rows.get(number) or untuned_row(spec),
+            levers=_levers(project, spec, settings),
+            targets=targets,
             tuned_for=TunedFor(
                 fingerprint=spec.fingerprint,
                 band=aim.band,
                 authored=None if aim.band == authored else authored,
+                targets={str(one.metric): one.range for one in targets} or None,
                 profile=settings.profile,
                 width=game.design_width,
             ),
@@ -122,14 +129,23 @@ def _as_tuned(project: Project, rows: Mapping[int, Row]) -> Description:
     named = (entry.level for entries in config.ledger.entries.values() for entry in entries)
     levels = {level: Level(level=level) for level in named}
     for row in rows.values():
-        # Only the game knows a lever's range. Calling it stepped claims no plateau for it.
+        # Only the game knows a lever's range and step. A whole number is taken to be stepped.
         levers = (
-            Lever(name=name, min=value, max=value, step=1, default=value)
+            Lever(
+                name=name,
+                min=-ANY_VALUE,
+                max=ANY_VALUE,
+                step=1 if isinstance(value, int) else None,
+                default=value,
+            )
             for name, value in (row.knobs or {}).items()
         )
         fingerprint = row.tuned_for.fingerprint if row.tuned_for else None
         levels[row.level] = Level(
-            level=row.level, verb=row.verb, fingerprint=fingerprint, lever=next(levers, None)
+            level=row.level,
+            verb=row.verb,
+            fingerprint=fingerprint,
+            levers=tuple(levers)[:MOST_LEVERS],
         )
     widths = (row.tuned_for.width for row in rows.values() if row.tuned_for)
     return Description(
@@ -138,6 +154,20 @@ def _as_tuned(project: Project, rows: Mapping[int, Row]) -> Description:
         verbs=tuple(config.tune.verbs),
         levels=tuple(levels.values()),
     )
+
+
+def _levers(project: Project, spec: Level, settings: VerbSettings) -> tuple[LeverPlan, ...]:
+    levers = [*map(LeverPlan.of_knob, spec.all_levers)] or [LeverPlan.of_intensity(settings)]
+    for index, lever in enumerate(levers):
+        if rules := settings.levers.get(lever.name):
+            try:
+                levers[index] = lever.restricted(rules)
+            except ValueError as error:
+                raise InputError(
+                    f"{project.config_path}: tune.levers.{lever.name}.range: on level "
+                    f"{spec.level}, it {error}. Widen it."
+                ) from error
+    return tuple(levers)
 
 
 def _band(project: Project, level: int) -> Band:
@@ -157,6 +187,10 @@ def _check_profile(game: Description, profile: str, source: str) -> None:
         )
 
 
+def _lever_names(spec: Level) -> list[str]:
+    return [lever.name for lever in spec.all_levers] or ["intensity"]
+
+
 def _check_names(project: Project, game: Description) -> None:
     """A setting for a verb or level that does not exist would silently do nothing."""
     config, path = project.config, project.config_path
@@ -169,6 +203,14 @@ def _check_names(project: Project, game: Description) -> None:
         own = verb in config.tune.verbs and "profile" in config.tune.verbs[verb].model_fields_set
         key = f"tune.verbs.{verb}.profile" if own else "tune.profile"
         _check_profile(game, config.tune.for_verb(verb).profile, f"{path}: {key}")
+    for verb, settings in {"": config.tune, **config.tune.verbs}.items():
+        own_levels = [level for level in game.levels if verb in ("", level.verb)]
+        tuned = {name for one in own_levels for name in _lever_names(one)}
+        for name in settings.levers.keys() - tuned if own_levels else ():
+            key = f"tune.verbs.{verb}.levers" if verb else "tune.levers"
+            raise InputError(
+                f"{path}: {key}.{name}: no level has that setting. {suggest(name, sorted(tuned))}"
+            )
     numbers = {level.level for level in game.levels}
     for name, entries in config.ledger.entries.items():
         if unknown := {entry.level for entry in entries} - numbers:

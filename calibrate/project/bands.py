@@ -1,15 +1,15 @@
-"""curves/bands.toml: the share of attempts that should clear each level."""
+"""curves/bands.toml: the share of attempts that should clear each level, and its other targets."""
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StrictInt, field_validator, model_validator
 
-from calibrate.project.files import Settings, Span
+from calibrate.project.files import Settings, Span, suggest
 from calibrate.project.level_set import Levels
-from calibrate.stats.band import Band
+from calibrate.stats.band import ANY_RATE, Band
 
 
 def _is_a_share(share: float) -> float:
@@ -20,6 +20,9 @@ def _is_a_share(share: float) -> float:
 
 Rate = Annotated[float, AfterValidator(_is_a_share), Field(ge=0, le=1)]
 Shift = Annotated[float, AfterValidator(_is_a_share), Field(gt=-1, lt=1)]
+Runs = Literal["all", "clears", "losses"]
+Ranges = dict[tuple[str, Runs], tuple[float, float]]
+TARGET_DIGITS = 6
 
 
 class _BandEntry(Settings):
@@ -59,18 +62,50 @@ class Keyframe(_BandEntry):
         return self
 
 
+class TargetKeyframe(Settings):
+    """Those with the same `metric` and `of` are interpolated together."""
+
+    level: StrictInt
+    metric: str = Field(min_length=1)
+    of: Runs = "all"
+    median: Span
+
+
 class _Exception(_BandEntry):
-    """Replaces the band of some levels, or moves it by `shift` (positive is easier)."""
+    """Replaces the band of some levels, or moves it by `shift` (positive is easier).
+
+    With a `metric`, it replaces the range of that `median`, or multiplies it by `scale`.
+    """
 
     shift: Shift | None = None
+    metric: str | None = None
+    of: Runs | None = None
+    median: Span | None = None
+    scale: Annotated[float, Field(gt=0)] | None = None
 
     @model_validator(mode="after")
     def _has_one_effect(self) -> Self:
         if self.band and self.shift is not None:
             raise ValueError("has both a band and a `shift`. Keep one")
-        if not (self.band or self.seconds) and self.shift is None:
-            raise ValueError("does nothing. Add `low` and `high`, `attempts`, `shift` or `seconds`")
+        if not self.metric and (self.of or self.median or self.scale):
+            raise ValueError('does not say which target it changes. Add `metric = "NAME"`')
+        if self.metric and (self.median is None) == (self.scale is None):
+            raise ValueError("has a `metric`, so it needs exactly one of `median` and `scale`")
+        if not (self.band or self.seconds or self.metric) and self.shift is None:
+            raise ValueError(
+                "does nothing. Add `low` and `high`, `attempts`, `shift`, `seconds` or a `metric`"
+            )
         return self
+
+    def apply_to_targets(self, ranges: Ranges) -> Ranges:
+        """With no `of`, it changes every target on its metric."""
+        if self.metric is None:
+            return ranges
+        keys = [key for key in ranges if key[0] == self.metric and self.of in (None, key[1])]
+        if self.median:
+            return ranges | dict.fromkeys(keys or [(self.metric, self.of or "all")], self.median)
+        scale = self.scale or 1
+        return ranges | {key: (ranges[key][0] * scale, ranges[key][1] * scale) for key in keys}
 
     def apply(self, band: Band) -> Band:
         if self.shift is None:
@@ -118,9 +153,10 @@ class Override(_Exception):
 class Bands(Settings):
     """Keyframes, then periodic entries, then overrides, each applied in the order written."""
 
-    band: tuple[Keyframe, ...] = Field(min_length=1)
+    band: tuple[Keyframe, ...] = ()
     periodic: tuple[Periodic, ...] = ()
     override: tuple[Override, ...] = ()
+    target: tuple[TargetKeyframe, ...] = ()
 
     @field_validator("band")
     @classmethod
@@ -130,8 +166,48 @@ class Bands(Settings):
                 raise ValueError(f"level {level} has {count} keyframes. Keep one")
         return tuple(sorted(keyframes, key=lambda keyframe: keyframe.level))
 
+    @field_validator("target")
+    @classmethod
+    def _each_in_order(cls, keyframes: tuple[TargetKeyframe, ...]) -> tuple[TargetKeyframe, ...]:
+        for (level, metric, of), count in Counter(
+            (k.level, k.metric, k.of) for k in keyframes
+        ).items():
+            if count > 1:
+                raise ValueError(f"level {level} has {count} for `{metric}` of {of}. Keep one")
+        return tuple(sorted(keyframes, key=lambda keyframe: keyframe.level))
+
+    @model_validator(mode="after")
+    def _has_something_to_change(self) -> Self:
+        if not (self.band or self.target):
+            raise ValueError("band: is missing. Add a [[band]] of clear rates, or a [[target]]")
+        exceptions = (*self.periodic, *self.override)
+        known = {(one.metric, one.of) for one in self.target}
+        known |= {(one.metric, one.of or "all") for one in exceptions if one.metric and one.median}
+        for one in exceptions:
+            if one.shift is not None and not self.band:
+                raise ValueError("has a `shift`, and no [[band]] for it to move. Add one")
+            if one.scale and not any(
+                one.metric == name and one.of in (None, of) for name, of in known
+            ):
+                advice = suggest(str(one.metric), sorted({name for name, _ in known}))
+                raise ValueError(
+                    f"has no [[target]] on `{one.metric}` to scale. {advice}".rstrip(".")
+                )
+        return self
+
+    def targets_at(self, level: int) -> Ranges:
+        """The range of each median, by its metric and the runs that it is of."""
+        keyframes: dict[tuple[str, Runs], list[tuple[int, tuple[float, float]]]] = {}
+        for one in self.target:
+            keyframes.setdefault((one.metric, one.of), []).append((one.level, one.median))
+        ranges = {key: _interpolate(own, level) for key, own in keyframes.items()}
+        for exception in self._exceptions(level):
+            ranges = exception.apply_to_targets(ranges)
+        return {key: rounded_range(ranges[key]) for key in sorted(ranges)}
+
     def at(self, level: int) -> Band:
-        band = Band(*_interpolate([(key.level, key.band) for key in self.band if key.band], level))
+        keyframes = [(key.level, key.band) for key in self.band if key.band]
+        band = Band(*_interpolate(keyframes, level)) if keyframes else ANY_RATE
         for exception in self._exceptions(level):
             band = exception.apply(band)
         return band.rounded()
@@ -147,6 +223,11 @@ class Bands(Settings):
     def _exceptions(self, level: int) -> list[Periodic | Override]:
         exceptions: list[Periodic | Override] = [*self.periodic, *self.override]
         return [exception for exception in exceptions if exception.covers(level)]
+
+
+def rounded_range(span: tuple[float, float]) -> tuple[float, float]:
+    """Rows record their targets, which must not depend on the last bits of an interpolation."""
+    return float(f"{span[0]:.{TARGET_DIGITS}g}"), float(f"{span[1]:.{TARGET_DIGITS}g}")
 
 
 def _interpolate(

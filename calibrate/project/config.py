@@ -73,6 +73,14 @@ class GameSettings(Settings):
         return self
 
 
+class LeverSettings(Settings):
+    """`range` narrows the game's own. The others hold from one level of a verb to the next."""
+
+    range: Span | None = None
+    only: Literal["rises", "falls"] | None = None
+    max_step: Annotated[float, Field(ge=0)] | None = None
+
+
 class VerbSettings(Settings):
     """How one verb is tuned. `max_salts` counts the salts tried after the shipped one."""
 
@@ -80,6 +88,7 @@ class VerbSettings(Settings):
     # Only the hardest levels reach the later salts, so a long list costs little.
     max_salts: Salts = 31
     profile: str = "median"
+    levers: dict[str, LeverSettings] = {}
 
 
 class TuneSettings(VerbSettings):
@@ -88,7 +97,15 @@ class TuneSettings(VerbSettings):
     def for_verb(self, verb: str) -> VerbSettings:
         own = self.verbs.get(verb, VerbSettings())
         inherited = self.model_fields_set - own.model_fields_set - {"verbs"}
-        return own.model_copy(update={key: getattr(self, key) for key in inherited})
+        levers = self.levers | {
+            name: self.levers.get(name, lever).model_copy(
+                update=lever.model_dump(exclude_unset=True)
+            )
+            for name, lever in own.levers.items()
+        }
+        return own.model_copy(
+            update={key: getattr(self, key) for key in inherited} | {"levers": levers}
+        )
 
 
 class LevelException(Settings):

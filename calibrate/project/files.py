@@ -88,7 +88,11 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
                 known = _keys_at(model, location[:-1])
                 problem = f"is not a known key. {suggest(str(location[-1]), known)}"
             case "missing":
-                problem = "is missing. Add it."
+                written = [str(key) for key in found] if isinstance(found, dict) else []
+                written = [key for key in written if key not in _keys_at(model, location[:-1])]
+                near = difflib.get_close_matches(str(location[-1]), written, n=1)
+                advice = f"Did you mean it by `{near[0]}`?" if near else "Add it."
+                problem = f"is missing. {advice}"
             case "value_error":
                 problem = f"{fault['ctx']['error']}."
             case "model_type" | "dict_type":

@@ -41,11 +41,13 @@ class TunedFor(_TablePart):
     """While this is unchanged, measuring the row again could only repeat the last result.
 
     `band` is the bot's target. Where corrections moved it, `authored` is the band for players.
+    `targets` has the range of each median, by a name such as `seconds of clears`.
     """
 
     fingerprint: str | None = None
     band: tuple[float, float]
     authored: tuple[float, float] | None = None
+    targets: dict[str, tuple[float, float]] | None = None
     profile: str
     width: int | float | None = None
 
@@ -59,7 +61,10 @@ class SearchedRange(_TablePart):
 
 
 class Row(_TablePart):
-    """One level as it ships. `rate` is the bot's clear rate on the confirmation seeds."""
+    """One level as it ships. `rate` is the bot's clear rate on the confirmation seeds.
+
+    `medians` has each target's on the same seeds, and `layout` is a hash of the game's own.
+    """
 
     level: int = Field(ge=0)
     verb: str = "main"
@@ -68,6 +73,8 @@ class Row(_TablePart):
     knobs: dict[str, int | float] | None = None
     status: Status = "unmeasured"
     rate: float | None = None
+    medians: dict[str, int | float] | None = None
+    layout: str | None = None
     reason: str | None = None
     untuned: Literal[True] | None = None
     imported: Literal[True] | None = None

@@ -48,7 +48,7 @@ class Trial:
 
     def _knobs(self, game: Description, level: LevelPlan) -> dict[str, Number]:
         offered = game.knobs.get(level.verb, ()) if "knobs" in game.capabilities else ()
-        known = {knob.name: knob for knob in (*offered, level.spec.lever) if knob}
+        known = {knob.name: knob for knob in (*offered, *level.spec.all_levers)}
         for name, value in self.knobs.items():
             if name not in known:
                 raise InputError(

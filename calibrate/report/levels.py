@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from calibrate.plan import LevelPlan, ProjectPlan, Staleness
+from calibrate.plan.targets import OverallVerdict
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import Verdict
 from calibrate.tune.level import grid_of
 from calibrate.tune.result import SavedSearches
 from calibrate.tune.search import Measurement
 from calibrate.verify.result import LevelVerdict, Verification
 from calibrate.verify.survey import LevelSurvey, Survey, still_holds
 
-LevelStatus = Verdict | Literal["unmeasured"]
+LevelStatus = OverallVerdict | Literal["unmeasured"]
 STATUS_LABELS: dict[LevelStatus, str] = {
     "in_band": "in band",
     "undecided": "undecided",
     "too_easy": "too easy",
     "too_hard": "too hard",
+    "off_target": "off another target",
     "unmeasured": "not measured",
 }
 NEW_GAME = {Staleness.GAME, Staleness.GAME_BEHIND_FINGERPRINT, Staleness.WIDTH, Staleness.PROFILE}

@@ -30,4 +30,8 @@ class Band(NamedTuple):
         return Band(round(self.low, BAND_DECIMALS), round(self.high, BAND_DECIMALS))
 
     def __str__(self) -> str:
-        return span(self)
+        return "any" if self == ANY_RATE else span(self)
+
+
+# The band of a level that has none.
+ANY_RATE = Band(0.0, 1.0)

@@ -1,6 +1,6 @@
 """The one estimator: from counts of clears to an interval, and a verdict that agrees with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -58,13 +58,16 @@ def estimate(clears_in: Callable[[int], int], band: Band) -> Estimate:
 
 def looks(clears_in: Callable[[int], int], band: Band) -> Iterator[Estimate]:
     """The steps of `estimate`, for a caller that may lose interest before the verdict."""
-    for trials, tail in LOOKS.items():
-        clears = clears_in(trials)
-        bounds = _exact_interval(clears, trials, tail)
-        verdict = _verdict(bounds, band)
-        yield Estimate(verdict, clears, trials, bounds)
-        if verdict != "undecided":
+    for trials in LOOKS:
+        yield (found := at_look(clears_in(trials), trials, band))
+        if found.verdict != "undecided":
             return
+
+
+def at_look(clears: int, trials: int, band: Band) -> Estimate:
+    """The verdict at one of the `LOOKS`."""
+    bounds = _exact_interval(clears, trials, LOOKS[trials])
+    return Estimate(_verdict(bounds, band), clears, trials, bounds)
 
 
 def judge(clears: int, trials: int, band: Band) -> Estimate:
@@ -79,15 +82,6 @@ def judge(clears: int, trials: int, band: Band) -> Estimate:
 def interval(clears: int, trials: int) -> tuple[float, float]:
     """A 95% interval for a count of trials that was fixed in advance."""
     return _exact_interval(clears, trials, 0.025)
-
-
-def median_miss(values: Sequence[float], low: float, high: float) -> Literal[-1, 0, 1]:
-    """A sign test: the median is below a range, or above it, when clearly over half are."""
-    if interval(sum(value < low for value in values), len(values))[0] > 0.5:
-        return -1
-    if interval(sum(value > high for value in values), len(values))[0] > 0.5:
-        return 1
-    return 0
 
 
 def _exact_interval(clears: int, trials: int, tail: float) -> tuple[float, float]:

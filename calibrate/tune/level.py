@@ -36,7 +36,7 @@ def grid_of(lever: LeverPlan) -> LeverGrid:
 def is_allowed(level: LevelPlan) -> bool:
     """Whether the project's settings let the row's deal ship."""
     row, value = level.row, level.value
-    deal = level.deal_at(value, row.salt)
+    deal = level.deal_at(level.values, row.salt)
     return (
         row.setting == (deal.intensity, deal.salt, deal.knobs)
         and level.is_within_span
@@ -211,7 +211,7 @@ class LevelTuner:
         )
 
     def _deal(self, setting: Setting) -> Deal:
-        return self._level.deal_at(*setting)
+        return self._level.deal_at([setting.value, *self._level.values[1:]], setting.salt)
 
     def _series(self, deal: Deal, purpose: Purpose) -> Series:
         return Series.of(deal, purpose, self._level.profile)

@@ -7,11 +7,36 @@ from pydantic import BaseModel, computed_field
 
 from calibrate.games import Deal
 from calibrate.measure.runner import Failure
+from calibrate.plan.targets import OverallVerdict
+from calibrate.project.bands import Runs
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import Verdict
+from calibrate.stats.median import MedianVerdict
 
 FAR_OUT = 0.10
 Duration = Literal["too_short", "too_long"]
+
+
+class TargetVerdict(BaseModel):
+    """`runs` counts the trials that the median is of. With too few there is no `interval`."""
+
+    metric: str
+    of: Runs
+    range: tuple[float, float]
+    verdict: MedianVerdict
+    median: float | None
+    interval: tuple[float, float] | None
+    runs: int
+
+
+class ExtraAllowance(BaseModel):
+    """What `extra` more of a limit would do. `rescued` is the share of losses that it would win."""
+
+    lever: str
+    extra: int | float
+    rate: float
+    rescued: float | None
+    trials: int
 
 
 class LevelVerdict(BaseModel):
@@ -22,7 +47,7 @@ class LevelVerdict(BaseModel):
 
     level: int
     verb: str
-    verdict: Verdict
+    verdict: OverallVerdict
     rate: float
     interval: tuple[float, float]
     trials: int
@@ -39,10 +64,12 @@ class LevelVerdict(BaseModel):
     duration: Duration | None
     excuse: str | None
     medians: dict[str, float] = {}
+    targets: list[TargetVerdict] = []
+    extra: list[ExtraAllowance] = []
 
     @property
     def is_out(self) -> bool:
-        return self.verdict in ("too_easy", "too_hard")
+        return self.verdict in ("too_easy", "too_hard", "off_target")
 
     @property
     def deal(self) -> Deal:
@@ -66,8 +93,9 @@ class Verification(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def counts(self) -> dict[str, int]:
-        verdicts = Counter(level.verdict for level in self.levels)
-        return {verdict: verdicts[verdict] for verdict in get_args(Verdict)}
+        verdicts = Counter[str](level.verdict for level in self.levels)
+        names = [*get_args(Verdict), *["off_target"] * any(one.targets for one in self.levels)]
+        return {verdict: verdicts[verdict] for verdict in names}
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -2,6 +2,7 @@
 
 import statistics
 from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 
 from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
@@ -11,13 +12,23 @@ from calibrate.measure.runner import Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, check_trials
 from calibrate.plan import LevelPlan, Staleness, by_verb, resolve, stale_levels
+from calibrate.plan.targets import assess, assessments
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
-from calibrate.stats.estimator import median_miss
-from calibrate.verify.result import Duration, LevelVerdict, Verification
+from calibrate.stats.median import judge_median
+from calibrate.verify.result import (
+    Duration,
+    ExtraAllowance,
+    LevelVerdict,
+    TargetVerdict,
+    Verification,
+)
 
 PROGRESS = Metric("progress", of="losses")
-_DURATIONS: dict[int, Duration] = {-1: "too_short", 1: "too_long"}
+_DURATIONS: dict[str, Duration] = {"too_low": "too_short", "too_high": "too_long"}
+# Studios sell five more moves to a player who has run out.
+EXTRA = 5
+EXTRA_TRIALS = 200
 
 
 def verify(
@@ -67,15 +78,19 @@ def _at_design_width(
 
 def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -> LevelVerdict:
     series = Series.of(level.deal, Purpose.VERIFY, level.profile)
-    found = sampler.estimate(series, level.band, count)
+    if count is None:
+        *_, assessment = assessments(partial(sampler.trials, series), level.band, level.targets)
+    else:
+        assessment = assess(sampler.trials(series, count), level.band, level.targets)
+    found = assessment.rate
     trials = sampler.trials(series, found.trials)
     lost = next((i for i, outcome in enumerate(trials.outcomes) if outcome != "cleared"), None)
     seconds, target = SECONDS_OF_CLEARS.values(trials), level.duration
-    miss = median_miss(target.metric.values(trials), *target.range) if target else 0
+    timing = judge_median(target.metric.values(trials), target.range).verdict if target else ""
     return LevelVerdict(
         level=level.number,
         verb=level.verb,
-        verdict=found.verdict,
+        verdict=assessment.verdict,
         rate=found.rate,
         interval=found.interval,
         trials=found.trials,
@@ -89,11 +104,41 @@ def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -
         lost_seed=None if lost is None else series.seeds(lost, lost + 1)[0],
         seconds=statistics.median(seconds) if seconds else None,
         seconds_band=target.range if target else None,
-        duration=_DURATIONS.get(miss),
+        duration=_DURATIONS.get(timing),
         excuse=level.reason_to_miss,
         medians={
             metric.name: statistics.median(values)
             for metric in (*(Metric(name, "clears") for name in trials.metrics or ()), PROGRESS)
             if (values := metric.values(trials))
         },
+        targets=[
+            TargetVerdict(
+                metric=one.metric.name,
+                of=one.metric.of,
+                range=one.range,
+                verdict=median.verdict,
+                median=median.median,
+                interval=median.interval,
+                runs=median.count,
+            )
+            for one, median in zip(level.targets, assessment.medians, strict=True)
+        ],
+        extra=[*_extra_allowances(level, count or EXTRA_TRIALS, sampler)],
     )
+
+
+def _extra_allowances(level: LevelPlan, count: int, sampler: Sampler) -> Iterator[ExtraAllowance]:
+    """One batch at the higher limit also shows which of its clears the shipped limit would stop."""
+    for lever, limit in zip(level.levers, level.values, strict=True):
+        if lever.caps and (raised := lever.nearest(limit + EXTRA)) > limit:
+            series = Series.of(lever.set_in(level.deal, raised), Purpose.VERIFY, level.profile)
+            used = Metric(lever.caps, "clears").require(sampler.trials(series, count))
+            rescued = sum(value > limit for value in used)
+            losses = count - len(used) + rescued
+            yield ExtraAllowance(
+                lever=lever.name,
+                extra=round(raised - limit, 9),
+                rate=len(used) / count,
+                rescued=rescued / losses if losses else None,
+                trials=count,
+            )

@@ -10,11 +10,12 @@ from pydantic import BaseModel
 
 from calibrate.errors import CalibrateError, InputError
 from calibrate.games import Description
+from calibrate.games.metrics import Metric
 from calibrate.measure.cache_validation import validate_cache, validation_sample
 from calibrate.measure.runner import Budget, Failure, Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, unpack
-from calibrate.plan import LevelPlan, resolve
+from calibrate.plan import LevelPlan, Target, resolve
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.verify.endings import Endings, endings
@@ -113,7 +114,14 @@ def still_holds(verdict: LevelVerdict, level: LevelPlan) -> bool:
     """Whether nothing that a verdict depends on is known to have changed, but for the width."""
     then = verdict.deal, verdict.fingerprint, verdict.profile, verdict.band, verdict.seconds_band
     now, seconds_band = level.tuned_for, level.duration and level.duration.range
-    return then == (level.deal, now.fingerprint, now.profile, now.band, seconds_band)
+    targets = tuple(Target(Metric(one.metric, one.of), one.range) for one in verdict.targets)
+    return targets == level.targets and then == (
+        level.deal,
+        now.fingerprint,
+        now.profile,
+        now.band,
+        seconds_band,
+    )
 
 
 def _unsupported(runner: Runner, verdicts: Iterable[LevelVerdict]) -> set[int]:
