@@ -16,6 +16,7 @@ from pydantic import (
 from calibrate.project.bands import Rate
 from calibrate.project.files import Settings, Span, suggest, validate
 from calibrate.project.level_set import Levels, LevelSet
+from calibrate.project.star_settings import StarSettings
 from calibrate.project.table import check_intensity
 from calibrate.project.telemetry_settings import TelemetrySettings
 
@@ -228,6 +229,7 @@ class ExportSettings(Settings):
 class Config(Settings):
     game: GameSettings
     tune: TuneSettings = TuneSettings()
+    stars: StarSettings | None = None
     ledger: Ledger = Ledger()
     check: CheckSettings = CheckSettings()
     audit: AuditSettings = AuditSettings()
