@@ -15,7 +15,8 @@ def init(
         str,
         typer.Option(
             metavar="NAME",
-            help="python: a small game and its bot, in plain Python. process: a game as a "
+            help="puzzle: a turn-based game as rules alone, which the built-in bot plays. "
+            "python: a small game and its bot, in plain Python. process: a game as a "
             "separate program, to copy for any engine. arcade: a 500-level action game.",
         ),
     ] = "arcade",

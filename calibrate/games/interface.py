@@ -14,6 +14,9 @@ from pydantic import (
     model_validator,
 )
 
+from calibrate.errors import GameError
+from calibrate.project.files import explain
+
 PROTOCOL_VERSION = 1
 LARGEST_SEED = 2**31 - 1
 # The exports look a level up by a 32-bit integer.
@@ -136,6 +139,13 @@ class Description(_Sparse):
             if count > 1:
                 raise ValueError(f"level {number} is listed {count} times")
         return tuple(sorted(levels, key=lambda level: level.level))
+
+
+def as_description(reply: object) -> Description:
+    try:
+        return Description.model_validate(reply)
+    except ValidationError as error:
+        raise GameError(f"`describe` is malformed: {explain(error, Description)}") from error
 
 
 def with_fingerprints(game: Description, fingerprint: Callable[[Level], str | None]) -> Description:

@@ -16,16 +16,23 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, cast
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from calibrate.bots import REQUIRED_METHODS
 from calibrate.errors import GameError, InputError
-from calibrate.games.interface import Deal, Description, Game, Play, with_fingerprints
+from calibrate.games.interface import (
+    Deal,
+    Description,
+    Game,
+    Play,
+    as_description,
+    with_fingerprints,
+)
 from calibrate.games.rules import PythonRules
 from calibrate.games.rules.faults import CheckableSimulator
 from calibrate.games.rules.protocol import OPS, RulesServer
-from calibrate.project.files import explain, suggest
+from calibrate.project.files import suggest
 from calibrate.sources.files import SourceWatcher
 from calibrate.sources.modules import import_from
 
@@ -65,7 +72,7 @@ class PythonGame:
         game = self._game = self._game or load_game(self._target, self._root)
         match request.get("op"):
             case "describe":
-                return dict(self._fingerprinted(_as_description(game.describe())))
+                return dict(self._fingerprinted(as_description(game.describe())))
             case "play":
                 return _as_reply(game.play(Play.model_validate(request)))
             case "inspect":
@@ -103,7 +110,7 @@ def load_game(target: str, root: Path) -> Game:
             f"`{'`, `'.join(missing)}`. Give it `describe`, and either its rules (`start`, "
             "`moves`, `step` and `outcome`) or a `play` that runs your own bot."
         )
-    return PythonRules(game, _as_description(cast(Game, game).describe()))
+    return PythonRules(game)
 
 
 def load_object(target: str, key: str) -> object:
@@ -123,13 +130,6 @@ def load_object(target: str, key: str) -> object:
         public = (name for name in vars(module) if not name.startswith("_"))
         raise InputError(f"{key}: `{module_name}` has no `{name}`. {suggest(name, public)}")
     return getattr(module, name)
-
-
-def _as_description(reply: object) -> Description:
-    try:
-        return Description.model_validate(reply)
-    except ValidationError as error:
-        raise GameError(f"`describe` is malformed: {explain(error, Description)}") from error
 
 
 def _as_reply(reply: object) -> Json:

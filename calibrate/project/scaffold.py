@@ -16,6 +16,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # Where each template's parts lie in a checkout. The build copies them to templates/ in the package.
 TEMPLATES = {
     "arcade": (".", (CONFIG_FILE, "curves", "recipes")),
+    "puzzle": ("templates/puzzle", (".",)),
     "python": ("templates/python", (".",)),
     "process": ("templates/process", (".",)),
 }

@@ -1,6 +1,8 @@
-"""The rules of a small match-3: collect a quota of one colour before the moves run out."""
+"""The board of a small match-3: collect a quota of one colour before the moves run out."""
 
-import random
+from dataclasses import dataclass
+from random import Random
+from typing import Self
 
 SIDE = 6
 COLOURS = 5
@@ -11,57 +13,70 @@ Swap = tuple[int, int]
 # Cells are numbered along each row, from the top.
 LINES = [(cell, cell + 1, cell + 2) for cell in CELLS if cell % SIDE < SIDE - 2]
 LINES += [(cell, cell + SIDE, cell + 2 * SIDE) for cell in CELLS[: -2 * SIDE]]
-LINES_THROUGH = [[line for line in LINES if cell in line] for cell in CELLS]
 SWAPS = [(cell, cell + 1) for cell in CELLS if cell % SIDE < SIDE - 1]
 SWAPS += [(cell, cell + SIDE) for cell in CELLS[:-SIDE]]
+# Each swap, with three cells whose gems it would bring into a line.
+LINED_UP = [
+    (swap, *(origin if cell == target else cell for cell in line))
+    for swap in SWAPS
+    for origin, target in (swap, swap[::-1])
+    for line in LINES
+    if target in line and origin not in line
+]
 
 
 def quota_of(level: int) -> int:
     return 9 + level // 3
 
 
+@dataclass
 class Board:
-    """The opening board and every gem that falls come from the level and its salt."""
+    gems: list[int]
+    quota: int
+    collected: int = 0
 
-    def __init__(self, level: int, salt: int, moves: int) -> None:
-        self._dice = random.Random(level * 1_000_003 + salt)
-        self.quota, self.moves_left, self.collected = quota_of(level), moves, 0
-        self.deal()
+    @classmethod
+    def opening(cls, level: int, salt: int) -> Self:
+        board = cls([], quota_of(level))
+        board.shuffle(Random(level * 1_000_003 + salt))
+        return board
 
-    def deal(self) -> None:
-        """Lay out new gems, none of them matched. It costs no move."""
-        self.gems = [self._gem() for _ in CELLS]
-        while matched := self._matched(LINES):
-            self._drop(matched)
+    def shuffle(self, dice: Random) -> None:
+        """Lay out new gems, none of them matched, until a swap is possible. It costs no move."""
+        self.gems = []
+        while not (self.gems and self.can_swap()):
+            self.gems = [_gem(dice) for _ in CELLS]
+            while matched := self._matched():
+                self._drop(matched, dice)
 
-    def would_match(self, swap: Swap) -> list[int]:
-        """The colour of each gem that a swap matches at once. A swap must match some."""
-        self._exchange(swap)
-        matched = self._matched(LINES_THROUGH[swap[0]] + LINES_THROUGH[swap[1]])
-        colours = [self.gems[cell] for cell in matched]
-        self._exchange(swap)
-        return colours
+    def swaps(self) -> list[Swap]:
+        """Those that make a match."""
+        gems = self.gems
+        return sorted({swap for swap, a, b, c in LINED_UP if gems[a] == gems[b] == gems[c]})
 
-    def play(self, swap: Swap) -> None:
-        self._exchange(swap)
-        self.moves_left -= 1
-        while matched := self._matched(LINES):
-            self.collected += sum(self.gems[cell] == WANTED for cell in matched)
-            self._drop(matched)
+    def can_swap(self) -> bool:
+        gems = self.gems
+        return any(gems[a] == gems[b] == gems[c] for _, a, b, c in LINED_UP)
 
-    def _exchange(self, swap: Swap) -> None:
+    def swap(self, swap: Swap, dice: Random) -> None:
         one, other = swap
         self.gems[one], self.gems[other] = self.gems[other], self.gems[one]
+        while matched := self._matched():
+            self.collected += sum(self.gems[cell] == WANTED for cell in matched)
+            self._drop(matched, dice)
+        if not self.can_swap():
+            self.shuffle(dice)
 
-    def _matched(self, lines: list[tuple[int, int, int]]) -> set[int]:
+    def _matched(self) -> set[int]:
         gems = self.gems
-        return {cell for a, b, c in lines if gems[a] == gems[b] == gems[c] for cell in (a, b, c)}
+        return {cell for a, b, c in LINES if gems[a] == gems[b] == gems[c] for cell in (a, b, c)}
 
-    def _drop(self, matched: set[int]) -> None:
+    def _drop(self, matched: set[int], dice: Random) -> None:
         for column in sorted({cell % SIDE for cell in matched}):
             left = [self.gems[cell] for cell in CELLS[column::SIDE] if cell not in matched]
-            self.gems[column::SIDE] = [self._gem() for _ in range(SIDE - len(left))] + left
+            self.gems[column::SIDE] = [_gem(dice) for _ in range(SIDE - len(left))] + left
 
-    def _gem(self) -> int:
-        # Of Python's generator, only `random()` is promised to stay the same in every version.
-        return int(self._dice.random() * COLOURS)
+
+def _gem(dice: Random) -> int:
+    # Of Python's generator, only `random()` is promised to stay the same in every version.
+    return int(dice.random() * COLOURS)

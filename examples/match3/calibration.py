@@ -1,27 +1,54 @@
-"""Hands the game to calibrate, with the move limit as each level's lever."""
+"""Hands the rules to calibrate, with the move limit as each level's lever. There is no bot."""
 
-from board import Board, quota_of
-from bot import SWAPS_NOTICED, play_out
+from dataclasses import replace
+from random import Random
 
-from calibrate.games import Description, Level, Lever, Play, Trials
+from board import CELLS, SIDE, Board, Swap, quota_of
+
+from calibrate.games import Deal, Description, Level, Lever
 
 LEVELS = 30
+GEMS = "@abcd"
 
 
 def move_limit(level: int) -> Lever:
-    return Lever(name="moves", min=3, max=30, step=1, default=round(0.75 * quota_of(level)) + 2)
+    return Lever(name="moves", min=3, max=30, step=1, default=round(0.75 * quota_of(level)))
 
 
 class Match3:
     def describe(self) -> Description:
         levels = (Level(level=level, lever=move_limit(level)) for level in range(1, LEVELS + 1))
-        return Description(name="match3", profiles=(*SWAPS_NOTICED, "idle"), levels=tuple(levels))
+        return Description(name="match3", levels=tuple(levels))
 
-    def play(self, request: Play) -> Trials:
-        moves = int(request.knobs["moves"])
-        boards = [Board(request.level, request.salt, moves) for _ in request.seeds]
-        runs = zip(boards, request.seeds, strict=True)
-        return Trials(
-            outcomes=[play_out(board, request.profile, seed) for board, seed in runs],
-            progress=[min(board.collected / board.quota, 1) for board in boards],
-        )
+    def start(self, deal: Deal, dice: Random) -> Board:
+        return Board.opening(deal.level, deal.salt)
+
+    def moves(self, board: Board) -> list[Swap]:
+        return board.swaps()
+
+    def copy(self, board: Board) -> Board:
+        """With this, `step` is handed a copy, which it may change."""
+        return replace(board, gems=board.gems[:])
+
+    def step(self, board: Board, swap: Swap, dice: Random) -> Board:
+        """New gems fall from `dice`, so no player can know them in advance."""
+        board.swap(swap, dice)
+        return board
+
+    def outcome(self, board: Board) -> str | None:
+        return "cleared" if board.collected >= board.quota else None
+
+    def progress(self, board: Board) -> float:
+        return min(board.collected / board.quota, 1)
+
+    def move_limit(self, deal: Deal) -> int:
+        return int(deal.knobs["moves"])
+
+    def key(self, board: Board) -> object:
+        """Optional, and quicker than having the whole board compared."""
+        return bytes(board.gems), board.collected
+
+    def show(self, board: Board) -> str:
+        rows = (board.gems[first : first + SIDE] for first in CELLS[::SIDE])
+        picture = "\n".join(" ".join(GEMS[gem] for gem in row) for row in rows)
+        return f"{picture}\n{board.collected} of {board.quota} {GEMS[0]}"

@@ -4,22 +4,24 @@ import json
 import sys
 from pathlib import Path
 
-from board import Board
-from bot import play_out
+from calibration import Match3
 from generated_tables.levels import setting_for
 
-
-def start(level: int) -> Board:
-    setting = setting_for(level)
-    return Board(level, setting.salt, int(setting.knobs.get("moves", 15)))
-
+from calibrate.games import Play
+from calibrate.games.rules import PythonRules
 
 if __name__ == "__main__":
+    game = PythonRules(Match3())
     vectors = json.loads(Path("generated_tables/vectors.json").read_text())["vectors"]
     for vector in vectors:
-        level, profile = vector["level"], vector["profile"]
-        if [play_out(start(level), profile, seed) for seed in vector["seeds"]] != vector[
-            "outcomes"
-        ]:
+        level, setting = vector["level"], setting_for(vector["level"])
+        request = Play(
+            level=level,
+            salt=setting.salt,
+            knobs={"moves": setting.knobs.get("moves", 15)},
+            profile=vector["profile"],
+            seeds=vector["seeds"],
+        )
+        if game.play(request).outcomes != vector["outcomes"]:
             sys.exit(f"Level {level} differs from what was measured.")
     print(f"{len(vectors)} levels play as they were measured.")

@@ -12,7 +12,7 @@ from tests.support.toy_project import ALONE, run_calibrate
 REPOSITORY = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("template", ["python", "process"])
+@pytest.mark.parametrize("template", ["puzzle", "python", "process"])
 def test_a_small_template_tunes_and_passes_its_check(tmp_path, template):
     init(tmp_path, template)
     project = Project.find(tmp_path)
@@ -44,7 +44,7 @@ def test_a_wheel_holds_only_the_tool_and_gives_the_checkouts_templates(tmp_path)
     assert not [name for name in names if "__pycache__" in name or ".calibrate" in name]
 
     installed = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
-    for template in ("arcade", "python", "process"):
+    for template in ("arcade", "puzzle", "python", "process"):
         done = run_calibrate(tmp_path, "init", template, "--template", template, env=installed)
         assert done.returncode == 0, done.stderr
         expected = init(tmp_path / "expected" / template, template)

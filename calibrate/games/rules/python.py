@@ -6,7 +6,7 @@ from typing import Any
 from calibrate.bots import PythonSimulator
 from calibrate.bots.keys import key_of
 from calibrate.errors import GameError
-from calibrate.games.interface import Deal, Description, Inspection
+from calibrate.games.interface import Deal, Inspection, as_description
 from calibrate.games.rules.faults import CheckableSimulator
 from calibrate.games.rules.game import RulesGame
 
@@ -14,8 +14,8 @@ from calibrate.games.rules.game import RulesGame
 class PythonRules(RulesGame):
     """An object with `start`, `moves`, `step` and `outcome`, as a `Game`."""
 
-    def __init__(self, rules: Any, description: Description) -> None:
-        super().__init__(description, self._open)
+    def __init__(self, rules: Any) -> None:
+        super().__init__(as_description(rules.describe()), self._open)
         self._rules = rules
 
     def inspect(self, deal: Deal) -> Inspection:
