@@ -17,6 +17,9 @@ from pydantic import (
     model_validator,
 )
 
+from calibrate.errors import GameError
+from calibrate.project.files import explain
+
 log = logging.getLogger(__name__)
 
 PROTOCOL_VERSION = 1
@@ -182,6 +185,13 @@ class Description(_Described, _Sparse):
             if count > 1:
                 raise ValueError(f"level {number} is listed {count} times")
         return tuple(sorted(levels, key=lambda level: level.level))
+
+
+def as_description(reply: object) -> Description:
+    try:
+        return Description.model_validate(reply)
+    except ValidationError as error:
+        raise GameError(f"`describe` is malformed: {explain(error, Description)}") from error
 
 
 def with_fingerprints(game: Description, fingerprint: Callable[[Level], str | None]) -> Description:
