@@ -15,7 +15,7 @@ def import_(
         typer.Argument(
             metavar="FILE",
             help="A table with the columns level, intensity and salt (the layout seed), and one "
-            "for each other setting that is tuned.",
+            "for each other setting that is tuned. It may have star_2, star_3 and par.",
         ),
     ],
     decimal: Annotated[
@@ -36,7 +36,7 @@ def import_(
     print(f"Imported {count(len(result.adopted), 'level')} into generated_tables/levels.json.")
     remarks = {
         "Already in the table": result.unchanged,
-        "Had another setting in the table, now replaced": result.replaced,
+        "Had another setting or other stars in the table, now replaced": result.replaced,
         "Not in the file, and left as they were": result.unlisted,
     }
     lines = [f"{remark}: {name_levels(levels)}." for remark, levels in remarks.items() if levels]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from calibrate.cli.output import columns, printable
+from calibrate.cli.star_summary import star_changes
 from calibrate.phrases import count, why_out_of_date
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import Row
@@ -101,6 +102,7 @@ def _sections(result: Tuning) -> Iterator[Section]:
         yield Section(
             f"The game no longer has {name_levels(result.removed)}, so the table drops them."
         )
+    yield from map(Section, star_changes(result))
     yield from map(Section, result.warnings)
     if held_back := [change.level for change in result.levels if change.residual]:
         yield Section(
@@ -179,7 +181,8 @@ def _verb_row(verb: str, measured: Sequence[LevelChange]) -> tuple[object, ...]:
 
 def _ending(result: Tuning) -> Section:
     if not result.table_changed:
-        is_done = not (result.stale or result.levels_that("skipped", "unreached", "failed"))
+        left = result.levels_that("skipped", "unreached", "failed")
+        is_done = not (left or result.stale or result.stars.pending)
         return Section("The table is up to date." if is_done else "No row changed.")
     if result.dry_run:
         return Section("This was a dry run: the table is as it was.")

@@ -58,6 +58,7 @@ def _replay(one: "LevelVerdict") -> str | None:
 
 
 def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
+    from calibrate.cli.star_summary import stars_earned
     from calibrate.project.level_set import name_levels
 
     counts, total = result.counts, len(result.levels) + len(result.failures)
@@ -92,6 +93,7 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         header = "level", "median of", "verdict", "median", "95% interval", "should be", "runs"
         yield f"Targets:\n{columns(header, rows)}"
     yield from _extra_allowances(result.levels, every_level)
+    yield from stars_earned(result.levels, every_level)
     if any(one.medians.keys() - {"progress"} for one in listed):
         yield _medians(listed, estimated=result.seconds_are_estimates)
     doubtful = (one for one in listed if one.verdict != "in_band")
@@ -119,15 +121,18 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
 
 
 def _staleness(result: "Verification") -> Iterator[str]:
-    locked = set(result.locked)
+    from calibrate.plan import Staleness
+
+    locked, stars = set(result.locked), Staleness.STARS
     for is_locked, heading in (
         (False, "The table is out of date. Run `calibrate tune`."),
         (True, "These levels are out of date, but locked, so `tune` leaves them."),
     ):
+        # `tune` gives stars even to a locked level.
         stale = {
             cause: own
             for cause, levels in result.stale.items()
-            if (own := [level for level in levels if (level in locked) == is_locked])
+            if (own := [n for n in levels if (n in locked and cause != stars) == is_locked])
         }
         if stale:
             yield "\n".join((heading, *staleness(stale)))

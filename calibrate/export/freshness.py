@@ -10,6 +10,7 @@ from calibrate.games import Description
 from calibrate.games.launch import Launcher
 from calibrate.measure.supervisor import Supervisor
 from calibrate.plan import LevelPlan, Staleness, resolve, resolve_without_game, stale_levels
+from calibrate.plan.stars import stale_stars
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import Table, TunedFor
@@ -31,7 +32,7 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     game, notes = _describe(project, ask_game)
     plan = resolve(project, game) if game else resolve_without_game(project)
     known = [_comparable(level, was) for level in plan.levels if (was := level.row.tuned_for)]
-    stale = stale_levels(level for level in known if not level.locked)
+    stale = stale_levels(level for level in known if not level.locked) | stale_stars(known)
     # Like an imported row, an edited one is a designer's choice, which `verify` judges by playing.
     edited = stale.pop(Staleness.EDITED, [])
     stale[Staleness.NOT_IN_TABLE] = sorted(plan.by_level.keys() - table.by_level().keys())

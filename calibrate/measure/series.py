@@ -24,6 +24,7 @@ class Purpose(IntEnum):
     SWEEP = 4
     CHECK = 5
     AUDIT = 6
+    STARS = 7
 
 
 class Series(Deal):

@@ -12,7 +12,7 @@ from calibrate.games.interface import Number
 from calibrate.plan.lever import LeverPlan
 from calibrate.plan.targets import Target
 from calibrate.project.level_set import LevelSet, chosen_levels, name_levels
-from calibrate.project.table import Row, TunedFor
+from calibrate.project.table import Row, StarRule, TunedFor
 from calibrate.stats.band import Band
 
 
@@ -35,6 +35,7 @@ class Staleness(StrEnum):
     LEVER = "the lever changed"
     FIXED = "the level became hand-made"
     SELF_CLEARS = "it may no longer play itself"
+    STARS = "the stars are out of date"
     NOT_IN_TABLE = "not in the table"
     NOT_IN_GAME = "no longer in the game"
 
@@ -62,6 +63,7 @@ class LevelPlan:
     never_harder: bool
     residual: float
     has_idle_bot: bool
+    star_rule: StarRule | None = None
 
     @property
     def number(self) -> int:

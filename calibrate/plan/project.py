@@ -18,7 +18,8 @@ from calibrate.project.corrections import Corrections, read_corrections
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, name_levels
-from calibrate.project.table import Provenance, Row, Table, TunedFor
+from calibrate.project.star_settings import StarSettings
+from calibrate.project.table import Provenance, Row, StarRule, Table, TunedFor
 from calibrate.sources import text_digest
 from calibrate.stats.band import Band
 
@@ -64,6 +65,7 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
     table, corrections, config = project.table(), read_corrections(project), project.config
     rows, ledger = table.by_level() if table else {}, config.ledger
     by_verb = {verb: config.tune.for_verb(verb) for verb in {spec.verb for spec in game.levels}}
+    star_rules = {verb: _star_rule(config.stars, verb) for verb in by_verb}
 
     def level_plan(spec: Level) -> LevelPlan:
         number, settings = spec.level, by_verb[spec.verb]
@@ -93,6 +95,7 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
             never_harder=aim.never_harder,
             residual=aim.residual,
             has_idle_bot=IDLE_PROFILE in game.profiles,
+            star_rule=star_rules[spec.verb],
         )
 
     provenance = Provenance(
@@ -151,7 +154,7 @@ def _as_tuned(project: Project, rows: Mapping[int, Row]) -> Description:
     return Description(
         design_width=config.game.ship_width or next(widths, None),
         profiles=tuple(one.profile for one in (config.tune, *config.tune.verbs.values())),
-        verbs=tuple(config.tune.verbs),
+        verbs=(*config.tune.verbs, *config.stars.verbs),
         levels=tuple(levels.values()),
     )
 
@@ -168,6 +171,13 @@ def _levers(project: Project, spec: Level, settings: VerbSettings) -> tuple[Leve
                     f"{spec.level}, it {error}. Widen it."
                 ) from error
     return tuple(levers)
+
+
+def _star_rule(stars: StarSettings, verb: str) -> StarRule | None:
+    own = stars.for_verb(verb)
+    if not (own.metric and own.shares):
+        return None
+    return StarRule(**own.model_dump(exclude={"better"}), better=own.direction)
 
 
 def _band(project: Project, level: int) -> Band:
@@ -195,10 +205,12 @@ def _check_names(project: Project, game: Description) -> None:
     """A setting for a verb or level that does not exist would silently do nothing."""
     config, path = project.config, project.config_path
     verbs = sorted({level.verb for level in game.levels})
-    for verb in config.tune.verbs.keys() - {*verbs, *game.verbs}:
-        raise InputError(
-            f"{path}: tune.verbs.{verb}: the game has no such level type. {suggest(verb, verbs)}"
-        )
+    for key, named in {"tune": {*config.tune.verbs}, "stars": {*config.stars.verbs}}.items():
+        for verb in named - {*verbs, *game.verbs}:
+            raise InputError(
+                f"{path}: {key}.verbs.{verb}: the game has no such level type. "
+                f"{suggest(verb, verbs)}"
+            )
     for verb in verbs:
         own = verb in config.tune.verbs and "profile" in config.tune.verbs[verb].model_fields_set
         key = f"tune.verbs.{verb}.profile" if own else "tune.profile"

@@ -229,7 +229,7 @@ class ExportSettings(Settings):
 class Config(Settings):
     game: GameSettings
     tune: TuneSettings = TuneSettings()
-    stars: StarSettings | None = None
+    stars: StarSettings = StarSettings(shares=())
     ledger: Ledger = Ledger()
     check: CheckSettings = CheckSettings()
     audit: AuditSettings = AuditSettings()

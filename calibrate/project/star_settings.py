@@ -55,8 +55,8 @@ class StarSettings(VerbStarSettings):
 
     @model_validator(mode="after")
     def _names_a_metric(self) -> Self:
-        own = self.verbs.values()
-        if not (self.metric or (own and all(one.metric for one in own))):
+        rules = [*map(self.for_verb, self.verbs)] or [self]
+        if any(rule.shares and not rule.metric for rule in rules):
             raise ValueError('needs the `metric` that earns stars, such as `metric = "score"`')
         return self
 

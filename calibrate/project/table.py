@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from calibrate.project.files import read_generated, write_atomically
+from calibrate.project.star_settings import Better
 
 TABLE_FORMAT = 1
 INTENSITY_DECIMALS = 3
@@ -60,10 +61,34 @@ class SearchedRange(_TablePart):
     may_self_clear: bool = False
 
 
+class StarRule(_TablePart):
+    """`[stars]` as it applies to one level."""
+
+    metric: str
+    better: Better
+    shares: tuple[float, ...]
+    par: float
+    round_to: float | None = None
+
+
+class StarsFor(StarRule):
+    """What a row's stars were set for: the rule, and checksums of the setting and of the game.
+
+    `clears` counts the runs that they come from. `reason` says why there are none, or equal ones.
+    """
+
+    seal: str | None = None
+    game: str | None = None
+    clears: int | None = None
+    imported: Literal[True] | None = None
+    reason: str | None = None
+
+
 class Row(_TablePart):
     """One level as it ships. `rate` is the bot's clear rate on the confirmation seeds.
 
     `medians` has each target's on the same seeds, and `layout` is a hash of the game's own.
+    `stars` has the threshold of the second star, then of the third, and so on.
     """
 
     level: int = Field(ge=0)
@@ -71,6 +96,8 @@ class Row(_TablePart):
     intensity: Annotated[float, AfterValidator(check_intensity)]
     salt: int = Field(ge=0, le=LARGEST_SALT)
     knobs: dict[str, int | float] | None = None
+    stars: tuple[int | float, ...] | None = None
+    par: int | float | None = None
     status: Status = "unmeasured"
     rate: float | None = None
     medians: dict[str, int | float] | None = None
@@ -82,6 +109,7 @@ class Row(_TablePart):
     unguarded: Literal[True] | None = None
     searched: SearchedRange | None = None
     tuned_for: TunedFor | None = None
+    stars_for: StarsFor | None = None
     seal: str | None = None
 
     def sealed(self) -> Self:
@@ -89,6 +117,10 @@ class Row(_TablePart):
         knobs = sorted((name, float(value)) for name, value in (self.knobs or {}).items())
         setting = json.dumps([self.level, f"{self.intensity:.3f}", self.salt, knobs])
         return self.model_copy(update={"seal": f"{zlib.crc32(setting.encode()):08x}"})
+
+    def with_stars_of(self, other: "Row | None") -> Self:
+        keys = "stars", "par", "stars_for"
+        return self.model_copy(update={key: other and getattr(other, key) for key in keys})
 
     @property
     def was_edited(self) -> bool:

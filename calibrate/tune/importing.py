@@ -11,14 +11,14 @@ from calibrate.measure.supervisor import Supervisor
 from calibrate.plan import resolve
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
-from calibrate.project.table import TABLE_FORMAT, Table
+from calibrate.project.table import TABLE_FORMAT, Row, Table
 from calibrate.project.telemetry_settings import DecimalMark
 from calibrate.tune.level import is_allowed
 from calibrate.tune.run import ship
 
 
 class Adoption(BaseModel):
-    """`replaced` had another setting in the table. `unlisted` are in the game but not the file."""
+    """`replaced` had another setting or other stars. `unlisted` are in the game, not the file."""
 
     adopted: list[int]
     unchanged: list[int]
@@ -37,17 +37,20 @@ def import_levels(
     with project.writing_tables():
         check_destinations(project)
         with closing(Supervisor(Launcher.of(project))) as game:
-            plan = resolve(project, description := game.describe())
+            plan = resolve(project, game.describe())
         old = plan.table
-        live = ShippedTable(
-            Path(path), {level.level: level for level in description.levels}, decimal
-        )
+        live = ShippedTable(Path(path), plan.levels, decimal)
         listed = live.rows()
         rows = {one.number: one.row for one in plan.levels}
         tuned = {level for level in listed if not rows[level].untuned}
         # A row that already says the same keeps what has been measured of it.
-        unchanged = {level for level in tuned if rows[level].setting == listed[level].setting}
-        rows |= {level: row for level, row in listed.items() if level not in unchanged}
+        same = {level for level in tuned if rows[level].setting == listed[level].setting}
+        unchanged = {level for level in same if _agrees_on_stars(listed[level], rows[level])}
+        rows |= {
+            level: rows[level].with_stars_of(row) if level in same else row
+            for level, row in listed.items()
+            if level not in unchanged
+        }
         kept = old.by_level() if old else {}
         head = dict(old) if old else {"format": TABLE_FORMAT}
         table = Table.model_validate(head | {"levels": [*(kept | rows).values()]})
@@ -56,20 +59,23 @@ def import_levels(
     warnings = (
         [] if live.has_salts else ["The file has no `salt` column, so all layout seeds are 0."]
     )
-    levers = (level.lever for level in description.levels if level.level in listed)
+    levels = [one for one in plan.with_rows(rows).levels if one.number in listed]
     warnings += [
         f"The file has no column for the setting `{name}`, so it is at its default."
-        for name in sorted({lever.name for lever in levers if lever and live.lacks(lever)})
+        for name in sorted({lever.name for one in levels for lever in live.lacking(one.spec)})
     ]
+    if live.has_stars and not any(one.star_rule for one in levels):
+        warnings.append(
+            "The file's stars and par were left out. To keep them, name their `metric` under "
+            "[stars] in calibrate.toml, and import again."
+        )
     if barred := [
-        one.number
-        for one in plan.with_rows(rows).levels
-        if one.number in listed and not (one.locked or one.spec.fixed or is_allowed(one))
+        one.number for one in levels if not (one.locked or one.spec.fixed or is_allowed(one))
     ]:
         warnings.append(
             f"`tune` will change {name_levels(barred)} even if in band: the setting is banned, or "
-            "outside the range that it may use. In calibrate.toml, widen `intensity` under [tune], "
-            "or list the levels as `locked` under [ledger]."
+            "outside the range that it may use. In calibrate.toml, widen `intensity` or a "
+            "`range` under [tune], or list the levels as `locked` under [ledger]."
         )
     return Adoption(
         adopted=sorted(listed.keys() - unchanged),
@@ -79,3 +85,7 @@ def import_levels(
         exports=exports,
         warnings=warnings,
     )
+
+
+def _agrees_on_stars(listed: Row, row: Row) -> bool:
+    return listed.stars in (None, row.stars) and listed.par in (None, row.par)

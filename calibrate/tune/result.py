@@ -11,6 +11,7 @@ from calibrate.stats.band import Band
 from calibrate.stats.estimator import Verdict
 from calibrate.tune.curve_bias import CurveBias
 from calibrate.tune.search import Measurement
+from calibrate.tune.stars import StarChanges
 
 Action = Literal[
     "kept",  # Nothing about it changed, so it cost no trial.
@@ -81,6 +82,7 @@ class Tuning(BaseModel):
     leans: list[CurveBias]
     warnings: list[str]
     failures: list[Failure]
+    stars: StarChanges = StarChanges()
 
     def levels_that(self, *actions: Action) -> list[LevelChange]:
         return [change for change in self.levels if change.action in actions]

@@ -25,6 +25,7 @@ from calibrate.tune.result import (
 )
 from calibrate.tune.schedule import tune_levels
 from calibrate.tune.search import can_confirm
+from calibrate.tune.stars import check_star_metrics, set_stars
 
 
 def tune(
@@ -42,21 +43,27 @@ def tune(
         check_destinations(project)
         with Runner(project, workers, budget) as runner:
             plan = resolve(project, runner.description)
-            wanted = {
-                level.number: level
-                for level in plan.select(levels)
-                if not level.locked and (level.row.untuned or not new_only)
-            }
+            asked = [one for one in plan.select(levels) if one.row.untuned or not new_only]
+            wanted = {level.number: level for level in asked if not level.locked}
             sample = validation_sample(runner, (level.spec for level in wanted.values()))
             changed = by_verb(level for level in wanted.values() if level.staleness())
             doubted = validate_cache(runner, sample, Purpose.CONFIRM, changed.keys())
             due = _due(plan, doubted, fresh=fresh)
             chosen = [level for level in due if level.number in wanted]
+            check_star_metrics(runner, asked)
             tuned = tune_levels(runner, plan, due, chosen)
 
             actions = _actions_without_a_result(plan, set(wanted), chosen, runner)
             changes = [_change(one, tuned.get(n), actions[n]) for n, one in plan.by_level.items()]
-            rows = {change.level: change.row for change in changes}
+            rows, stars = set_stars(
+                runner,
+                plan.levels,
+                {change.level: change.row for change in changes},
+                chosen={level.number for level in asked},
+                afresh=tuned.keys() if fresh else set(),
+                doubted=tuned.keys() & doubted,
+            )
+            changes = [one.model_copy(update={"row": rows[one.level]}) for one in changes]
             keeps_orphans = levels is not None or new_only
             table = _table(plan, rows | plan.orphan_rows if keeps_orphans else rows)
             exports = [] if dry_run else ship(project, table, plan.table)
@@ -83,6 +90,7 @@ def tune(
                 *plan.corrections.warnings(),
             ],
             failures=runner.failures,
+            stars=stars,
         )
         if tuned and not dry_run:
             _save(project, result, tuned)

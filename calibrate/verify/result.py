@@ -9,6 +9,7 @@ from calibrate.games import Deal
 from calibrate.measure.runner import Failure
 from calibrate.plan.targets import OverallVerdict
 from calibrate.project.bands import Runs
+from calibrate.project.star_settings import Better
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import Verdict
 from calibrate.stats.median import MedianVerdict
@@ -39,6 +40,19 @@ class ExtraAllowance(BaseModel):
     trials: int
 
 
+class StarsEarned(BaseModel):
+    """`shares` of the `clears` met each of the row's `thresholds`. `[stars]` asked for `wanted`."""
+
+    metric: str
+    better: Better
+    thresholds: tuple[int | float, ...]
+    shares: tuple[float, ...]
+    wanted: tuple[float, ...]
+    par: int | float | None
+    par_share: float | None
+    clears: int
+
+
 class LevelVerdict(BaseModel):
     """`seconds` is the median length of a clear; `excuse` is the ledger's reason for a miss.
 
@@ -66,6 +80,7 @@ class LevelVerdict(BaseModel):
     medians: dict[str, float] = {}
     targets: list[TargetVerdict] = []
     extra: list[ExtraAllowance] = []
+    stars: StarsEarned | None = None
 
     @property
     def is_out(self) -> bool:

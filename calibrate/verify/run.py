@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from calibrate.games import Trials
 from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
 from calibrate.measure.cache_validation import validate_cache
 from calibrate.measure.guards import Guards
@@ -12,6 +13,7 @@ from calibrate.measure.runner import Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, check_trials
 from calibrate.plan import LevelPlan, Staleness, by_verb, resolve, stale_levels
+from calibrate.plan.stars import stale_stars
 from calibrate.plan.targets import assess, assessments
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
@@ -20,6 +22,7 @@ from calibrate.verify.result import (
     Duration,
     ExtraAllowance,
     LevelVerdict,
+    StarsEarned,
     TargetVerdict,
     Verification,
 )
@@ -49,7 +52,7 @@ def verify(
         inspected = {first.number for first, *_ in by_verb(chosen).values()}
         work = partial(_at_design_width, Guards.of(plan.game), inspected, trials)
         verdicts = runner.run_each("Verifying", chosen, work)
-    stale = stale_levels(chosen, doubted) if plan.table else {}
+    stale = stale_levels(chosen, doubted) | stale_stars(chosen) if plan.table else {}
     if plan.orphan_rows:
         stale[Staleness.NOT_IN_GAME] = sorted(plan.orphan_rows)
     result = Verification(
@@ -124,6 +127,27 @@ def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -
             for one, median in zip(level.targets, assessment.medians, strict=True)
         ],
         extra=[*_extra_allowances(level, count or EXTRA_TRIALS, sampler)],
+        stars=_stars_earned(level, trials),
+    )
+
+
+def _stars_earned(level: LevelPlan, trials: Trials) -> StarsEarned | None:
+    row, rule = level.row, level.row.stars_for
+    if not (row.stars and rule and (results := Metric(rule.metric, "clears").values(trials))):
+        return None
+
+    def share(mark: float) -> float:
+        return statistics.fmean(x <= mark if rule.better == "less" else x >= mark for x in results)
+
+    return StarsEarned(
+        metric=rule.metric,
+        better=rule.better,
+        thresholds=row.stars,
+        shares=tuple(map(share, row.stars)),
+        wanted=(level.star_rule or rule).shares,
+        par=row.par,
+        par_share=None if row.par is None else share(row.par),
+        clears=len(results),
     )
 
 

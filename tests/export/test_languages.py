@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from calibrate.errors import InputError
 from calibrate.export.render import EXTENSIONS, MARK, NOTICE, render
 from calibrate.project.config import LANGUAGES, ExportSettings
-from calibrate.project.table import Row, Table
+from calibrate.project.table import Row, StarsFor, Table
 from tests.engines.runtimes import require, run
 
 SETTINGS = ExportSettings(csharp_namespace="Studio.Game")
@@ -24,10 +24,18 @@ AWKWARD_NAMES = [
     *("it's", 'say "hi"', '"""', "$name ${1 + 1}", "`tick`", "back\\slash\\", "\\u0041", "%s {0}"),
     *("two\nlines", "cr\r\nlf\r", "\ttab", "\x01\x1b\x7f\x85", "\u2028\u2029\u202e\ufeff"),
     *("*/ // /*", "]] --[[ #", "<< 1 >> <% raw %> {{ 1 }}", "é9 größe 難易度", "🐸 𝒳"),  # noqa: RUF001
-    *("class", "end", "null", "__proto__", "constructor", "salt", "get", "", " ", "a,b;c"),
+    *("class", "end", "null", "__proto__", "constructor", "salt", "par", "get", "", " ", "a,b;c"),
     *("=1+1", "+1", "-1", "@SUM(A1)", " =1", "'quoted"),
 ]
 LEVER_VALUES = [28, 0, -3, 2**31 - 1, 2.5, -0.125, 0.1, 1e-05, 1234.567]
+# Thresholds, which way is better, par, and the stars that a result of 20 earns.
+STARS = [
+    ((20, 2**33), "more", 0, 2),
+    ((21, 20, 19.5), "less", 20.25, 3),
+    ((-0.125,), "less", None, 1),
+    ((1e-05, 20), "more", -3, 3),
+    (None, "more", None, 1),
+]
 TSC = "tsc --strict --target es2020 --module commonjs --lib es5 --skipLibCheck levels.ts"
 # The programs that a language needs, and the command that prints the first so many levels.
 READERS = {
@@ -55,7 +63,13 @@ def table_of(levels):
         knobs = {"moves": dice.choice(LEVER_VALUES)} if level % 3 == 0 else None
         if level % 100:
             rows.append(Row(level=level, intensity=level / 1000, salt=level % 16, knobs=knobs))
-    return Table(format=1, levels=rows)
+    return Table(format=1, levels=[with_stars(row) if row.level % 7 == 1 else row for row in rows])
+
+
+def with_stars(row):
+    stars, better, par, _ = STARS[row.level % len(STARS)]
+    rule = StarsFor(metric="score", better=better, shares=(0.6, 0.25), par=0.5)
+    return row.model_copy(update={"stars": stars, "par": par, "stars_for": rule})
 
 
 def write(table, language, folder):
@@ -70,9 +84,10 @@ def read_back(table, language, folder, levels):
     write(table, language, folder)
     lines = run(command.format(levels), folder).splitlines()
     rows = [map(decoded, line.split()[1:]) for line in lines if line.startswith("row ")]
+    stars = [[*map(decoded, line.split()[1:])] for line in lines if line.startswith("stars ")]
     return [
-        (verb, intensity, salt, typed(zip(levers[::2], levers[1::2], strict=True)))
-        for verb, intensity, salt, *levers in rows
+        (verb, intensity, salt, typed(zip(levers[::2], levers[1::2], strict=True)), own)
+        for (verb, intensity, salt, *levers), own in zip(rows, stars, strict=True)
     ]
 
 
@@ -91,9 +106,11 @@ def typed(knobs):
 @pytest.mark.parametrize("language", READERS)
 def test_a_big_table_of_awkward_names_reads_back_exactly(language, tmp_path):
     table = table_of(LEVELS)
-    expected = [("", 1, 0, {})] * (LEVELS + 2)
+    expected = [("", 1, 0, {}, [1, None])] * (LEVELS + 2)
     for row in table.levels:
-        expected[row.level] = row.verb, row.intensity, row.salt, typed((row.knobs or {}).items())
+        earned = STARS[row.level % len(STARS)][-1] if row.stars else 1
+        knobs, stars = typed((row.knobs or {}).items()), [earned, row.par, *(row.stars or ())]
+        expected[row.level] = row.verb, row.intensity, row.salt, knobs, stars
     assert read_back(table, language, tmp_path, LEVELS + 2) == expected
 
 
@@ -116,10 +133,17 @@ def csv_cells(table):
 def test_csv_reads_back_exactly():
     table = table_of(200)
     header, *lines = csv_cells(table)
-    assert header[:4] + header[-1:] == ["level", "verb", "intensity", "salt", NOTICE]
+    assert header[:4] + header[-6:] == [
+        *("level", "verb", "intensity", "salt"),
+        *("star_2", "star_3", "star_4", "par", "better", NOTICE),
+    ]
     assert len(set(header)) == len(header)
-    levers = [name.removeprefix("'").removeprefix("knobs.") for name in header[4:-1]]
-    for row, (level, verb, intensity, salt, *values, _) in zip(table.levels, lines, strict=True):
+    levers = [name.removeprefix("'").removeprefix("knobs.") for name in header[4:-6]]
+    for row, (level, verb, intensity, salt, *cells) in zip(table.levels, lines, strict=True):
+        values, (*stars, par, better, _) = cells[:-6], cells[-6:]
+        assert tuple(json.loads(cell) for cell in stars if cell) == (row.stars or ())
+        assert json.loads(par or "null") == row.par
+        assert better == (row.stars_for.better if row.stars_for else "")
         found = int(level), verb.removeprefix("'"), float(intensity), int(salt)
         assert found == (row.level, row.verb, row.intensity, row.salt)
         knobs = ((name, json.loads(v)) for name, v in zip(levers, values, strict=True) if v)

@@ -114,3 +114,16 @@ def test_a_bad_file_is_refused_whole(toy, text, message):
     with pytest.raises(InputError, match=f"live.csv: {message}"):
         adopt(toy, text)
     assert not toy.table_path.exists()
+
+
+def test_every_lever_has_a_column_even_one_named_like_the_par(toy):
+    levers = [{"name": name, "min": 1, "max": 9, "step": 1, "default": 5} for name in ("a", "par")]
+    toy.game(describe={"levels": [{"level": 1, "levers": levers}]})
+    toy.configure('[stars]\nmetric = "seconds"\n[export]\nto = ["csv"]')
+    [warning] = adopt(toy, "level,salt,par\n1,0,7\n").warnings
+    assert "no column for the setting `a`" in warning
+    assert (toy.rows()[1]["knobs"], "par" in toy.rows()[1]) == ({"a": 5, "par": 7}, False)
+    adopt(toy, "level,a,knobs.par,par\n1,2,3,40.5\n")
+    assert (toy.rows()[1]["knobs"], toy.rows()[1]["par"]) == ({"a": 2, "par": 3}, 40.5)
+    for path in (toy.table_path.with_suffix(".csv"), toy.table_path):
+        assert import_levels(toy.project, path).unchanged == [1]

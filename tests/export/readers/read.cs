@@ -24,6 +24,9 @@ static class Reader
             string line = $"row {Text(setting.Verb)} {Number(setting.Intensity)} {setting.Salt}";
             foreach (string name in setting.Knobs.Keys) line += $" {Text(name)} {Lever(setting, name)}";
             Console.WriteLine(line);
+            line = $"stars {Levels.StarsFor(level, 20)} {(setting.Par.HasValue ? Number(setting.Par.Value) : "null")}";
+            foreach (double mark in setting.Stars) line += " " + Number(mark);
+            Console.WriteLine(line);
         }
     }
 }

@@ -11,6 +11,10 @@ func _initialize():
 		for name in setting.knobs:
 			words += [text(name), number(setting.knobs[name])]
 		print(PoolStringArray(words).join(" "))
+		words = ["stars", Levels.stars_for(level, 20), number(setting.par)]
+		for mark in setting.stars:
+			words.append(number(mark))
+		print(PoolStringArray(words).join(" "))
 
 
 func text(name):
@@ -19,6 +23,8 @@ func text(name):
 
 # Godot prints only some of a float's digits, so this gives its bytes.
 func number(value):
+	if value == null:
+		return "null"
 	if value is int:
 		return str(value)
 	var buffer = StreamPeerBuffer.new()

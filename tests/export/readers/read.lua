@@ -12,5 +12,7 @@ for level = 0, tonumber(arg[1]) - 1 do
   local setting = levels.setting_for(level)
   io.write("row ", text(setting.verb), " ", number(setting.intensity), " ", number(setting.salt))
   for name, value in pairs(setting.knobs) do io.write(" ", text(name), " ", number(value)) end
+  io.write("\nstars ", levels.stars_for(level, 20), " ", setting.par and number(setting.par) or "null")
+  for _, mark in ipairs(setting.stars) do io.write(" ", number(mark)) end
   io.write("\n")
 end
