@@ -61,7 +61,7 @@ class _Described(Message):
 
 @cache
 def _warn_if_misspelt(key: str, unused: tuple[str, ...]) -> None:
-    for near in difflib.get_close_matches(key.lower(), unused, n=1, cutoff=0.75):
+    if near := "` or `".join(sorted(difflib.get_close_matches(key.lower(), unused, 2, 0.75))):
         log.warning("`describe` has the key %.60r, which is ignored. Did you mean `%s`?", key, near)
 
 

@@ -29,6 +29,8 @@ from calibrate.verify.result import (
 
 PROGRESS = Metric("progress", of="losses")
 _DURATIONS: dict[str, Duration] = {"too_low": "too_short", "too_high": "too_long"}
+# A level that is shown to be out is played only so far for the sake of its other targets.
+MOST_ONCE_OUT = 250
 # Studios sell five more moves to a player who has run out.
 EXTRA = 5
 EXTRA_TRIALS = 200
@@ -82,7 +84,9 @@ def _at_design_width(
 def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -> LevelVerdict:
     series = Series.of(level.deal, Purpose.VERIFY, level.profile)
     if count is None:
-        *_, assessment = assessments(partial(sampler.trials, series), level.band, level.targets)
+        for assessment in assessments(partial(sampler.trials, series), level.band, level.targets):
+            if assessment.verdict != "undecided" and assessment.rate.trials >= MOST_ONCE_OUT:
+                break
     else:
         assessment = assess(sampler.trials(series, count), level.band, level.targets)
     found = assessment.rate

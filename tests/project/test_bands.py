@@ -84,7 +84,7 @@ def test_every_level_gets_a_real_band(keyframes, level):
         ("band = [{level = 1, attempts = 3}]", "two numbers"),
         ("band = [{level = 1, low = nan, high = 0.9}]", "finite"),
         ("band = [{level = 1, attempts = [1, 2]}, {level = 1, attempts = [1, 3]}]", "2 keyframes"),
-        ("band = []", "band: is empty"),
+        ("band = []", "band: is missing"),
         ("", "band: is missing"),
         ("[band]\nlevel = 1", "band: should be a list"),
         (FALLING + "override = [{levels = 3}]", "does nothing"),
@@ -94,4 +94,49 @@ def test_every_level_gets_a_real_band(keyframes, level):
 )
 def test_a_bad_file_names_the_key_and_the_fix(text, message):
     with pytest.raises(InputError, match=f"^bands.toml: (?s:.*){message}"):
+        bands(text)
+
+
+TARGETS = """target = [
+    {level = 11, metric = "seconds", of = "clears", median = [30, 50]},
+    {level = 1, metric = "seconds", of = "clears", median = [10, 20]},
+    {level = 1, metric = "score", median = [5, 9]},
+]
+"""
+
+
+def test_targets_are_keyframes_by_metric_and_need_no_band():
+    found = bands(TARGETS)
+    assert found.targets_at(6) == {("score", "all"): (5, 9), ("seconds", "clears"): (20, 35)}
+    assert found.targets_at(99)["seconds", "clears"] == (30, 50)
+    assert (found.at(6), str(found.at(6))) == ((0, 1), "any")
+
+
+def test_periodic_entries_and_overrides_change_one_target():
+    found = bands(
+        TARGETS
+        + 'periodic = [{every = 11, metric = "seconds", scale = 2}]\n'
+        + 'override = [{levels = "22", metric = "seconds", median = [1, 2]},'
+        + '{levels = "3", metric = "progress", of = "losses", median = [0.8, 1]}]'
+    )
+    assert found.targets_at(11) == {("score", "all"): (5, 9), ("seconds", "clears"): (60, 100)}
+    assert found.targets_at(22)["seconds", "clears"] == (1, 2)
+    assert [("progress", "losses") in found.targets_at(level) for level in (2, 3)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", r"Add a \[\[band\]\] of clear rates, or a \[\[target\]\]"),
+        (TARGETS.replace("level = 11", "level = 1"), "level 1 has 2 for `seconds` of clears"),
+        (TARGETS.replace('"clears"', '"wins"'), "'all', 'clears' or 'losses'"),
+        (TARGETS.replace("median = [5", "medain = [5"), "Did you mean `median`"),
+        (TARGETS + "periodic = [{every = 2, shift = 0.1}]", "no .*band.* for it to move"),
+        (TARGETS + "periodic = [{every = 2, scale = 2}]", "which target it changes"),
+        (TARGETS + 'periodic = [{every = 2, metric = "score"}]', "one of `median` and `scale`"),
+        (TARGETS + 'periodic = [{every = 2, metric = "scor", scale = 2}]', "Did you mean `score`"),
+    ],
+)
+def test_a_target_that_would_do_nothing_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
         bands(text)
