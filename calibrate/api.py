@@ -15,7 +15,7 @@ from calibrate.project.scaffold import Scaffold, init
 from calibrate.replay.compare.result import Comparison
 from calibrate.replay.compare.run import Sampling, compare
 from calibrate.replay.live.run import Played, play
-from calibrate.replay.run import Outputs, Replay, replay, replay_file
+from calibrate.replay.run import Outputs, Replay, replay, replay_file, replay_solution
 from calibrate.replay.trial import Trial
 from calibrate.report.run import Report, report
 from calibrate.telemetry import ReadOptions
@@ -63,6 +63,7 @@ __all__ = [
     "play",
     "replay",
     "replay_file",
+    "replay_solution",
     "report",
     "survey",
     "sweep",

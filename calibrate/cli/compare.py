@@ -40,7 +40,10 @@ def compare(
     jobs: Jobs = None,
     json: Json = False,
 ) -> None:
-    """Show how people, or a second bot, play differently from a bot on the same levels."""
+    """Show how people, or a second bot, play differently from a bot on the same levels.
+
+    It needs a game built with calibrate.kit. For any game, `calibrate audit` compares clear rates.
+    """
     from calibrate.cli.compare_summary import paragraphs
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project

@@ -1,9 +1,12 @@
 """`calibrate play`."""
 
+import io
 import os
 import shlex
+import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,12 +26,20 @@ def play(
     ] = "player",
     json: Json = False,
 ) -> None:
-    """Play the levels yourself. Each attempt is saved for `audit` and `compare`."""
+    """Play the levels yourself. Each attempt is saved as telemetry for `audit` and `fit`.
+
+    A game that gives its rules is played in the terminal: type `help` there. A game built with
+    calibrate.kit opens a window, and its attempts are also recorded for `compare`.
+    """
     from calibrate.project.folder import Project
     from calibrate.replay.live.run import play
 
     project = Project.find()
-    result = play(project, level, player=player)
+    if isinstance(sys.stdin, io.TextIOWrapper) and not sys.stdin.isatty():
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    # With --json, standard output holds the result alone.
+    with redirect_stdout(sys.stderr if json else sys.stdout):
+        result = play(project, level, player=player)
     print(result.model_dump_json() if json else "\n".join(_lines(result, project.root)))
 
 
@@ -43,8 +54,11 @@ def _lines(result: "Played", root: Path) -> Iterator[str]:
             f"The game lagged by {sum(slowed):.2f} s in {count(len(slowed), 'attempt')}, "
             "and ran slow for that long. A smaller window draws faster."
         )
+    recording = attempts[-1].recording
     if attempts[0].simulated:
-        yield "No window was visible, so the attempts are labelled as simulated."
+        why = "No window was visible" if recording else "The moves did not come from a terminal"
+        yield f"{why}, so the attempts are labelled as simulated."
     yield f"Saved {result.telemetry}, which `calibrate audit` reads."
-    last = shlex.quote(os.path.relpath(root / attempts[-1].recording))
-    yield f"To see the last attempt: calibrate replay {last} --gif run.gif"
+    if recording:
+        last = shlex.quote(os.path.relpath(root / recording))
+        yield f"To see the last attempt: calibrate replay {last} --gif run.gif"

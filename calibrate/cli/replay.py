@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Json
-from calibrate.cli.output import printable
+from calibrate.cli.output import printable, prose
 from calibrate.errors import InputError
+from calibrate.phrases import count
 
 if TYPE_CHECKING:
     from calibrate.replay.run import Replay
@@ -21,6 +22,10 @@ def replay(
     what: Annotated[
         str, typer.Argument(metavar="LEVEL|FILE", help="A level's number, or a recording.")
     ],
+    solution: Annotated[
+        bool,
+        typer.Option("--solution", help="Show the solver's winning line, or why it has none."),
+    ] = False,
     seed: Annotated[int | None, typer.Option(help="Which of the bot's trials; 1 if unset.")] = None,
     profile: Annotated[
         str | None,
@@ -41,14 +46,22 @@ def replay(
     width: Annotated[
         float | None, typer.Option(help="The screen width; the design width if unset.")
     ] = None,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the recording.")] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the recording (calibrate.kit games only)."),
+    ] = None,
     gif: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a GIF.")] = None,
     sheet: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Save twelve frames as one image, such as run.png."),
+        typer.Option(
+            metavar="FILE", help="Save up to twelve frames as one image, such as run.png."
+        ),
     ] = None,
     seen: Annotated[
-        bool, typer.Option("--seen", help="Draw what the bot saw beside what was true.")
+        bool,
+        typer.Option(
+            "--seen", help="Draw what the bot saw beside what was true (calibrate.kit games only)."
+        ),
     ] = False,
     new_rules: Annotated[
         bool,
@@ -56,9 +69,13 @@ def replay(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Replay a bot's trial or a recording, and save it as a GIF or an image."""
+    """Show a bot's trial, a level's solution or a recording, as text, a GIF or an image.
+
+    A game that gives its rules is shown move by move, through its `show`. A game built with
+    calibrate.kit can be drawn and recorded. For any other game, this prints how the trial ended.
+    """
     from calibrate.project.folder import Project
-    from calibrate.replay.run import Outputs, replay, replay_file
+    from calibrate.replay.run import Outputs, replay, replay_file, replay_solution
     from calibrate.replay.trial import Trial
 
     outputs = Outputs(save, gif, sheet, seen)
@@ -69,7 +86,9 @@ def replay(
         trial = Trial(
             int(what), 1 if seed is None else seed, profile, intensity, salt, knobs, width
         )
-        result = replay(Project.find(), trial, outputs)
+        result = (replay_solution if solution else replay)(Project.find(), trial, outputs)
+    elif solution:
+        raise InputError(f"--solution needs a level's number, and `{what}` is not one.")
     elif any(option is not None for option in (seed, profile, intensity, salt, knob, width)):
         raise InputError(
             f"{what}: is not a level's number, and a recording has its own settings. Give a "
@@ -77,7 +96,13 @@ def replay(
         )
     else:
         result = replay_file(Project.find(), Path(what), outputs, new_rules=new_rules)
-    print(result.model_dump_json() if json else "\n".join(map(printable, _lines(result))))
+    if json:
+        print(result.model_dump_json())
+    else:
+        has_rules = result.turns or result.solution
+        lines = _turn_lines(result) if has_rules else map(printable, _outcome_lines(result))
+        saved = (printable(f"Saved {path}") for path in result.files)
+        print(f"{result.title}.", *lines, *saved, sep="\n")
     raise typer.Exit(1 if result.divergence else 0)
 
 
@@ -89,14 +114,44 @@ def _knob(written: str) -> tuple[str, float]:
         raise InputError(f"--knob {written}: should be NAME=VALUE, such as gap=120.") from error
 
 
-def _lines(result: "Replay") -> Iterator[str]:
-    # A kit game's knobs are its whole recipe. Any other game's are only those that were sent.
-    sent = result.knobs if result.ticks is None else {}
-    knobs = "".join(f", {name} {value:g}" for name, value in sent.items())
-    yield (
-        f"Level {result.level} ({result.verb}), intensity {result.intensity:g}{knobs}, "
-        f"layout seed {result.salt}, played by {result.player}."
-    )
+def _turn_lines(result: "Replay") -> Iterator[str]:
+    from calibrate.replay.text import for_terminal
+    from calibrate.replay.turns import HOW_TO_SHOW, standing
+
+    has_pictures = result.has_pictures
+    for turn in result.turns or ():
+        status = ", ".join(standing(turn.progress, turn.score))
+        headline = f"{turn.headline}  ({status})" if status else turn.headline
+        if has_pictures:
+            yield from ("", headline, for_terminal(turn.picture or ""))
+        else:
+            yield f"  {headline}"
+    yield ""
+    yield from map(prose, _ending_lines(result))
+    if result.turns and not has_pictures:
+        yield prose(f"To see the board after each move, {HOW_TO_SHOW}")
+
+
+def _ending_lines(result: "Replay") -> Iterator[str]:
+    from calibrate.replay.turns import standing
+
+    if solution := result.solution:
+        yield solution.in_words(result.moves, result.move_limit)
+        if solution.start_varies and solution.verdict != "uncertain":
+            yield (
+                "The level starts differently in each attempt, so this holds only for seed "
+                f"{result.player.seed}. Try another with --seed N."
+            )
+    elif ending := result.ending:
+        moves = count(result.moves or 0, "move")
+        moves += "" if result.move_limit is None else f" of the {result.move_limit:,} allowed"
+        details = ", ".join((moves, *standing(ending.progress, result.score)))
+        yield f"Outcome: {ending.headline} after {details}."
+        label = "Estimated time for a person" if result.seconds_are_estimates else "Time"
+        yield f"{label}: {ending.seconds:,.0f} s."
+
+
+def _outcome_lines(result: "Replay") -> Iterator[str]:
     if result.recorded_rules != result.rules:
         yield (
             f"The rules have changed since this was recorded (checksum {result.recorded_rules}, "
@@ -115,12 +170,11 @@ def _lines(result: "Replay") -> Iterator[str]:
         moments[event.name].append(f"{event.seconds:.2f} s")
     yield from (f"  {name} at {_first_few(times)}" for name, times in moments.items())
     if result.ticks is None:
-        yield "Recordings and pictures need a game built with `calibrate.kit`."
+        yield "Pictures need a game built with `calibrate.kit`, or one that gives its rules."
     elif not divergence:
         yield f"All {result.ticks:,} ticks played back exactly."
         if not result.files:
             yield "To see it, add --gif FILE or --sheet FILE."
-    yield from (f"Saved {path}" for path in result.files)
 
 
 def _first_few(names: list[str]) -> str:

@@ -1,1 +1,1 @@
-"""Recordings, drawing, live play, and recorded runs against bots."""
+"""Trials and solutions shown again, their pictures, live play, and recorded runs against bots."""

@@ -32,6 +32,21 @@ def isolating_game_code() -> Iterator[None]:
         raise GameError(traceback.format_exc(limit=-4).strip()) from error
 
 
+def needs_kit(project: Project, purpose: str, advice: str) -> InputError:
+    return InputError(
+        f"{purpose} needs a game built with `calibrate.kit`, and the game named in "
+        f"{project.config_path} is not. {advice}"
+    )
+
+
+def needs_rules_or_kit(project: Project, purpose: str) -> InputError:
+    return InputError(
+        f"{purpose} needs a game built with `calibrate.kit`, or one that gives its rules to the "
+        f"built-in bot. The game named in {project.config_path} has a bot of its own. For any "
+        "game, `calibrate replay LEVEL --seed N` prints how one trial ended."
+    )
+
+
 class LoadedGame:
     """`plan` is resolved only when asked for, since playing a recording does not need one."""
 
@@ -53,14 +68,10 @@ class LoadedGame:
         return cls(project, game) if isinstance(game, KitGame) else None
 
     @classmethod
-    def require(cls, project: Project, purpose: str) -> Self:
+    def require(cls, project: Project, purpose: str, advice: str) -> Self:
         if loaded := cls.find(project):
             return loaded
-        raise InputError(
-            f"{purpose} needs a game built with `calibrate.kit`, and the game named in "
-            f"{project.config_path} is not. For any game, `calibrate replay LEVEL --seed N` "
-            "prints how one trial ended."
-        )
+        raise needs_kit(project, purpose, advice)
 
     @cached_property
     def plan(self) -> ProjectPlan:

@@ -1,4 +1,4 @@
-"""A recorded run as a GIF or a contact sheet."""
+"""GIFs and contact sheets, and a kit game's recorded run as either."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,6 @@ GIF_TICKS_A_FRAME = 3
 GIF_REST_MILLISECONDS = 1500
 SHEET_WIDTH_PIXELS = 220
 SHEET_COLUMNS = 6
-# The top row spans the run. The bottom row is its last moments, this many ticks apart.
 SHEET_CLOSING_TICKS = 12
 GUTTER_PIXELS = 8
 TITLE_PIXELS = 36
@@ -51,32 +50,17 @@ class RunPictures:
         ticks = {*range(0, last, GIF_TICKS_A_FRAME), last}
         pictures = self.pictures(ticks, GIF_WIDTH_PIXELS)
         frames = (one.quantize(palette=palette, dither=Image.Dither.NONE) for one in pictures)
-        durations = [1000 * GIF_TICKS_A_FRAME // TICKS_A_SECOND] * (len(ticks) - 1)
-        _save(
-            next(frames),
-            path,
-            "GIF",
-            save_all=True,
-            append_images=frames,
-            duration=[*durations, GIF_REST_MILLISECONDS],
-            loop=0,
-            optimize=False,
-        )
+        save_gif(path, frames, len(ticks), 1000 * GIF_TICKS_A_FRAME // TICKS_A_SECOND)
 
     def save_sheet(self, path: Path) -> None:
-        last, recording = self.playback.ticks, self.recording
-        closing = range(last, -1, -SHEET_CLOSING_TICKS)[:SHEET_COLUMNS]
-        ticks = {*(closing[-1] * step // SHEET_COLUMNS for step in range(SHEET_COLUMNS)), *closing}
+        ticks, recording = sheet_moments(self.playback.ticks, SHEET_CLOSING_TICKS), self.recording
         columns = SHEET_COLUMNS // 2 if self.seen else SHEET_COLUMNS
-        sheet = tile(list(self.pictures(ticks, SHEET_WIDTH_PIXELS)), columns, TITLE_PIXELS)
         title = (
             f"Level {recording.level} ({recording.verb}), intensity {recording.intensity:g}, "
             f"layout seed {recording.salt}, played by {recording.player}: "
             f"{self.playback.ending or 'differs from the recording'}"
         )
-        place = (GUTTER_PIXELS, (TITLE_PIXELS + GUTTER_PIXELS) / 2)
-        ImageDraw.Draw(sheet).text(place, title, WHITE, font_of(17), "lm")
-        _save(sheet, path, None)
+        save_sheet(path, list(self.pictures(ticks, SHEET_WIDTH_PIXELS)), columns, title)
 
     def pictures(self, ticks: Collection[int], width_pixels: int) -> Iterator[Image.Image]:
         """The run at each of `ticks`, in order."""
@@ -96,6 +80,36 @@ class RunPictures:
         if tick < self.playback.ticks:
             return f"{self.recording.level}  {self.recording.verb}"
         return ending.headline if ending else "no longer matches"
+
+
+def save_gif(path: Path, frames: Iterator[Image.Image], count: int, milliseconds: int) -> None:
+    """Each of the `count` frames lasts `milliseconds`, but for a rest on the last."""
+    _save(
+        next(frames),
+        path,
+        "GIF",
+        save_all=True,
+        append_images=frames,
+        duration=[milliseconds] * (count - 1) + [GIF_REST_MILLISECONDS],
+        loop=0,
+        optimize=False,
+    )
+
+
+def sheet_moments(last: int, closing_step: int) -> set[int]:
+    """Six across a run, and its last six, `closing_step` apart."""
+    closing = range(last, -1, -closing_step)[:SHEET_COLUMNS]
+    return {*(closing[-1] * step // SHEET_COLUMNS for step in range(SHEET_COLUMNS)), *closing}
+
+
+def save_sheet(path: Path, pictures: Sequence[Image.Image], columns: int, title: str) -> None:
+    tiled, font = tile(pictures, columns, TITLE_PIXELS), font_of(17)
+    width = max(tiled.width, round(font.getlength(title)) + 2 * GUTTER_PIXELS)
+    sheet = Image.new("RGB", (width, tiled.height), BACKGROUND)
+    sheet.paste(tiled)
+    place = (GUTTER_PIXELS, (TITLE_PIXELS + GUTTER_PIXELS) / 2)
+    ImageDraw.Draw(sheet).text(place, title, WHITE, font, "lm")
+    _save(sheet, path, None)
 
 
 def tile(pictures: Sequence[Image.Image], columns: int, top_pixels: int = 0) -> Image.Image:

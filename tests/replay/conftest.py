@@ -9,6 +9,7 @@ from calibrate.sources.modules import project_modules
 
 RELEASE = Path(__file__).parents[1] / "release"
 FERRY = RELEASE / "games" / "ferry"
+PUZZLES = Path(__file__).parent / "puzzles"
 
 
 @pytest.fixture(autouse=True)
@@ -44,6 +45,21 @@ def edit(copy):
         (copy.root / name).write_text(text.replace(old, new))
 
     return edit
+
+
+@pytest.fixture
+def puzzle(tmp_path):
+    """Make a project of one of the games in puzzles/, after adding `code` to their module."""
+
+    def puzzle(name, code=""):
+        root = tmp_path / "puzzles"
+        shutil.copytree(PUZZLES, root, ignore=shutil.ignore_patterns(".*"), dirs_exist_ok=True)
+        (root / "calibrate.toml").write_text(f'[game]\npython = "puzzles:{name}"\n')
+        with (root / "puzzles.py").open("a", encoding="utf-8") as module:
+            module.write(f"\n{code}\n")
+        return Project.find(root)
+
+    return puzzle
 
 
 @pytest.fixture

@@ -143,13 +143,12 @@ def test_a_name_cannot_be_a_formula(copy):
         play(copy, 1, player="=1+1")
 
 
-def test_pygame_is_asked_for_only_where_it_would_help(copy, edit, monkeypatch):
+def test_pygame_is_asked_for_only_where_it_would_help(copy, toy, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
     with pytest.raises(InputError, match="pip install pygame-ce"):
         play(copy, 1)
-    edit("calibrate.toml", 'python = "ferry:game"', 'command = ["ferry"]')
-    with pytest.raises(InputError, match="built with `calibrate"):
-        play(Project.find(copy.root), 1)
+    with pytest.raises(InputError, match="has a bot of its own"):
+        play(toy.project, 1)
 
 
 def test_with_no_screen_it_says_so_and_does_not_wait(copy, script, monkeypatch):

@@ -69,7 +69,11 @@ def compare(
     if recordings and (against or bot):
         raise InputError("Give either recordings or a second bot (--against, --bot), not both.")
     with isolating_game_code():
-        loaded = LoadedGame.require(project, "Comparing")
+        loaded = LoadedGame.require(
+            project,
+            "Comparing how players move",
+            "To compare how often people and the bot clear each level, run `calibrate audit`.",
+        )
         for option, name in (("--profile", profile), ("--against", against)):
             if name:
                 loaded.plan.check_profile(name, option)

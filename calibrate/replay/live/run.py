@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,9 +10,15 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from calibrate.errors import InputError
+from calibrate.games.interface import RULES
+from calibrate.games.launch import Launcher
+from calibrate.measure.supervisor import Supervisor
+from calibrate.plan import LevelPlan, ProjectPlan, resolve
 from calibrate.project.folder import Project
-from calibrate.replay.live.session import AttemptLog, PlayedAttempt, PlaySession
-from calibrate.replay.loaded_game import LoadedGame, isolating_game_code
+from calibrate.replay.live.log import AttemptLog, PlayedAttempt
+from calibrate.replay.live.session import PlaySession
+from calibrate.replay.live.terminal import TerminalSession
+from calibrate.replay.loaded_game import LoadedGame, isolating_game_code, needs_rules_or_kit
 from calibrate.replay.recording import Player
 
 
@@ -23,7 +30,7 @@ class Played(BaseModel):
 
 
 def play(project: Project, level: int, *, player: str = "player") -> Played:
-    """Open a window at `level`, and return when it is closed."""
+    """Play from `level` on: a game of rules in the terminal, and a kit game in a window."""
     # A name that starts with a sign would be a formula in a spreadsheet.
     if not re.fullmatch(r"\w[\w .'@-]{0,39}", player):
         raise InputError(
@@ -31,16 +38,33 @@ def play(project: Project, level: int, *, player: str = "player") -> Played:
         )
     log = AttemptLog(project.root)
     with isolating_game_code():
-        # The game comes first: nobody should install pygame only to hear that it is of no use.
-        loaded = LoadedGame.require(project, "Playing")
-        if not find_spec("pygame"):
-            raise InputError("Playing needs pygame to open a window. Run `pip install pygame-ce`.")
-        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
-        from calibrate.replay.live.window import GameWindow
-
-        first = loaded.plan.level(level)
-        deals = [one.deal for one in loaded.plan.levels if one.number >= level]
-        with closing(GameWindow(loaded.game.name, loaded.game.stage(first.deal).setup)) as window:
-            who = Player(kind="script" if window.is_headless else "person", name=player)
-            window.run(PlaySession(loaded.game, deals, who, log))
+        if loaded := LoadedGame.find(project):
+            _play_in_window(loaded, level, player, log)
+    if not loaded:
+        _play_in_terminal(project, level, player, log)
     return Played(attempts=log.attempts, telemetry=log.path if log.attempts else None)
+
+
+def _play_in_terminal(project: Project, level: int, player: str, log: AttemptLog) -> None:
+    with closing(Supervisor(Launcher.of(project))) as game:
+        plan = resolve(project, game.describe())
+        if RULES not in plan.game.capabilities:
+            raise needs_rules_or_kit(project, "Playing")
+        who = Player(kind="person" if sys.stdin.isatty() else "script", name=player)
+        TerminalSession(game, who, log).run(_levels_from(plan, level))
+
+
+def _play_in_window(loaded: LoadedGame, level: int, player: str, log: AttemptLog) -> None:
+    if not find_spec("pygame"):
+        raise InputError("Playing needs pygame to open a window. Run `pip install pygame-ce`.")
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    from calibrate.replay.live.window import GameWindow
+
+    deals = [one.deal for one in _levels_from(loaded.plan, level)]
+    with closing(GameWindow(loaded.game.name, loaded.game.stage(deals[0]).setup)) as window:
+        who = Player(kind="script" if window.is_headless else "person", name=player)
+        window.run(PlaySession(loaded.game, deals, who, log))
+
+
+def _levels_from(plan: ProjectPlan, first: int) -> list[LevelPlan]:
+    return [plan.level(first), *(level for level in plan.levels if level.number > first)]

@@ -1,97 +1,21 @@
-"""A play session: get ready, play, save the attempt, and go again. It knows no window."""
+"""A kit game's play session: get ready, play, save the attempt, go again. It knows no window."""
 
-import csv
 import inspect
-import io
-import secrets
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from enum import Enum, auto
-from pathlib import Path
-
-from pydantic import BaseModel
 
 from calibrate.games import Deal
-from calibrate.games.interface import Number
 from calibrate.games.kit import KitGame
 from calibrate.kit.realtime import Stepper
 from calibrate.kit.stage import Attempt
-from calibrate.project.files import write_atomically
 from calibrate.replay.drawing import Moment
 from calibrate.replay.live.controls import Controls
+from calibrate.replay.live.log import AttemptLog
 from calibrate.replay.playback import ending_so_far
-from calibrate.replay.recording import (
-    REPLAYS_FOLDER,
-    Checksums,
-    Ended,
-    Player,
-    Recording,
-    checksums,
-    write_recording,
-)
-from calibrate.telemetry.folder import TELEMETRY_FOLDER
+from calibrate.replay.recording import Checksums, Player, Recording, checksums
 
 # The taps that were meant for the run must not dismiss its ending.
 IGNORE_PRESS_SECONDS = 0.6
-
-
-class PlayedAttempt(BaseModel):
-    """One row. `dropped_seconds` is time for which the game fell behind, and so ran slow."""
-
-    time: datetime
-    player: str
-    level: int
-    verb: str
-    outcome: Ended
-    seconds: float
-    progress: float
-    cause: str | None
-    intensity: float
-    salt: int
-    width: Number
-    dropped_seconds: float
-    simulated: bool
-    recording: str
-
-
-class AttemptLog:
-    """Saves each attempt twice: as a row of telemetry for `audit`, and as a recording.
-
-    Each session has a file of its own, so two never collide, on one disk or in a merge.
-    """
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._name = f"{datetime.now().astimezone():%Y-%m-%d-%H%M}-{secrets.token_hex(2)}"
-        self.path = root / TELEMETRY_FOLDER / f"play-{self._name}.csv"
-        self.attempts: list[PlayedAttempt] = []
-
-    def add(self, recording: Recording, dropped_seconds: float) -> None:
-        ending, number = recording.ending, len(self.attempts) + 1
-        kept = f"{REPLAYS_FOLDER}/{self._name}/{number:03}-level-{recording.level}.json"
-        attempt = PlayedAttempt(
-            time=datetime.now(UTC),
-            player=recording.player.name,
-            level=recording.level,
-            verb=recording.verb,
-            outcome=ending.outcome,
-            seconds=round(ending.seconds or 0, 3),
-            progress=round(ending.progress or 0, 3),
-            cause=ending.cause,
-            intensity=recording.intensity,
-            salt=recording.salt,
-            width=recording.setup.width,
-            dropped_seconds=round(dropped_seconds, 3),
-            simulated=recording.player.kind != "person",
-            recording=kept,
-        )
-        self.attempts.append(attempt)
-        text = io.StringIO()
-        writer = csv.DictWriter(text, PlayedAttempt.model_fields, lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(one.model_dump(mode="json") for one in self.attempts)
-        write_atomically(self.path, text.getvalue())
-        write_recording(self._root / kept, recording)
 
 
 class Phase(Enum):
@@ -160,7 +84,14 @@ class PlaySession:
             recording = Recording.of(
                 self._game, deal, self.stage, self._player, inputs, self._frames, self._ending
             )
-            self._log.add(recording, self._stepper.dropped_seconds)
+            self._log.add(
+                deal,
+                recording.verb,
+                self._player,
+                self._ending,
+                recording=recording,
+                dropped_seconds=self._stepper.dropped_seconds,
+            )
 
     def view(self) -> tuple[Moment, str, list[str]]:
         """What to draw: the moment, its caption and a notice."""
