@@ -102,7 +102,7 @@ def _colours(style: Style) -> tuple[Colour, Colour | None]:
 def _glyph(character: str, span: int, ink: Colour, size: tuple[int, int]) -> Image.Image:
     glyph = Image.new("RGBA", (span * FULL_CELL[0], FULL_CELL[1]), (*ink, 0))
     name = unicodedata.name(character, "").split()
-    is_coloured_emoji = span == 2 and not NAMED_COLOURS.keys().isdisjoint(name)
+    is_coloured_emoji = cell_len(character) == 2 and not NAMED_COLOURS.keys().isdisjoint(name)
     if is_coloured_emoji or not (font := _font_with(character)):
         _draw_token(glyph, character, name)
     else:
