@@ -16,9 +16,9 @@ class Metric:
     def values(self, trials: Trials) -> list[float]:
         """Empty if the game does not report this metric."""
         cleared = [outcome == "cleared" for outcome in trials.outcomes]
-        columns = trials.columns() | {"cleared": cleared}
+        columns: dict[str, list[float]] = trials.columns() | {"cleared": [*cleared]}
         built_in = self.name in ("cleared", "seconds", "progress")
-        values: list[float] = columns.get(self.name if built_in else f"metrics.{self.name}", [])
+        values = columns.get(self.name if built_in else f"metrics.{self.name}", [])
         if self.of == "all":
             return values
         wanted = self.of == "clears"

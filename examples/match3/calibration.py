@@ -3,12 +3,16 @@
 from dataclasses import replace
 from random import Random
 
-from board import CELLS, SIDE, Board, Swap, quota_of
+from board import CELLS, SIDE, SWAPS, Board, quota_of
 
 from calibrate.games import Deal, Description, Level, Lever
 
 LEVELS = 30
-GEMS = "@abcd"
+GEMS = "@+ox#"
+COLUMNS = "abcdef"
+# Moves may be any values. These, such as "b3-c3", are easy to type in `calibrate play`.
+NAMES = {swap: "-".join(f"{COLUMNS[c % SIDE]}{c // SIDE + 1}" for c in swap) for swap in SWAPS}
+SWAP_NAMED = {name: swap for swap, name in NAMES.items()}
 
 
 def move_limit(level: int) -> Lever:
@@ -23,16 +27,16 @@ class Match3:
     def start(self, deal: Deal, dice: Random) -> Board:
         return Board.opening(deal.level, deal.salt)
 
-    def moves(self, board: Board) -> list[Swap]:
-        return board.swaps()
+    def moves(self, board: Board) -> list[str]:
+        return [NAMES[swap] for swap in board.swaps()]
 
     def copy(self, board: Board) -> Board:
         """With this, `step` is handed a copy, which it may change."""
         return replace(board, gems=board.gems[:])
 
-    def step(self, board: Board, swap: Swap, dice: Random) -> Board:
+    def step(self, board: Board, move: str, dice: Random) -> Board:
         """New gems fall from `dice`, so no player can know them in advance."""
-        board.swap(swap, dice)
+        board.swap(SWAP_NAMED[move], dice)
         return board
 
     def outcome(self, board: Board) -> str | None:
@@ -50,5 +54,6 @@ class Match3:
 
     def show(self, board: Board) -> str:
         rows = (board.gems[first : first + SIDE] for first in CELLS[::SIDE])
-        picture = "\n".join(" ".join(GEMS[gem] for gem in row) for row in rows)
-        return f"{picture}\n{board.collected} of {board.quota} {GEMS[0]}"
+        lines = (f"{n} {' '.join(GEMS[gem] for gem in row)}" for n, row in enumerate(rows, 1))
+        score = f"{board.collected} of {board.quota} {GEMS[0]}"
+        return "\n".join((f"  {' '.join(COLUMNS)}", *lines, score))
