@@ -3,7 +3,9 @@
 import json
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
@@ -70,11 +72,14 @@ class StarRule(_TablePart):
     par: float
     round_to: float | None = None
 
+    def share_meeting(self, threshold: float, results: Sequence[float]) -> float:
+        return fmean(x <= threshold if self.better == "less" else x >= threshold for x in results)
+
 
 class StarsFor(StarRule):
     """What a row's stars were set for: the rule, and checksums of the setting and of the game.
 
-    `clears` counts the runs that they come from. `reason` says why there are none, or equal ones.
+    `clears` counts the runs that they come from. `reason` says why there are none, or poor ones.
     """
 
     seal: str | None = None

@@ -21,10 +21,11 @@ FEWEST_CLEARS = 30
 MOST_TRIALS = 1500
 # A level is given up only after this many, if at its rate it would never have the fewest clears.
 FAIR_CHANCE = 400
+FAR_FROM_ASKED = 0.15
 
 
 class StarChanges(BaseModel):
-    """Levels by what became of their stars. `pending` are left out of date, for a later tune."""
+    """Levels by what became of their stars. `pending` are tuned, and wait for new stars."""
 
     changed: list[int] = []
     removed: list[int] = []
@@ -70,8 +71,9 @@ def set_stars(
     changes = StarChanges()
     for level in levels:
         old, new = level.row, starred[level.number]
-        if needs_stars(level.with_row(new)):
-            changes.pending.append(level.number)
+        if needs_stars(shipped := level.with_row(new)):
+            if old.stars_for or _is_settled(shipped):
+                changes.pending.append(level.number)
         elif (old.stars, old.par) != (new.stars, new.par):
             (changes.changed if new.stars else changes.removed).append(level.number)
     return starred, changes
@@ -102,9 +104,7 @@ def _with_new_stars(level: LevelPlan, sampler: Sampler) -> Row:
         reason = f"The bot cleared {len(results)} of {trials:,} trials, too few to set stars by."
     else:
         stars, (par,) = (_met_by(shares, results, rule) for shares in (rule.shares, [rule.par]))
-        if len(set(stars)) < len(stars):
-            advice = " Try a smaller `round_to`." if rule.round_to else ""
-            reason = f"Its clears are too alike to give each star its own threshold.{advice}"
+        reason = _shortcoming(stars, results, rule)
     imported = (row.stars_for and row.stars_for.imported and stars_hold(level)) or None
     if imported:
         stars, par = row.stars or stars, par if row.par is None else row.par
@@ -112,6 +112,18 @@ def _with_new_stars(level: LevelPlan, sampler: Sampler) -> Row:
     found = {"clears": len(results), "imported": imported, "reason": reason}
     record = stars_for(row, rule).model_copy(update=found)
     return row.model_copy(update={"stars": stars, "par": par, "stars_for": record})
+
+
+def _shortcoming(stars: Sequence[float], results: Sequence[float], rule: StarRule) -> str | None:
+    reached = (rule.share_meeting(threshold, results) for threshold in stars)
+    if len(set(stars)) < len(stars):
+        aim = "give each star its own threshold"
+    elif any(abs(a - b) > FAR_FROM_ASKED for a, b in zip(reached, rule.shares, strict=True)):
+        aim = "come near the `shares` under [stars]"
+    else:
+        return None
+    advice = "a smaller `round_to`" if rule.round_to else "a metric that varies more"
+    return f"Clears are too alike in `{rule.metric}` to {aim}. Try {advice}."
 
 
 def _met_by(shares: Sequence[float], results: Sequence[float], rule: StarRule) -> tuple[float, ...]:

@@ -139,18 +139,14 @@ def _stars_earned(level: LevelPlan, trials: Trials) -> StarsEarned | None:
     row, rule = level.row, level.row.stars_for
     if not (row.stars and rule and (results := Metric(rule.metric, "clears").values(trials))):
         return None
-
-    def share(mark: float) -> float:
-        return statistics.fmean(x <= mark if rule.better == "less" else x >= mark for x in results)
-
     return StarsEarned(
         metric=rule.metric,
         better=rule.better,
         thresholds=row.stars,
-        shares=tuple(map(share, row.stars)),
+        shares=tuple(rule.share_meeting(mark, results) for mark in row.stars),
         wanted=(level.star_rule or rule).shares,
         par=row.par,
-        par_share=None if row.par is None else share(row.par),
+        par_share=None if row.par is None else rule.share_meeting(row.par, results),
         clears=len(results),
     )
 

@@ -134,9 +134,11 @@ def test_levels_with_few_clears_or_equal_ones_say_so(racing):
     assert racing.column("stars") == [(3, 3), None, (3, 3)]
     assert "too few" in racing.column("stars_for")[1].reason
     text = summarise(result, markdown=False)
-    assert "levels 1,3: Its clears are too alike" in text
+    assert "levels 1,3: Clears are too alike in `lives`" in text
     assert "level 2: The bot clears too seldom" in text
     assert racing.stale() == {}
+    coarse = racing.tune(f"{SCORE}round_to = 500", levels="1").levels[0].row
+    assert (coarse.stars, "come near the `shares`" in coarse.stars_for.reason) == ((0, 500), True)
 
 
 def test_levels_and_budgets_leave_the_rest_for_later(racing):
