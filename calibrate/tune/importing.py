@@ -69,6 +69,18 @@ def import_levels(
             "The file's stars and par were left out. To keep them, name their `metric` under "
             "[stars] in calibrate.toml, and import again."
         )
+    if uneven := [
+        one.number
+        for one in levels
+        if one.star_rule
+        and (stars := listed[one.number].stars)
+        and len(stars) != len(one.star_rule.shares)
+    ]:
+        warnings.append(
+            f"The file has more or fewer star thresholds for {name_levels(uneven)} than [stars] "
+            "has `shares`, and they ship as they are. If a cell is blank by mistake, fill it in "
+            "and import again."
+        )
     if barred := [
         one.number for one in levels if not (one.locked or one.spec.fixed or is_allowed(one))
     ]:

@@ -162,7 +162,8 @@ def test_new_stars_follow_a_new_setting_or_game_unless_the_level_is_locked(racin
 
 
 def test_imported_stars_stay_until_their_setting_moves(racing):
-    racing.adopt("level,intensity,salt,Star 2,Star 3\n1,1,0,10,20\n3,1.6,0,30,40\n")
+    live = racing.adopt("level,intensity,salt,Star 2,Star 3\n1,1,0,10,20\n3,1.6,0,30,\n")
+    assert "fewer star thresholds for level 3" in live.warnings[0]
     racing.tune()
     racing.build(version="2")
     racing.tune(SCORE)
