@@ -9,7 +9,6 @@ from calibrate.report import theme
 from calibrate.report.levels import STATUS_LABELS, LevelView
 from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, SKY, label, rate_axes
 from calibrate.stats.estimator import interval
-from calibrate.tune.sweep import Sweep
 from calibrate.verify.endings import BINS, Endings
 
 
@@ -70,25 +69,3 @@ def _draw_endings(rows: list[Axes], endings: Endings) -> None:
             axes.barh(0, cause.losses, color=PURPLE)
             axes.set_yticks([])
     rows[-1].set(xlabel=endings.clock or "runs")
-
-
-def plot_sweep(sweep: Sweep) -> Figure:
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    axes = rate_axes(figure.add_subplot(ylabel="clear rate"))
-    values = [point.value for point in sweep.points]
-    lows, highs = zip(*(point.interval for point in sweep.points), strict=True)
-    axes.axhspan(*sweep.band, color=SKY, alpha=0.2, linewidth=0, label=f"band, {sweep.band}")
-    axes.vlines(values, lows, highs, color=BLUE, alpha=0.5, label="95% interval")
-    axes.plot(values, [point.rate for point in sweep.points], ".-", color=BLUE)
-    stable = [(point.value, point.rate) for point in sweep.points if point.on_plateau]
-    theme.scatter(axes, stable, "D", color=ORANGE, label="stays in band if moved by 2%")
-    if sweep.shipped is not None:
-        label = f"shipped, {sweep.shipped:.12g}"
-        axes.axvline(sweep.shipped, color=GREY, linestyle="--", label=label)
-    title = (
-        f"Level {sweep.level} ({sweep.verb}), layout seed {sweep.salt}: "
-        f"{sweep.profile} bot, {sweep.points[0].trials} trials per point"
-    )
-    axes.set(title=theme.escaped(title), xlabel=theme.escaped(sweep.knob))
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
-    return figure

@@ -18,6 +18,7 @@ BLUE = "#0072b2"
 SKY = "#56b4e9"
 ORANGE = "#d98200"
 PURPLE = "#8e3b8e"
+RED = "#c8323c"
 GREY = "#777777"
 INK = "#1f2933"
 PAPER = "#ffffff"
@@ -27,6 +28,7 @@ PALETTE = {
     "sky": SKY,
     "orange": ORANGE,
     "purple": PURPLE,
+    "red": RED,
     "grey": GREY,
     "ink": INK,
     "paper": PAPER,
@@ -73,6 +75,16 @@ def rate_axes(axes: Axes) -> Axes:
     """Make the vertical axis a clear rate."""
     axes.set(ylim=(-0.03, 1.03))
     axes.yaxis.set_major_formatter(PercentFormatter(xmax=1))
+    return _plain(axes)
+
+
+def value_axes(axes: Axes) -> Axes:
+    """Make the vertical axis a metric or a setting, written out in full whatever its scale."""
+    axes.yaxis.set_major_formatter("{x:,.10g}")
+    return _plain(axes)
+
+
+def _plain(axes: Axes) -> Axes:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", alpha=0.2)
     axes.set_axisbelow(True)
@@ -83,6 +95,14 @@ def scatter(axes: Axes, points: Sequence[tuple[Any, Any]], marker: str, **option
     """With no points, there is no entry in the legend either."""
     if points:
         axes.plot(*zip(*points, strict=True), marker, **options)
+
+
+def shared_legend(figure: Figure, place: Any = "outside upper left") -> None:
+    """One row, in which a mark that several panels use is named once."""
+    entries = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in figure.axes)
+    marks = {name: mark for entry in entries for mark, name in entry}
+    if marks:
+        figure.legend(marks.values(), marks.keys(), loc=place, ncols=len(marks), frameon=False)
 
 
 def save_figure(figure: Figure, path: Path) -> None:

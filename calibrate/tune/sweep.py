@@ -1,6 +1,6 @@
-"""`sweep`: one level's clear rate across one knob."""
+"""`sweep`: one level's clear rate and medians, across one setting or a map of two."""
 
-from functools import partial
+import math
 from itertools import groupby
 
 import numpy as np
@@ -9,34 +9,32 @@ from pydantic import BaseModel
 from calibrate.errors import InputError
 from calibrate.games import Deal, Description
 from calibrate.measure.cache_validation import validate_cache
-from calibrate.measure.runner import Failure, Job, Runner, Workers
-from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import Purpose, Series, check_trials
+from calibrate.measure.runner import Failure, Runner, Workers
+from calibrate.measure.series import Purpose, check_trials
 from calibrate.plan import LevelPlan, LeverPlan, resolve
+from calibrate.project.bands import Runs
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_SALT
+from calibrate.project.table import LARGEST_SALT
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import interval
-from calibrate.tune.level import grid_of
-from calibrate.tune.search import NUDGES
+from calibrate.tune.sweep_points import SweepAxis, SweepGrid, SweepPoint, measure, snapped
 
 MOST_POINTS = 1000
+MOST_MAP_POINTS = 2500
 
 
-class SweepPoint(BaseModel):
-    """On a plateau, the rate reads in band here and 2% to either side."""
-
-    value: int | float
-    rate: float
-    interval: tuple[float, float]
-    trials: int
-    in_band: bool
-    on_plateau: bool
+class SweepTarget(BaseModel):
+    metric: str
+    of: Runs
+    range: tuple[float, float]
 
 
 class Sweep(BaseModel):
-    """`shipped` is the knob's value in the level as it ships, where the game says."""
+    """`shipped` is the knob's value in the level as it ships, where the game says.
+
+    `by` is the second setting of a map, and `held` has the levers that were not swept.
+    `read_from_one_batch` names a limit whose values were not played one by one.
+    """
 
     level: int
     verb: str
@@ -48,6 +46,15 @@ class Sweep(BaseModel):
     points: list[SweepPoint]
     plateaus: list[tuple[int | float, int | float]]
     failures: list[Failure]
+    by: str | None = None
+    by_shipped: int | float | None = None
+    held: dict[str, int | float] = {}
+    targets: list[SweepTarget] = []
+    read_from_one_batch: str | None = None
+    seconds_are_estimates: bool = False
+
+    def ships_at(self, point: SweepPoint) -> bool:
+        return (point.value, point.by_value) == (self.shipped, self.by_shipped)
 
 
 def sweep(
@@ -58,105 +65,113 @@ def sweep(
     low: float | None = None,
     high: float | None = None,
     points: int = 23,
+    by: str | None = None,
+    by_low: float | None = None,
+    by_high: float | None = None,
+    by_points: int = 10,
     trials: int = 200,
     salt: int | None = None,
     profile: str | None = None,
     workers: Workers | None = None,
 ) -> Sweep:
-    """Vary one knob of the shipped deal: by default, the one that the tuner moves."""
+    """Vary one knob of the shipped deal, by default its first lever. `by` varies a second too."""
     check_trials(trials)
-    if not 2 <= points <= MOST_POINTS:
-        raise InputError(f"--points: should be from 2 to {MOST_POINTS}, not {points}.")
+    for count in (points, by_points):
+        if not 2 <= count <= MOST_POINTS:
+            raise InputError(f"--points: should be from 2 to {MOST_POINTS}, not {count}.")
     if salt is not None and not 0 <= salt <= LARGEST_SALT:
         raise InputError(f"--salt: should be from 0 to {LARGEST_SALT}, not {salt}.")
+    if by is None and (by_low, by_high) != (None, None):
+        raise InputError(
+            "`by_low` and `by_high` need a second setting. Name it in `by`."
+        )
     with Runner(project, workers) as runner:
         plan = resolve(project, runner.description)
         planned = plan.level(level)
         profile = profile or planned.profile
         plan.check_profile(profile, "--profile")
-        lever = _lever(plan.game, planned, knob)
-        values = _values(lever, low, high, points)
         deal = planned.deal if salt is None else planned.deal.model_copy(update={"salt": salt})
+        axes = [_axis(runner, planned, deal, knob, (low, high), points)]
+        if by is not None:
+            axes.append(_axis(runner, planned, deal, by, (by_low, by_high), by_points))
+            _check_map(*axes)
         validate_cache(runner, [planned.spec], Purpose.SWEEP)
-        measure = partial(_point, deal, profile, lever, planned.band, trials)
-        jobs = {value: Job(planned.spec, partial(measure, value)) for value in values}
-        measured = list(runner.run(f"Sweeping {lever.name}", jobs).values())
-        shipped: float | None = planned.value
-        if lever != planned.lever:
-            can_inspect = "inspect" in plan.game.capabilities
-            shipped = runner.game.inspect(deal).knobs.get(lever.name) if can_inspect else None
+        measured, limit = measure(runner, SweepGrid(planned, deal, profile, trials, axes))
+    swept = [axis.lever.name for axis in axes]
     return Sweep(
         level=level,
         verb=planned.verb,
-        knob=lever.name,
+        knob=swept[0],
         salt=deal.salt,
         profile=profile,
         band=planned.band,
-        shipped=shipped,
+        shipped=axes[0].shipped,
         points=measured,
-        plateaus=_plateaus(measured),
+        plateaus=_plateaus(measured) if by is None else [],
         failures=runner.failures,
+        by=by,
+        by_shipped=None if by is None else axes[1].shipped,
+        held={name: value for name, value in deal.knobs.items() if name not in swept},
+        targets=[
+            SweepTarget(metric=one.metric.name, of=one.metric.of, range=one.range)
+            for one in planned.targets
+        ],
+        read_from_one_batch=limit,
+        seconds_are_estimates=plan.game.seconds_are_estimates,
     )
 
 
+def _axis(
+    runner: Runner,
+    level: LevelPlan,
+    deal: Deal,
+    name: str | None,
+    ends: tuple[float | None, float | None],
+    points: int,
+) -> SweepAxis:
+    lever = _lever(runner.description, level, name)
+    least, most = lever.limits
+    low, high = (own if end is None else end for end, own in zip(ends, lever.span, strict=True))
+    if not least <= low <= high <= most:
+        raise InputError(
+            f"--from {low:g} --to {high:g}: should rise, and stay within {least:g} to {most:g}, "
+            f"the range of `{lever.name}`."
+        )
+    values = {snapped(lever, float(value)) for value in np.linspace(low, high, points)}
+    shipped = None
+    if lever in level.levers:
+        shipped = lever.value_in(deal)
+    elif "inspect" in runner.description.capabilities:
+        shipped = runner.game.inspect(deal).knobs.get(lever.name)
+    return SweepAxis(lever, sorted(values if shipped is None else values | {shipped}), shipped)
+
+
 def _lever(game: Description, level: LevelPlan, name: str | None) -> LeverPlan:
-    tuned = level.lever
-    if name in (None, tuned.name):
-        return tuned
+    tuned = {lever.name: lever for lever in level.levers}
+    if name is None or name in tuned:
+        return level.levers[0] if name is None else tuned[name]
     if "knobs" not in game.capabilities:
         raise InputError(
-            f"--knob {name}: the game does not list `knobs` among its `capabilities`, so it might "
-            f"ignore that setting and give a flat sweep. Only `{tuned.name}` can be swept."
+            f"--knob {name}: only {', '.join(f'`{one}`' for one in tuned)} can be swept. The game "
+            "does not list `knobs` among its `capabilities`, so it might ignore any other setting "
+            "and give a flat sweep."
         )
     knobs = {knob.name: knob for knob in game.knobs.get(level.verb, ())}
     if name not in knobs:
         raise InputError(
             f"--knob {name}: level {level.number} ({level.verb}) has no such setting. "
-            + suggest(str(name), [tuned.name, *knobs])
+            + suggest(name, [*tuned, *knobs])
         )
     return LeverPlan.of_knob(knobs[name])
 
 
-def _values(lever: LeverPlan, low: float | None, high: float | None, points: int) -> list[float]:
-    least, most = lever.limits
-    low, high = lever.span[0] if low is None else low, lever.span[1] if high is None else high
-    if not least <= low <= high <= most:
+def _check_map(first: SweepAxis, second: SweepAxis) -> None:
+    if first.lever.name == second.lever.name:
+        raise InputError(f"--knob: a map needs two settings, not `{first.lever.name}` twice.")
+    if (size := math.prod(len(axis.values) for axis in (first, second))) > MOST_MAP_POINTS:
         raise InputError(
-            f"--from {low:g} --to {high:g}: should rise, and stay within {least:g} to {most:g}."
+            f"--points: that makes a map of {size:,} points, and the limit is {MOST_MAP_POINTS:,}."
         )
-    return sorted({_snapped(lever, float(value)) for value in np.linspace(low, high, points)})
-
-
-def _snapped(lever: LeverPlan, value: float) -> float:
-    if lever.step:
-        return grid_of(lever).nearest(value)
-    return float(f"{value:.5g}") if lever.in_knobs else round(value, INTENSITY_DECIMALS)
-
-
-def _point(
-    deal: Deal,
-    profile: str,
-    lever: LeverPlan,
-    band: Band,
-    trials: int,
-    value: float,
-    sampler: Sampler,
-) -> SweepPoint:
-    def clears_at(value: float) -> int:
-        moved = lever.set_in(deal, min(max(value, lever.limits[0]), lever.limits[1]))
-        return sampler.hits(Series.of(moved, Purpose.SWEEP, profile), trials)
-
-    clears = clears_at(value)
-    in_band = not band.miss(clears / trials)
-    nudged = () if lever.step else (_snapped(lever, value * nudge) for nudge in NUDGES)
-    return SweepPoint(
-        value=value,
-        rate=clears / trials,
-        interval=interval(clears, trials),
-        trials=trials,
-        in_band=in_band,
-        on_plateau=in_band and not any(band.miss(clears_at(near) / trials) for near in nudged),
-    )
 
 
 def _plateaus(points: list[SweepPoint]) -> list[tuple[float, float]]:
