@@ -117,12 +117,10 @@ def _medians(point: SweepPoint) -> list[str]:
 
 
 def _note(result: Sweep, point: SweepPoint) -> str:
-    has_targets = bool(result.targets)
+    on_target = bool(result.targets) and point.on_target
     notes = {
-        "in band": point.in_band
-        and result.band != ANY_RATE
-        and not (has_targets and point.on_target),
-        "on target": has_targets and point.on_target,
+        "in band": point.in_band and result.band != ANY_RATE and not on_target,
+        "on target": on_target,
         "stable": point.on_plateau,
         "ships": result.ships_at(point),
     }

@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from itertools import product
 
-from calibrate.phrases import count, why_out_of_date
+from calibrate.phrases import count, figure, why_out_of_date
+from calibrate.plan.stars import stale_stars
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.data import ReportData
 from calibrate.report.levels import STATUS_LABELS, LevelView
+from calibrate.report.words import figures, seconds_note, target_name
 from calibrate.telemetry import LevelName
 
 
@@ -98,6 +101,9 @@ def _table(data: ReportData) -> Iterator[Alert]:
             levels,
             "calibrate tune",
         )
+    for levels in stale_stars(data.plan.levels).values():
+        title = f"{count(len(levels), 'level')} whose stars are out of date"
+        yield Alert(title, "They do not match the level, or [stars].", levels, "calibrate tune")
     if gone := sorted(data.plan.orphan_rows):
         title = f"{count(len(gone), 'tuned level')} no longer in the game"
         yield Alert(title, "Tuning removes them from levels.json.", gone, "calibrate tune")
@@ -115,18 +121,36 @@ def _bands(data: ReportData) -> Iterator[Alert]:
                 f"{worst.rate:.0%} of the time against a target of {worst.band}.",
                 [level.number for level in levels],
             )
+    yield from _targets(data, [level for level in out if level.status == "off_target"])
+    in_band = data.status_labels["in_band"]
     if data.plan.table and (unproven := [one.number for one in data.levels if _is_unproven(one)]):
-        title = f"{count(len(unproven), 'level')} not shown to be in band"
+        title = f"{count(len(unproven), 'level')} not shown to be {in_band}"
         detail = "Tuning has not confirmed these, and they have not been measured since."
         yield Alert(title, detail, unproven, "calibrate verify")
     allowed = (one for one in data.levels if one.plan.reason_to_miss)
     if needless := [one.number for one in allowed if one.status == "in_band"]:
-        title = f"{count(len(needless), 'level')} allowed to miss the band, yet in band"
+        title = f"{count(len(needless), 'level')} allowed to miss the band, yet {in_band}"
         detail = "Remove each from `may_miss_band` under [ledger] in calibrate.toml."
         yield Alert(title, detail, needless)
     if mistimed := [one.number for one in data.levels if one.verdict and one.verdict.duration]:
         title = f"{count(len(mistimed), 'level')} too long or too short"
-        yield Alert(title, "The time to clear is outside `seconds` in curves/bands.toml.", mistimed)
+        time = f"The time to clear{seconds_note(data.estimated)}"
+        yield Alert(title, f"{time} is outside `seconds` in curves/bands.toml.", mistimed)
+
+
+def _targets(data: ReportData, off_target: list[LevelView]) -> Iterator[Alert]:
+    for metric, side in product(data.target_metrics, ("too_low", "too_high")):
+        found = ((one.number, one.medians[metric]) for one in off_target if metric in one.medians)
+        missed = {number: median for number, median in found if median.verdict == side}
+        if levels := sorted(missed, key=lambda number: -abs(missed[number].miss)):
+            worst, name = missed[levels[0]], target_name(metric.name, metric.of, data.estimated)
+            yield Alert(
+                f"{count(len(levels), 'level')} off target: {name} {side.replace('_', ' ')}",
+                f"Furthest off is level {levels[0]}, with a median of {figure(worst.median or 0)} "
+                f"against a target of {figures(worst.range)}.",
+                levels,
+                section="targets",
+            )
 
 
 def _is_unproven(level: LevelView) -> bool:

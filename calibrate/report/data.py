@@ -8,14 +8,25 @@ from statistics import fmean
 
 from calibrate.audit.result import Audit, LevelAudit, PlayedDeal
 from calibrate.check.result import Conformance
+from calibrate.games.metrics import Metric
 from calibrate.plan import ProjectPlan, resolve, resolve_without_game
 from calibrate.project.folder import Project
-from calibrate.report.levels import STATUS_LABELS, LevelStatus, LevelView, as_last_seen, level_views
+from calibrate.report.levels import (
+    STATUS_LABELS,
+    TARGET_LABELS,
+    LevelStatus,
+    LevelView,
+    as_last_seen,
+    level_views,
+)
 from calibrate.tune.result import SavedSearches, Tuning
-from calibrate.verify.result import Verification
+from calibrate.verify.endings import PROGRESS_BINS
+from calibrate.verify.result import ExtraAllowance, Verification
 from calibrate.verify.survey import SKILLS, Survey
 
 RESULTS = ("tune", "audit", "check", "survey", "verify")
+# A loss with this much progress is counted as a near one.
+NEAR = 0.8
 
 
 @dataclass(frozen=True)
@@ -34,7 +45,8 @@ class LevelGroup:
 
     @property
     def target(self) -> float | None:
-        return _mean([level.band.middle for level in self.levels if level.rate is not None])
+        banded = (level for level in self.levels if level.has_band)
+        return _mean([level.band.middle for level in banded if level.rate is not None])
 
     @property
     def seconds(self) -> float | None:
@@ -50,8 +62,29 @@ class LevelGroup:
 
 
 @dataclass(frozen=True)
+class RaisedLimit:
+    """What more of one limit would do. `rates` has each level, with its rate before and after."""
+
+    lever: str
+    extra: float
+    rates: list[tuple[int, float, float]]
+    rescued: float | None
+
+    @property
+    def before(self) -> float:
+        return fmean(before for _, before, _ in self.rates)
+
+    @property
+    def after(self) -> float:
+        return fmean(after for *_, after in self.rates)
+
+
+@dataclass(frozen=True)
 class ReportData:
-    """`tuning` is the tune that wrote today's table. The last two fields are of saved results."""
+    """`tuning` is the tune that wrote today's table. The last two fields are of saved results.
+
+    `estimated` says whether the game's seconds are estimates, if that is known.
+    """
 
     name: str
     plan: ProjectPlan
@@ -60,6 +93,7 @@ class ReportData:
     tuning: Tuning | None
     audit: Audit | None
     check: Conformance | None
+    estimated: bool | None
     saved_on: dict[str, datetime]
     older_than_table: set[str]
 
@@ -77,6 +111,76 @@ class ReportData:
     @cached_property
     def by_level(self) -> dict[int, LevelView]:
         return {level.number: level for level in self.levels}
+
+    @cached_property
+    def has_band(self) -> bool:
+        return any(level.has_band for level in self.levels)
+
+    @cached_property
+    def status_labels(self) -> dict[LevelStatus, str]:
+        """Those that this project's levels can have."""
+        if not self.target_metrics:
+            return {name: words for name, words in STATUS_LABELS.items() if name != "off_target"}
+        if self.has_band:
+            return STATUS_LABELS
+        labels = (STATUS_LABELS | TARGET_LABELS).items()
+        return {name: words for name, words in labels if name not in ("too_easy", "too_hard")}
+
+    @cached_property
+    def target_metrics(self) -> list[Metric]:
+        return list(dict.fromkeys(metric for level in self.levels for metric in level.medians))
+
+    @cached_property
+    def levers(self) -> list[str]:
+        return list(dict.fromkeys(name for level in self.levels for name in level.settings))
+
+    @cached_property
+    def has_levers_or_targets(self) -> bool:
+        """Whether there is more to a level than one setting and its clear rate."""
+        return any(len(level.settings) > 1 or level.medians for level in self.levels)
+
+    @cached_property
+    def extras(self) -> list[RaisedLimit]:
+        """A level whose limit has too little room to rise as far as the others' is left out."""
+        by_lever: dict[str, list[tuple[int, float, ExtraAllowance]]] = {}
+        for verdict in (level.verdict for level in self.levels if level.verdict):
+            for extra in verdict.extra:
+                by_lever.setdefault(extra.lever, []).append((verdict.level, verdict.rate, extra))
+
+        def summed_up(lever: str) -> RaisedLimit:
+            most = max(one.extra for *_, one in by_lever[lever])
+            own = [(level, rate, one) for level, rate, one in by_lever[lever] if one.extra == most]
+            rates = [(level, rate, one.rate) for level, rate, one in own]
+            return RaisedLimit(lever, most, rates, _mean([one.rescued for *_, one in own]))
+
+        return list(map(summed_up, by_lever))
+
+    @cached_property
+    def loss_progress(self) -> list[float]:
+        """The share of losses in each slice of progress, in a project that shapes its losses.
+
+        Levels count equally, since the number of trials that each needed says nothing of players.
+        """
+        if not (self.has_levers_or_targets or self.extras):
+            return []
+        counts = [level.loss_progress for level in self.levels if level.loss_progress]
+        shares = ([count / sum(own) for count in own] for own in counts)
+        return [fmean(column) for column in zip(*shares, strict=True)]
+
+    @property
+    def near_losses(self) -> float:
+        return sum(self.loss_progress[round(NEAR * PROGRESS_BINS) :])
+
+    @cached_property
+    def starred(self) -> list[LevelView]:
+        return [level for level in self.levels if level.stars]
+
+    @cached_property
+    def star_shares(self) -> list[float]:
+        """For each star after the first, the mean share of clears that earn it."""
+        shares = [one.stars_earned.shares for one in self.starred if one.stars_earned]
+        most = max(map(len, shares), default=0)
+        return [fmean(own[index] for own in shares if own[index:]) for index in range(most)]
 
     @cached_property
     def skills(self) -> list[str]:
@@ -133,9 +237,18 @@ def gather(project: Project, survey: Survey) -> ReportData:
         tuning=tuning,
         audit=project.saved_result("audit", Audit),
         check=project.saved_result("check", Conformance),
+        estimated=_seconds_are_estimates(survey, verification),
         saved_on=saved_on,
         older_than_table=older,
     )
+
+
+def _seconds_are_estimates(survey: Survey, verification: Verification | None) -> bool | None:
+    if survey.game:
+        return survey.game.seconds_are_estimates
+    said = [survey.seconds_are_estimates] if survey.fingerprints else []
+    said += [verification.seconds_are_estimates] if verification else []
+    return any(said) if said else None
 
 
 def _written_on(path: Path) -> datetime:

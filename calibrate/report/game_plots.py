@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from calibrate.audit.result import Audit, VerbAudit
-from calibrate.report import theme
+from calibrate.report import target_plots, theme
 from calibrate.report.data import ReportData
-from calibrate.report.levels import STATUS_LABELS, LevelStatus, LevelView
-from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, SKY, label, rate_axes
+from calibrate.report.levels import LevelStatus, LevelView
+from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, RED, label, rate_axes
 
 # Shape says all that colour does.
 STATUS_MARKERS: dict[LevelStatus, tuple[str, str]] = {
@@ -20,6 +20,7 @@ STATUS_MARKERS: dict[LevelStatus, tuple[str, str]] = {
     "undecided": ("D", GREY),
     "too_easy": ("^", ORANGE),
     "too_hard": ("v", PURPLE),
+    "off_target": ("s", RED),
 }
 SKILL_MARKERS = {"expert": ("s", ORANGE), "median": ("o", BLUE), "novice": ("X", PURPLE)}
 PANELS_ACROSS = 4
@@ -30,6 +31,13 @@ MOST_SKILL_POINTS = 40
 def draw_figures(data: ReportData) -> dict[str, Figure]:
     """By name, those for which there is something to draw."""
     plots = {"curve": plot_curve, "verbs": plot_verbs, "skills": plot_skills}
+    plots |= {
+        "targets": target_plots.plot_targets,
+        "settings": target_plots.plot_levers,
+        "losses": target_plots.plot_losses,
+        "extra": target_plots.plot_extra,
+        "stars": target_plots.plot_stars,
+    }
     plots |= {"retune": plot_retune, "audit": plot_audit}
     return {name: figure for name, plot in plots.items() if (figure := plot(data))}
 
@@ -42,12 +50,13 @@ def plot_curve(data: ReportData) -> Figure | None:
     axes.patch.set_gid("curve-area")
     numbers = [level.number for level in levels]
     theme.level_axis(axes, numbers)
-    _draw_levels(axes, levels, theme.dot_size(len(levels)))
+    _draw_levels(axes, data, levels, theme.dot_size(len(levels)))
     authored = [level.plan.tuned_for.authored or level.band for level in levels]
     if authored != [level.band for level in levels]:
         lines = axes.plot(numbers, authored, color=GREY, linestyle="--", linewidth=0.9)
         lines[0].set_label("band for players")
-    figure.legend(loc="outside upper left", ncols=8, columnspacing=1.4, handletextpad=0.4)
+    if axes.get_legend_handles_labels()[0]:
+        figure.legend(loc="outside upper left", ncols=8, columnspacing=1.4, handletextpad=0.4)
     return figure
 
 
@@ -59,13 +68,14 @@ def plot_verbs(data: ReportData) -> Figure | None:
     across = math.ceil(len(verbs) / rows)
     figure = theme.page_figure(0.4 + 1.9 * rows)
     numbers = [level.number for level in data.levels]
+    size = theme.dot_size(len(numbers) * 3 // 2)
     for index, (verb, group) in enumerate(verbs):
         axes = rate_axes(figure.add_subplot(rows, across, index + 1))
         axes.set_title(label(verb), loc="left", fontweight="bold")
         axes.set_yticks([0, 0.5, 1])
         axes.tick_params(labelleft=index % across == 0)
         theme.level_axis(axes, numbers, ticks=4)
-        _draw_levels(axes, group.levels, theme.dot_size(len(numbers) * 3 // 2), intervals=False)
+        _draw_levels(axes, data, group.levels, size, intervals=False)
     note = theme.omitted_verbs_note(len(verbs), len(data.verbs))
     figure.supxlabel(f"level{note}", fontsize="medium")
     return figure
@@ -94,21 +104,22 @@ def plot_skills(data: ReportData) -> Figure | None:
 
 
 def _draw_levels(
-    axes: Axes, levels: Sequence[LevelView], size: float, *, intervals: bool = True
+    axes: Axes,
+    data: ReportData,
+    levels: Sequence[LevelView],
+    size: float,
+    *,
+    intervals: bool = True,
 ) -> None:
-    # Half a level more at each end, so that a lone level has a band too.
-    numbers = [levels[0].number - 0.5, *(one.number for one in levels), levels[-1].number + 0.5]
-    lows, highs = zip(*(one.band for one in (levels[0], *levels, levels[-1])), strict=True)
-    axes.fill_between(
-        numbers, lows, highs, step="mid", color=SKY, alpha=0.25, lw=0, label="target band"
-    )
+    bands = {one.number: one.band if one.has_band else None for one in levels}
+    theme.range_strip(axes, bands, "target band")
     if intervals:
         spans = [(one.number, *one.verdict.interval) for one in levels if one.verdict]
         theme.error_bars(axes, spans, GREY, "95% interval")
     for status, (marker, color) in STATUS_MARKERS.items():
         points = [(one.number, one.rate) for one in levels if one.status == status]
-        ms = size + 2.5 * (marker in "^v")
-        theme.scatter(axes, points, marker, color=color, ms=ms, mew=0, label=STATUS_LABELS[status])
+        ms, name = size + 2.5 * (marker in "^v"), data.status_labels.get(status)
+        theme.scatter(axes, points, marker, color=color, ms=ms, mew=0, label=name)
 
 
 def _draw_skill(axes: Axes, skill: str, counts: dict[int, tuple[int, int]]) -> None:

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
-from calibrate.plan import LevelPlan, ProjectPlan, Staleness
+from calibrate.games.interface import Number
+from calibrate.games.metrics import Metric
+from calibrate.plan import LevelPlan, ProjectPlan, Staleness, Target
 from calibrate.plan.targets import OverallVerdict
-from calibrate.stats.band import Band
+from calibrate.stats.band import ANY_RATE, Band
+from calibrate.stats.median import MedianVerdict
 from calibrate.tune.level import grid_of
 from calibrate.tune.result import SavedSearches
 from calibrate.tune.search import Measurement
-from calibrate.verify.result import LevelVerdict, Verification
+from calibrate.verify.result import LevelVerdict, StarsEarned, Verification
 from calibrate.verify.survey import LevelSurvey, Survey, still_holds
 
 LevelStatus = OverallVerdict | Literal["unmeasured"]
@@ -22,7 +26,33 @@ STATUS_LABELS: dict[LevelStatus, str] = {
     "off_target": "off another target",
     "unmeasured": "not measured",
 }
+# For a project that has targets and no band.
+TARGET_LABELS: dict[LevelStatus, str] = {"in_band": "on target", "off_target": "off target"}
+MEDIAN_LABELS: dict[MedianVerdict, str] = {
+    "in_range": "in range",
+    "undecided": "undecided",
+    "too_high": "too high",
+    "too_low": "too low",
+}
 NEW_GAME = {Staleness.GAME, Staleness.GAME_BEHIND_FINGERPRINT, Staleness.WIDTH, Staleness.PROFILE}
+
+
+@dataclass(frozen=True)
+class MedianView:
+    """One target of one level. With no `median` there is no `verdict`."""
+
+    range: tuple[float, float]
+    median: float | None = None
+    verdict: MedianVerdict | None = None
+    interval: tuple[float, float] | None = None
+
+    @property
+    def miss(self) -> float:
+        """How far the median is outside the range, as a share of the nearer edge."""
+        if self.median is None:
+            return 0
+        edge = min(max(self.median, self.range[0]), self.range[1])
+        return (self.median - edge) / (abs(edge) or 1)
 
 
 @dataclass(frozen=True)
@@ -46,6 +76,63 @@ class LevelView:
     @property
     def band(self) -> Band:
         return self.plan.band
+
+    @property
+    def has_band(self) -> bool:
+        return self.band != ANY_RATE
+
+    @cached_property
+    def settings(self) -> dict[str, Number]:
+        """The value that each lever ships at."""
+        names = (lever.name for lever in self.plan.levers)
+        return dict(zip(names, self.plan.values, strict=True))
+
+    @cached_property
+    def medians(self) -> dict[Metric, MedianView]:
+        if self.verdict is None:
+            return {target.metric: self._median_as_tuned(target) for target in self.plan.targets}
+        return {
+            Metric(one.metric, one.of): MedianView(
+                one.range, one.median, None if one.median is None else one.verdict, one.interval
+            )
+            for one in self.verdict.targets
+        }
+
+    def _median_as_tuned(self, target: Target) -> MedianView:
+        row = self.plan.row
+        median = None if self.stale else (row.medians or {}).get(str(target.metric))
+        if median is None:
+            return MedianView(target.range)
+        view = MedianView(target.range, median, "undecided")
+        if row.status == "in_band":
+            return replace(view, verdict="in_range")
+        if self._tuner_saw_a_miss and view.miss:
+            return replace(view, verdict="too_high" if view.miss > 0 else "too_low")
+        return view
+
+    @property
+    def _tuner_saw_a_miss(self) -> bool:
+        return self.plan.row.status != "unconfirmed" and bool(self.plan.row.reason)
+
+    @property
+    def loss_progress(self) -> list[int]:
+        return self.survey.endings.progress if self.survey else []
+
+    @property
+    def stars(self) -> tuple[Number, ...]:
+        return self.plan.row.stars or ()
+
+    @property
+    def star_metric(self) -> str:
+        rule = self.plan.row.stars_for or self.plan.star_rule
+        return rule.metric if rule else "result"
+
+    @property
+    def stars_earned(self) -> StarsEarned | None:
+        """Only if it was measured against the thresholds that ship."""
+        earned = self.verdict.stars if self.verdict else None
+        is_current = earned and (earned.metric, earned.thresholds) == (self.star_metric, self.stars)
+        return earned if is_current else None
 
     @property
     def plateau(self) -> tuple[float, ...]:
@@ -83,13 +170,15 @@ class LevelView:
             return "unmeasured"
         if row.status == "in_band":
             return "in_band"
-        if row.status != "unconfirmed" and row.reason and (miss := self.band.miss(self.rate)):
-            return "too_easy" if miss > 0 else "too_hard"
+        if self._tuner_saw_a_miss and self.miss:
+            return "too_easy" if self.miss > 0 else "too_hard"
+        if any(one.verdict in ("too_low", "too_high") for one in self.medians.values()):
+            return "off_target"
         return "undecided"
 
     @property
     def is_out(self) -> bool:
-        return self.status in ("too_easy", "too_hard")
+        return self.status in ("too_easy", "too_hard", "off_target")
 
     @property
     def miss(self) -> float:
@@ -145,7 +234,9 @@ def as_last_seen(
 
 
 def _with_scan(view: LevelView, scans: SavedSearches) -> LevelView:
-    """A scan is shown only if it could have led to the row, in what may be the same game."""
+    """A scan is of one lever. It is shown if it could have led to the row, in the same game."""
+    if len(view.plan.levers) > 1:
+        return view
     row, now, scan = view.plan.row, view.plan.tuned_for, scans.levels.get(view.number)
     if scan is None or (then := scan.tuned_for) is None or view.game_has_changed:
         return view

@@ -1,6 +1,7 @@
 """Put the figures, the tables and the script into one HTML page that needs nothing else."""
 
 import io
+import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import PurePath
@@ -11,13 +12,15 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from calibrate import __version__
-from calibrate.phrases import count, why_out_of_date
+from calibrate.phrases import count, figure, why_out_of_date
 from calibrate.project.level_set import LevelSet
 from calibrate.replay.command import command_for
 from calibrate.report.attention import alerts
-from calibrate.report.data import ReportData
-from calibrate.report.levels import STATUS_LABELS, LevelView
+from calibrate.report.data import NEAR, ReportData
+from calibrate.report.levels import MEDIAN_LABELS, LevelView
 from calibrate.report.theme import PALETTE, level_limits
+from calibrate.report.words import figures as range_of
+from calibrate.report.words import metric_name, seconds_note, target_name
 from calibrate.stats.estimator import interval
 from calibrate.verify.survey import SKILLS
 
@@ -48,7 +51,9 @@ def render_page(data: ReportData, figures: Mapping[str, Figure]) -> str:
         alerts=alerts(data),
         figures={name: _inline(figure) for name, figure in figures.items()},
         script_data=_script_data(data) if data.levels else None,
-        statuses=STATUS_LABELS,
+        statuses=data.status_labels,
+        seconds_note=seconds_note(data.estimated),
+        near=NEAR,
         skills=SKILLS,
         palette=PALETTE,
         version=__version__,
@@ -67,7 +72,11 @@ def _inline(figure: Figure) -> Markup:
 def _script_data(data: ReportData) -> dict[str, object]:
     """What the page's script needs to list the levels and to draw any one of them."""
     return {
-        "statuses": STATUS_LABELS,
+        "statuses": data.status_labels,
+        "medianVerdicts": MEDIAN_LABELS,
+        "targets": [target_name(one.name, one.of, data.estimated) for one in data.target_metrics],
+        "levers": data.levers,
+        "secondsNote": seconds_note(data.estimated),
         "skills": data.skills,
         "simulated": bool(data.audit and data.audit.simulated),
         "curveLimits": level_limits(list(data.by_level)),
@@ -85,10 +94,12 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
         "tags": plan.spec.tags,
         "status": level.status,
         "rate": level.rate,
-        "band": level.band,
+        "band": level.band if level.has_band else None,
         "authored": plan.tuned_for.authored,
-        "knob": plan.lever.name,
-        "value": plan.value,
+        "settings": list(level.settings.items()),
+        "sweep": _sweep_command(level),
+        "targets": _targets(level, data),
+        "stars": _stars(level, data),
         "salt": plan.row.salt,
         "profile": plan.profile,
         "notes": _notes(level),
@@ -101,9 +112,15 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
             "trials": verdict.trials,
             "replay": None if seed is None else command_for(plan.number, seed, plan.profile, *deal),
             "seconds": verdict.seconds and round(verdict.seconds, 1),
+            "extra": [one.model_dump(exclude={"trials"}) for one in verdict.extra],
         }
     if survey:
-        facts |= {"skills": survey.skills, "endings": survey.endings.model_dump()}
+        facts |= {
+            "skills": survey.skills,
+            "endings": survey.endings.model_dump(exclude={"progress"}),
+        }
+    if data.loss_progress:
+        facts["progress"] = level.loss_progress
     if level.scan:
         facts |= {
             "scan": [
@@ -113,6 +130,40 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
             "plateau": tuple(round(edge, 2 * DECIMALS) for edge in level.plateau),
         }
     return {name: fact for name, fact in facts.items() if fact not in (None, (), [])}
+
+
+def _sweep_command(level: LevelView) -> str:
+    names = list(level.settings)[:2] if len(level.settings) > 1 else []
+    knobs = (word for name in names for word in ("--knob", name))
+    return shlex.join(("calibrate", "sweep", str(level.number), *knobs))
+
+
+def _targets(level: LevelView, data: ReportData) -> list[dict[str, object]]:
+    """`index` is the target's place among the project's."""
+    return [
+        {
+            "index": data.target_metrics.index(metric),
+            "range": one.range,
+            "median": one.median,
+            "interval": one.interval,
+            "verdict": one.verdict,
+            "written": (None if one.median is None else figure(one.median), range_of(one.range)),
+        }
+        for metric, one in level.medians.items()
+    ]
+
+
+def _stars(level: LevelView, data: ReportData) -> dict[str, object] | None:
+    if not level.stars:
+        return None
+    rule = level.plan.row.stars_for or level.plan.star_rule
+    return {
+        "metric": metric_name(level.star_metric, data.estimated),
+        "better": rule and rule.better,
+        "thresholds": level.stars,
+        "par": level.plan.row.par,
+        "shares": level.stars_earned and level.stars_earned.shares,
+    }
 
 
 def _notes(level: LevelView) -> list[str]:
@@ -128,6 +179,8 @@ def _notes(level: LevelView) -> list[str]:
     if verdict and verdict.duration and verdict.seconds_band:
         low, high = verdict.seconds_band
         notes.append(f"A clear should take {low:.1f} to {high:.1f} seconds.")
+    if plan.row.stars_for and plan.row.stars_for.reason:
+        notes.append(f"About its stars: {plan.row.stars_for.reason}")
     if plan.locked:
         notes.append("It is locked, so tuning leaves it alone.")
     if plan.row.status == "fixed" and not plan.row.reason:

@@ -48,7 +48,7 @@ def report(
         write_atomically(page, render_page(data, drawn))
         if figures is not None:
             chosen = [] if levels is None else [one.number for one in data.plan.select(levels)]
-            plots = ((f"level-{level}", plot_level(data.by_level[level])) for level in chosen)
+            plots = ((f"level-{level}", plot_level(data, level)) for level in chosen)
             for name, figure in chain(drawn.items(), plots):
                 for extension in ("png", "svg"):
                     saved.append(Path(figures).resolve() / f"{name}.{extension}")

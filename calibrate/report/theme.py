@@ -1,7 +1,7 @@
 """What all figures share: axes, labels, and colours that colour-blind readers can tell apart."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -127,6 +127,16 @@ def error_bars(
         gap = np.full(len(spans), np.nan)
         path = np.column_stack([x, x, gap]).ravel(), np.column_stack([low, high, gap]).ravel()
         axes.plot(*path, color=color, alpha=0.35, linewidth=dot_size(len(spans)) / 5, label=name)
+
+
+def range_strip(axes: Axes, ranges: Mapping[int, tuple[float, float] | None], name: str) -> None:
+    """Each level's range, with a gap where it has none. A level's reaches halfway to the next."""
+    if any(ranges.values()):
+        numbers = np.array(list(ranges), float)
+        edges = [numbers[0] - 0.5, *(numbers[1:] + numbers[:-1]) / 2, numbers[-1] + 0.5]
+        ends = np.array([one or (None, None) for one in ranges.values()], float)
+        x, (lows, highs) = np.repeat(edges, 2)[1:-1], np.repeat(ends, 2, axis=0).T
+        axes.fill_between(x, lows, highs, color=SKY, alpha=0.25, linewidth=0, label=name)
 
 
 def level_limits(numbers: Sequence[int]) -> tuple[float, float]:

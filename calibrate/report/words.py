@@ -10,8 +10,12 @@ def seconds_note(estimated: bool | None) -> str:
     return {True: " (estimated)", False: "", None: " (may be estimated)"}[estimated]
 
 
+def metric_name(metric: str, estimated: bool | None) -> str:
+    return metric + seconds_note(estimated) * (metric == "seconds")
+
+
 def target_name(metric: str, of: str, estimated: bool | None) -> str:
-    return f"{metric}{seconds_note(estimated) * (metric == 'seconds')} in {RUNS[of]}"
+    return f"{metric_name(metric, estimated)} in {RUNS[of]}"
 
 
 def figures(ends: tuple[float, float]) -> str:

@@ -82,9 +82,7 @@ def sweep(
     if salt is not None and not 0 <= salt <= LARGEST_SALT:
         raise InputError(f"--salt: should be from 0 to {LARGEST_SALT}, not {salt}.")
     if by is None and (by_low, by_high) != (None, None):
-        raise InputError(
-            "`by_low` and `by_high` need a second setting. Name it in `by`."
-        )
+        raise InputError("`by_low` and `by_high` need a second setting. Name it in `by`.")
     with Runner(project, workers) as runner:
         plan = resolve(project, runner.description)
         planned = plan.level(level)

@@ -1,4 +1,4 @@
-"""When in the run a bot loses, and to what."""
+"""When in the run a bot loses, to what, and how near it came."""
 
 from collections import Counter
 from typing import Literal
@@ -6,8 +6,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from calibrate.games import Trials
+from calibrate.games.metrics import Metric
 
 BINS = 16
+PROGRESS_BINS = 20
 MOST_CAUSES = 6
 
 
@@ -20,11 +22,15 @@ class Cause(BaseModel):
 
 
 class Endings(BaseModel):
-    """The slices run from 0 to `longest` on `clock`, if the game reports either clock."""
+    """The slices run from 0 to `longest` on `clock`, if the game reports either clock.
+
+    `progress` counts the losses in equal slices of progress, if the game reports that.
+    """
 
     clock: Literal["seconds", "progress"] | None
     longest: float
     causes: list[Cause]
+    progress: list[int] = []
 
 
 def endings(trials: Trials) -> Endings:
@@ -43,9 +49,9 @@ def endings(trials: Trials) -> Endings:
         groups.setdefault(name if name in common else None, []).append(trial)
 
     def when(group: list[int]) -> list[int]:
-        slices = Counter(min(BINS - 1, int(BINS * moments[trial] / longest)) for trial in group)
-        return [slices[index] for index in range(BINS)]
+        return _counts([moments[trial] for trial in group], longest, BINS)
 
+    progress = Metric("progress", "losses").values(trials)
     return Endings(
         clock="seconds" if timed else "progress" if moments else None,
         longest=longest,
@@ -53,4 +59,10 @@ def endings(trials: Trials) -> Endings:
             Cause(name=name, losses=len(group), when=when(group) if moments else [])
             for name, group in groups.items()
         ],
+        progress=_counts(progress, 1, PROGRESS_BINS) if progress else [],
     )
+
+
+def _counts(values: list[float], highest: float, bins: int) -> list[int]:
+    slices = Counter(min(bins - 1, int(bins * value / highest)) for value in values)
+    return [slices[index] for index in range(bins)]

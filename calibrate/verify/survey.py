@@ -20,7 +20,7 @@ from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.verify.endings import Endings, endings
 from calibrate.verify.result import LevelVerdict, Verification
-from calibrate.verify.run import verify_level
+from calibrate.verify.run import EXTRA, verify_level
 
 log = logging.getLogger(__name__)
 
@@ -42,8 +42,8 @@ class Survey(BaseModel):
     """`game` is the game as it described itself in this run, or else `trouble` says why not.
 
     `measured` names the levels of this run. The others are carried over, and may be out of date.
-    `width` and `fingerprints` are as the game last gave them. `disowned` names the levels whose
-    verdicts from the last `verify` are not to be believed.
+    `width`, `fingerprints` and `seconds_are_estimates` are as the game last gave them. `disowned`
+    names the levels whose verdicts from the last `verify` are not to be believed.
     """
 
     game: Description | None = None
@@ -55,6 +55,7 @@ class Survey(BaseModel):
     doubted: set[int] = set()
     disowned: set[int] = set()
     failures: list[Failure] = []
+    seconds_are_estimates: bool = False
 
 
 def survey(
@@ -82,6 +83,7 @@ def survey(
         chosen = resolve(project, game).select(levels)
         fingerprints = {level.level: level.fingerprint for level in game.levels}
         result = Survey(game=game, width=game.design_width, fingerprints=fingerprints)
+        result.seconds_are_estimates = game.seconds_are_estimates
         if earlier.width == result.width:
             result.levels = earlier.levels
         try:
@@ -124,6 +126,15 @@ def still_holds(verdict: LevelVerdict, level: LevelPlan) -> bool:
     )
 
 
+def _is_complete(verdict: LevelVerdict, level: LevelPlan) -> bool:
+    """New stars, or `caps` on a lever, leave the verdict true but add to what there is to say."""
+    shipped = zip(level.levers, level.values, strict=True)
+    limits = [one.name for one, value in shipped if one.caps and one.nearest(value + EXTRA) > value]
+    stars = verdict.stars.thresholds if verdict.stars else None
+    has_stars = stars == level.row.stars or not verdict.rate
+    return has_stars and limits == [extra.lever for extra in verdict.extra]
+
+
 def _unsupported(runner: Runner, verdicts: Iterable[LevelVerdict]) -> set[int]:
     """The levels that the game now fails on, or whose verdicts the store no longer bears out.
 
@@ -154,7 +165,8 @@ def _play(runner: Runner, chosen: list[LevelPlan], result: Survey) -> None:
     def is_known(level: LevelPlan) -> bool:
         one = result.levels.get(level.number)
         is_provable = level.spec.fingerprint and level.number not in unsupported
-        return bool(is_provable and one and still_holds(one.verdict, level))
+        holds = one and still_holds(one.verdict, level) and _is_complete(one.verdict, level)
+        return bool(is_provable and holds)
 
     due = [level for level in chosen if not is_known(level)]
     # If time runs out, the levels that were reached are a fair sample.

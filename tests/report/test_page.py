@@ -10,21 +10,11 @@ from calibrate.api import audit, report, survey, tune
 from calibrate.plan import resolve
 from calibrate.tune.result import SavedSearch, SavedSearches
 from calibrate.verify.endings import BINS, Cause
-from tests.engines.runtimes import require
-from tests.report.browser import Browser
 from tests.support.toy_project import ALONE, ToyProject
 
 MARKUP = '</script></svg><img src=x onerror="window.ran=1"><!--'
 MATHS = "$\\nope{$ {{7*7}} 跳\x07"
 LEVELS = "#level-table tbody td:first-child"
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    require("chromium")
-    browser = Browser(tmp_path_factory.mktemp("chromium"))
-    yield browser
-    browser.close()
 
 
 @pytest.fixture(scope="module")

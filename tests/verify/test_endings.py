@@ -26,6 +26,13 @@ def test_a_game_with_no_seconds_is_timed_by_progress_or_not_at_all():
     assert [(one.name, one.losses, one.when) for one in bare.causes] == [("died", 1, [])]
 
 
+def test_losses_are_counted_by_how_near_they_came_whatever_the_clock():
+    outcomes = ["died", "cleared", "stuck", "died"]
+    found = endings(Trials(outcomes=outcomes, seconds=[1, 2, 3, 4], progress=[0.1, 1, 0.97, 1]))
+    assert {index: count for index, count in enumerate(found.progress) if count} == {2: 1, 19: 2}
+    assert endings(Trials(outcomes=["died"], seconds=[1])).progress == []
+
+
 @given(
     st.lists(st.tuples(st.booleans(), st.floats(0, 1e6), st.text("abc", max_size=2)), min_size=1)
 )

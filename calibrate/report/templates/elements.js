@@ -22,5 +22,6 @@ const rateOf = (counts) => counts && counts[0] / counts[1];
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 const statusLabel = (level) =>
   html("span", { class: `status ${level.status}` }, data.statuses[level.status]);
-const settingOf = (level) => (level.knob === "intensity" ? level.value.toFixed(3) : level.value);
+const settingOf = ([name, value]) => (name === "intensity" ? value.toFixed(3) : value);
+const shortened = (name, most) => [...name].slice(0, most).join("");
 const PLAYERS = data.simulated ? "simulated players" : "players";

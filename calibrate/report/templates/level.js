@@ -12,15 +12,28 @@ function levelNumbers(level) {
   const others = data.skills.filter((skill) => skill !== level.profile && level.skills?.[skill]);
   return html("dl", { class: "numbers" },
     "rate" in level && number(source, percent(level.rate), level.interval && span(level.interval)),
-    number("band", span(level.band), level.authored && `for players ${span(level.authored)}`),
+    level.band && number("band", span(level.band), level.authored && `for players ${span(level.authored)}`),
     others.map((skill) => number(`${skill}, ${level.skills[skill][1]} trials`, percent(rateOf(level.skills[skill])))),
     level.players && number(`${PLAYERS}, ${level.players[1]} attempts`, percent(rateOf(level.players))),
-    "seconds" in level && number("time to clear", `${level.seconds} s`),
-    number(level.knob, settingOf(level), `layout seed ${level.salt}`));
+    "seconds" in level && number(`time to clear${data.secondsNote}`, `${level.seconds} s`),
+    (level.extra ?? []).map(({ lever, extra, rate, rescued }) =>
+      number(`cleared with ${extra} more ${lever}`, percent(rate), rescued !== null && `wins ${percent(rescued)} of losses`)),
+    level.settings.length === 1 && settingNumbers(level));
+}
+
+const settingNumbers = ({ settings, salt }) => settings.map((setting, index) =>
+  number(setting[0], settingOf(setting), index === settings.length - 1 && `layout seed ${salt}`));
+
+function starNumbers({ metric, better, thresholds, par, shares }) {
+  const asked = better ? `${metric}, or ${better}` : metric;
+  return html("dl", { class: "numbers", id: "level-stars" },
+    thresholds.map((threshold, index) =>
+      number(`${index + 2} stars: ${asked}`, threshold, shares && `${percent(shares[index])} of clears`)),
+    par !== null && number("par", par));
 }
 
 function scanPanel(level) {
-  const sweep = `calibrate sweep ${level.level}`;
+  const { sweep } = level;
   if (!level.scan) return [missing("No record is saved of what the tuner tried. To plot the clear rate at each setting:", sweep)];
   const hasOthers = level.scan.some(([, salt]) => salt !== level.salt);
   return [
@@ -31,6 +44,16 @@ function scanPanel(level) {
       level.plateau && "The orange strip is the stable range: the tuner aims for the level to stay in band across it. ",
       level.scanMayBeStale && ["The game may have changed since then. To measure again: ", code(sweep)]),
   ];
+}
+
+const targetsPanel = (level) => [
+  targetsChart(level.targets),
+  quiet("The shading is the range, and the dot is the bot's median. ", level.trials && "The line is its 95% interval."),
+];
+
+function progressPanel({ progress }) {
+  const losses = progress.reduce((sum, count) => sum + count);
+  return [endingsChart({ clock: "progress", longest: 1, causes: [{ name: "all losses", losses, when: progress }] })];
 }
 
 function endingsPanel(level) {
@@ -47,15 +70,22 @@ function endingsPanel(level) {
 
 function showLevel(level) {
   const panel = document.getElementById("level");
+  const part = (id, title, content) => html("div", { id }, html("h4", {}, title), content);
+  const hasOneLever = level.settings.length === 1;
   panel.replaceChildren();
   filled(panel, {}, [
     html("h3", {}, `Level ${level.level}`, html("span", {}, level.verb), statusLabel(level),
       (level.tags ?? []).map((tag) => html("span", { class: "chip" }, tag))),
     (level.notes ?? []).map((note) => html("p", {}, note)),
     levelNumbers(level),
+    !hasOneLever && html("dl", { class: "numbers", id: "level-settings" }, settingNumbers(level)),
+    level.stars && starNumbers(level.stars),
     html("div", { class: "panels" },
-      html("div", { id: "scan" }, html("h4", {}, "What the tuner tried"), scanPanel(level)),
-      html("div", { id: "endings" }, html("h4", {}, "When the bot loses, and to what"), endingsPanel(level))),
+      level.targets && part("medians", "Targets", targetsPanel(level)),
+      hasOneLever && part("scan", "What the tuner tried", scanPanel(level)),
+      part("endings", "When the bot loses, and to what", endingsPanel(level)),
+      level.progress && level.endings.clock !== "progress" && part("progress", "How near the losses came", progressPanel(level))),
+    !hasOneLever && quiet("To map two of its settings: ", code(level.sweep)),
     quiet("To save this level's figure: ", code(`calibrate report --levels ${level.level} --figures figures`)),
   ]);
 }

@@ -1,28 +1,51 @@
 // The table of levels: sorting, filtering, and choosing a level from anywhere on the page.
 
 const ROWS_AT_A_TIME = 500;
-const SEVERITY = ["too_hard", "too_easy", "undecided", "unmeasured", "in_band"];
+const MOST_LEVER_COLUMNS = 8;
+const SEVERITY = ["too_hard", "too_easy", "off_target", "undecided", "unmeasured", "in_band"];
 const [find, verbFilter, statusFilter, frame, table, more] =
   ["find", "verb", "status", "level-frame", "level-table", "more"].map((id) => document.getElementById(id));
 
-const miss = ({ rate, band: [low, high] }) =>
+const miss = ({ rate, band: [low, high] = [0, 1] }) =>
   rate === undefined ? undefined : rate - Math.min(Math.max(rate, low), high);
 const link = (level) => html("a", { href: `#level-${level}`, tabindex: -1 }, level);
 
 // `value` sorts, and `show` fills a cell that has one. A column with no value at all is dropped.
 const column = (name, value, show = (found) => found) => ({ name, value, show });
+
+const targetColumns = data.targets.map((name, index) => {
+  const target = (one) => one.targets?.find((each) => each.index === index);
+  return column(`Median ${name}`, (one) => target(one)?.median ?? undefined, (_, one) => {
+    const { verdict, written: [median, range] } = target(one);
+    return html("span", { class: `status ${verdict}`, title: `${data.medianVerdicts[verdict]}; target ${range}` }, median);
+  });
+});
+
+// Levels with several levers get a column for each, unless the game has too many in all.
+function settingColumns() {
+  const inWords = ({ settings }) =>
+    settings.map((setting) => (setting[0] === "intensity" ? settingOf(setting) : setting.join(" "))).join(", ");
+  if (data.levers.length > MOST_LEVER_COLUMNS || data.levels.every((one) => one.settings.length === 1)) {
+    return [column("Setting", (one) => one.settings[0][1], (_, one) => html("span", { title: inWords(one) }, inWords(one)))];
+  }
+  return data.levers.map((name) =>
+    column(name, (one) => one.settings.find(([own]) => own === name)?.[1], (value) => settingOf([name, value])));
+}
+
 const columns = [
   column("Level", (one) => one.level, link),
   column("Level type", (one) => one.verb),
   column("Verdict", (one) => SEVERITY.indexOf(one.status), (_, one) => statusLabel(one)),
   column("Clear rate", (one) => one.rate, percent),
   column("95% interval", (one) => one.interval?.[0], (_, one) => span(one.interval)),
-  column("Band", (one) => one.band[0], (_, one) => span(one.band)),
+  column("Band", (one) => one.band?.[0], (_, one) => span(one.band)),
   column("Points off band", (one) => points(miss(one) ?? 0) || undefined, (out) => (out > 0 ? `+${out}` : `−${-out}`)),
+  ...targetColumns,
   ...data.skills.map((skill) => column(capital(skill), (one) => rateOf(one.skills?.[skill]), percent)),
   column(capital(PLAYERS), (one) => rateOf(one.players), percent),
-  column("Seconds", (one) => one.seconds, (seconds) => seconds.toFixed(1)),
-  column("Setting", (one) => one.value, (value, one) => (one.knob === "intensity" ? settingOf(one) : `${one.knob} ${value}`)),
+  column(`Seconds${data.secondsNote}`, (one) => one.seconds, (seconds) => seconds.toFixed(1)),
+  ...settingColumns(),
+  column("Stars", (one) => one.stars?.thresholds[0], (_, one) => one.stars.thresholds.join(" / ")),
   column("Layout seed", (one) => one.salt),
 ].filter(({ value }) => data.levels.some((one) => value(one) !== undefined));
 
@@ -114,7 +137,7 @@ function nearestOnCurve(event) {
   const area = document.getElementById("curve-area").getBoundingClientRect();
   const x = scale(...data.curveLimits, area.left, area.right);
   const y = scale(-0.03, 1.03, area.bottom, area.top);
-  const distance = (one) => Math.hypot(x(one.level) - event.clientX, y(one.rate ?? one.band[0]) - event.clientY);
+  const distance = (one) => Math.hypot(x(one.level) - event.clientX, y(one.rate ?? one.band?.[0] ?? 0) - event.clientY);
   return data.levels.reduce((best, one) => (distance(one) < distance(best) ? one : best));
 }
 
