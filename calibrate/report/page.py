@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from calibrate import __version__
+from calibrate.games.metrics import SECONDS_OF_CLEARS
 from calibrate.phrases import count, figure, why_out_of_date
 from calibrate.project.level_set import LevelSet
 from calibrate.replay.command import command_for
@@ -75,6 +76,7 @@ def _script_data(data: ReportData) -> dict[str, object]:
         "statuses": data.status_labels,
         "medianVerdicts": MEDIAN_LABELS,
         "targets": [target_name(one.name, one.of, data.estimated) for one in data.target_metrics],
+        "hasSecondsTarget": SECONDS_OF_CLEARS in data.target_metrics,
         "levers": data.levers,
         "secondsNote": seconds_note(data.estimated),
         "skills": data.skills,
@@ -147,6 +149,7 @@ def _targets(level: LevelView, data: ReportData) -> list[dict[str, object]]:
             "median": one.median,
             "interval": one.interval,
             "verdict": one.verdict,
+            "miss": round(one.miss, DECIMALS),
             "written": (None if one.median is None else figure(one.median), range_of(one.range)),
         }
         for metric, one in level.medians.items()

@@ -59,7 +59,9 @@ def plot_levers(data: ReportData) -> Figure | None:
         axes.step(list(data.by_level), values, where="mid", color=BLUE, alpha=0.35, linewidth=1)
         axes.plot(list(data.by_level), values, "o", color=BLUE, ms=size, mew=0)
         is_whole = not np.any(values % 1 > 0)
-        axes.yaxis.set_major_locator(MaxNLocator(4, integer=is_whole, min_n_ticks=1))
+        axes.yaxis.set_major_locator(
+            MaxNLocator(4, steps=[1, 2, 5], integer=is_whole, min_n_ticks=1)
+        )
     return figure
 
 
@@ -68,9 +70,10 @@ def plot_losses(data: ReportData) -> Figure | None:
         return None
     figure = theme.page_figure(2.8)
     pooled, along = figure.subplots(1, 2, width_ratios=(2, 3))
-    edges = np.linspace(0, 1, PROGRESS_BINS + 1)
+    middles = (np.arange(PROGRESS_BINS) + 0.5) / PROGRESS_BINS
     theme.value_axes(pooled).set(xlim=(0, 1), xlabel="progress when lost", ylabel="share of losses")
-    pooled.bar(edges[:-1], shares, 0.9 / PROGRESS_BINS, align="edge", color=PURPLE)
+    pooled.bar(middles, shares, 0.9 / PROGRESS_BINS, color=PURPLE)
+    pooled.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
     for axis in (pooled.xaxis, pooled.yaxis):
         axis.set_major_formatter(PercentFormatter(xmax=1, decimals=0))
     theme.rate_axes(along).set(xlabel="level", ylabel="median progress when lost")

@@ -6,7 +6,7 @@ from tests.report.browser import Browser
 from tests.support.toy_project import ALONE
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     require("chromium")
     browser = Browser(tmp_path_factory.mktemp("chromium"))

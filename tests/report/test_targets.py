@@ -91,7 +91,7 @@ def test_a_level_that_misses_a_target_is_counted_marked_and_named(page, written)
 
 def test_every_lever_is_shown_by_name_and_no_scan_of_one(page, written):
     assert (row_of(page, 2)["moves"], row_of(page, 2)[MARKUP]) == ("32", "16")
-    assert page.texts("#level-settings dt") == ["moves", MARKUP]
+    assert page.texts("#level-settings dt") == ["moves", MARKUP, "layout seed"]
     assert {"moves", MARKUP} <= set(page.texts("#settings-figure text"))
     assert shlex.split(page.texts("#level > .quiet code")[0])[-1] == MARKUP
     assert (page.run("document.images.length"), page.texts("#scan")) == (0, [])

@@ -18,17 +18,18 @@ function levelNumbers(level) {
     "seconds" in level && number(`time to clear${data.secondsNote}`, `${level.seconds} s`),
     (level.extra ?? []).map(({ lever, extra, rate, rescued }) =>
       number(`cleared with ${extra} more ${lever}`, percent(rate), rescued !== null && `wins ${percent(rescued)} of losses`)),
-    level.settings.length === 1 && settingNumbers(level));
+    level.settings.length === 1 && number(level.settings[0][0], settingOf(level.settings[0]), `layout seed ${level.salt}`));
 }
 
-const settingNumbers = ({ settings, salt }) => settings.map((setting, index) =>
-  number(setting[0], settingOf(setting), index === settings.length - 1 && `layout seed ${salt}`));
+const settingNumbers = ({ settings, salt }) => html("dl", { class: "numbers", id: "level-settings" },
+  settings.map((setting) => number(setting[0], settingOf(setting))),
+  number("layout seed", String(salt)));
 
 function starNumbers({ metric, better, thresholds, par, shares }) {
-  const asked = better ? `${metric}, or ${better}` : metric;
+  const asked = { more: "least ", less: "most " }[better] ?? "";
   return html("dl", { class: "numbers", id: "level-stars" },
     thresholds.map((threshold, index) =>
-      number(`${index + 2} stars: ${asked}`, threshold, shares && `${percent(shares[index])} of clears`)),
+      number(`${asked}${metric} for ${index + 2} stars`, threshold, shares && `${percent(shares[index])} of clears`)),
     par !== null && number("par", par));
 }
 
@@ -78,13 +79,13 @@ function showLevel(level) {
       (level.tags ?? []).map((tag) => html("span", { class: "chip" }, tag))),
     (level.notes ?? []).map((note) => html("p", {}, note)),
     levelNumbers(level),
-    !hasOneLever && html("dl", { class: "numbers", id: "level-settings" }, settingNumbers(level)),
+    !hasOneLever && settingNumbers(level),
     level.stars && starNumbers(level.stars),
     html("div", { class: "panels" },
       level.targets && part("medians", "Targets", targetsPanel(level)),
       hasOneLever && part("scan", "What the tuner tried", scanPanel(level)),
-      part("endings", "When the bot loses, and to what", endingsPanel(level)),
-      level.progress && level.endings.clock !== "progress" && part("progress", "How near the losses came", progressPanel(level))),
+      level.progress && level.endings.clock !== "progress" && part("progress", "How near the losses came", progressPanel(level)),
+      part("endings", "When the bot loses, and to what", endingsPanel(level))),
     !hasOneLever && quiet("To map two of its settings: ", code(level.sweep)),
     quiet("To save this level's figure: ", code(`calibrate report --levels ${level.level} --figures figures`)),
   ]);

@@ -8,16 +8,20 @@ const [find, verbFilter, statusFilter, frame, table, more] =
 
 const miss = ({ rate, band: [low, high] = [0, 1] }) =>
   rate === undefined ? undefined : rate - Math.min(Math.max(rate, low), high);
+const targetMiss = ({ targets = [] }) => Math.max(0, ...targets.map((one) => Math.abs(one.miss)));
 const link = (level) => html("a", { href: `#level-${level}`, tabindex: -1 }, level);
 
 // `value` sorts, and `show` fills a cell that has one. A column with no value at all is dropped.
 const column = (name, value, show = (found) => found) => ({ name, value, show });
 
+// A name from the game may be of any length, and the heading must leave room for the rows.
+const namedColumn = (...parts) => ({ ...column(...parts), heading: { class: "named", title: parts[0] } });
+
 const targetColumns = data.targets.map((name, index) => {
   const target = (one) => one.targets?.find((each) => each.index === index);
-  return column(`Median ${name}`, (one) => target(one)?.median ?? undefined, (_, one) => {
+  return namedColumn(name, (one) => target(one)?.median ?? undefined, (_, one) => {
     const { verdict, written: [median, range] } = target(one);
-    return html("span", { class: `status ${verdict}`, title: `${data.medianVerdicts[verdict]}; target ${range}` }, median);
+    return html("span", { class: `status ${verdict}`, title: `The median is ${data.medianVerdicts[verdict]}. Target: ${range}` }, median);
   });
 });
 
@@ -29,7 +33,7 @@ function settingColumns() {
     return [column("Setting", (one) => one.settings[0][1], (_, one) => html("span", { title: inWords(one) }, inWords(one)))];
   }
   return data.levers.map((name) =>
-    column(name, (one) => one.settings.find(([own]) => own === name)?.[1], (value) => settingOf([name, value])));
+    namedColumn(name, (one) => one.settings.find(([own]) => own === name)?.[1], (value) => settingOf([name, value])));
 }
 
 const columns = [
@@ -43,7 +47,7 @@ const columns = [
   ...targetColumns,
   ...data.skills.map((skill) => column(capital(skill), (one) => rateOf(one.skills?.[skill]), percent)),
   column(capital(PLAYERS), (one) => rateOf(one.players), percent),
-  column(`Seconds${data.secondsNote}`, (one) => one.seconds, (seconds) => seconds.toFixed(1)),
+  column(`Seconds${data.secondsNote}`, (one) => (data.hasSecondsTarget ? undefined : one.seconds), (seconds) => seconds.toFixed(1)),
   ...settingColumns(),
   column("Stars", (one) => one.stars?.thresholds[0], (_, one) => one.stars.thresholds.join(" / ")),
   column("Layout seed", (one) => one.salt),
@@ -52,7 +56,8 @@ const columns = [
 const byNumber = new Map(data.levels.map((one) => [one.level, one]));
 const verbs = [...new Set(data.levels.map((one) => one.verb))];
 const worstFirst = [...data.levels].sort((a, b) =>
-  SEVERITY.indexOf(a.status) - SEVERITY.indexOf(b.status) || Math.abs(miss(b) ?? 0) - Math.abs(miss(a) ?? 0));
+  SEVERITY.indexOf(a.status) - SEVERITY.indexOf(b.status) || Math.abs(miss(b) ?? 0) - Math.abs(miss(a) ?? 0) ||
+  targetMiss(b) - targetMiss(a));
 const state = { column: columns[2], direction: 1, limit: ROWS_AT_A_TIME, chosen: worstFirst[0] };
 
 // Each part between commas is a level, a range of them, or words from a verb, tag or note.
@@ -142,7 +147,7 @@ function nearestOnCurve(event) {
 }
 
 table.tHead.append(html("tr", {}, columns.map((each) => {
-  const button = html("button", { type: "button" }, each.name);
+  const button = html("button", { type: "button" }, html("span", each.heading ?? {}, each.name));
   button.addEventListener("click", () => sortBy(each));
   return html("th", { scope: "col" }, button);
 })));
