@@ -102,7 +102,8 @@ def _draw_curve(axes: Axes, sweep: Sweep, panel: _Panel) -> None:
 
 
 def _plot_maps(sweep: Sweep, by: str) -> Figure:
-    panels = _panels(sweep)
+    # A map is coloured by its range, which a clear rate with no band lacks.
+    panels = [panel for panel in _panels(sweep) if panel.range or not sweep.targets]
     down = math.ceil(len(panels) / MAPS_ACROSS)
     across = math.ceil(len(panels) / down)
     rows = min(len({point.value for point in sweep.points}), MOST_ROWS)
@@ -149,7 +150,7 @@ def _draw_map(axes: Axes, sweep: Sweep, panel: _Panel) -> None:
     axes.imshow(colours, origin="lower", aspect="auto", interpolation="nearest")
     for axis, values, most in ((axes.xaxis, columns, MOST_COLUMNS), (axes.yaxis, rows, MOST_ROWS)):
         ticks = range(0, len(values), math.ceil(len(values) / most))
-        axis.set_ticks(ticks, [f"{values[tick]:.6g}" for tick in ticks], fontsize=8)
-    if max(len(f"{value:.6g}") for value in columns) > 4:
+        axis.set_ticks(ticks, [f"{values[tick]:.12g}" for tick in ticks], fontsize=8)
+    if max(len(f"{value:.12g}") for value in columns) > 4:
         axes.tick_params(axis="x", labelrotation=45)
     axes.spines[:].set_visible(False)
