@@ -176,11 +176,16 @@ class ReportData:
         return [level for level in self.levels if level.stars]
 
     @cached_property
-    def star_shares(self) -> list[float]:
-        """For each star after the first, the mean share of clears that earn it."""
-        shares = [one.stars_earned.shares for one in self.starred if one.stars_earned]
-        most = max(map(len, shares), default=0)
-        return [fmean(own[index] for own in shares if own[index:]) for index in range(most)]
+    def star_shares(self) -> list[tuple[float, float]]:
+        """For each star after the first, the mean share of clears that earn it, and that should."""
+        by_star: dict[int, list[tuple[float, float]]] = {}
+        for earned in filter(None, (level.stars_earned for level in self.starred)):
+            for star, pair in enumerate(zip(earned.shares, earned.wanted, strict=False)):
+                by_star.setdefault(star, []).append(pair)
+        return [
+            (fmean(share for share, _ in pairs), fmean(wanted for _, wanted in pairs))
+            for pairs in by_star.values()
+        ]
 
     @cached_property
     def skills(self) -> list[str]:

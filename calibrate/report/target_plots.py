@@ -23,6 +23,7 @@ MEDIAN_MARKERS: dict[MedianVerdict, tuple[str, str]] = {
     "too_high": ("^", RED),
     "too_low": ("v", RED),
 }
+# Drawn hollow, since two stars may ask for the same.
 STAR_MARKERS = (("o", BLUE), ("s", ORANGE), ("^", PURPLE), ("D", RED), ("v", SKY))
 MOST_PANELS = 16
 MOST_IN_ONE_COLUMN = 3
@@ -114,7 +115,7 @@ def plot_stars(data: ReportData) -> Figure | None:
     size = theme.dot_size(len(data.levels))
     for axes, levels in zip(panels, groups.values(), strict=False):
         for (name, points), (marker, color) in zip(_stars(levels), cycle(STAR_MARKERS)):
-            theme.scatter(axes, points, marker, color=color, ms=size, mew=0, label=name)
+            theme.scatter(axes, points, marker, color=color, ms=size + 1, mfc="none", label=name)
         pars = [(one.number, one.plan.row.par) for one in levels if one.plan.row.par is not None]
         theme.scatter(axes, pars, "_", color=GREY, ms=size + 2, label="par")
     theme.shared_legend(figure)

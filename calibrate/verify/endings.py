@@ -64,5 +64,6 @@ def endings(trials: Trials) -> Endings:
 
 
 def _counts(values: list[float], highest: float, bins: int) -> list[int]:
-    slices = Counter(min(bins - 1, int(bins * value / highest)) for value in values)
+    # Rounded, or a game's 1 - 4 / 5 would fall just short of the slice that starts at 0.2.
+    slices = Counter(min(bins - 1, int(round(bins * value / highest, 9))) for value in values)
     return [slices[index] for index in range(bins)]

@@ -109,6 +109,7 @@ def test_stars_are_shown_with_the_share_of_clears_that_earn_them(page):
     assert row_of(page, 1)["Stars"] == "7000 / 8000"
     shares = [text.split()[0] for text in page.texts("#level-stars small")]
     assert percentages(shares) == pytest.approx([43, 25], abs=10)
+    assert page.texts("#stars .tally span")[0].endswith("2 stars or more (you asked for 60%)")
     assert "score for each star" in page.texts("#stars-figure text")
 
 

@@ -28,8 +28,9 @@ def test_a_game_with_no_seconds_is_timed_by_progress_or_not_at_all():
 
 def test_losses_are_counted_by_how_near_they_came_whatever_the_clock():
     outcomes = ["died", "cleared", "stuck", "died"]
-    found = endings(Trials(outcomes=outcomes, seconds=[1, 2, 3, 4], progress=[0.1, 1, 0.97, 1]))
-    assert {index: count for index, count in enumerate(found.progress) if count} == {2: 1, 19: 2}
+    progress = [1 - 4 / 5, 1, 0.97, 1]
+    found = endings(Trials(outcomes=outcomes, seconds=[1, 2, 3, 4], progress=progress))
+    assert {index: count for index, count in enumerate(found.progress) if count} == {4: 1, 19: 2}
     assert endings(Trials(outcomes=["died"], seconds=[1])).progress == []
 
 
