@@ -70,6 +70,16 @@ namespace Calibrate
         public static void Serve(
             Json description, Func<Request, int, Trial> play, Func<Request, Json> inspect = null)
         {
+            AnswerRequests((op, request) =>
+                op == "describe" ? new Json(description) { ["protocol"] = 1 }
+                : op == "play" ? Play(request, play)
+                : op == "inspect" && inspect != null ? inspect(new Request(request))
+                : new Json { ["error"] = "unknown op " + op });
+        }
+
+        /// <summary>The loop alone. Given an op and its request, answer without the id.</summary>
+        internal static void AnswerRequests(Func<string, Json, Json> answer)
+        {
             string port = Environment.GetEnvironmentVariable("CALIBRATE_PORT");
             using (var client = port == null ? null : new TcpClient { NoDelay = true })
             {
@@ -81,22 +91,16 @@ namespace Calibrate
                 for (string line; (line = input.ReadLine()) != null;)
                 {
                     if (line.Trim() == "") continue;
-                    output.WriteLine(Reply(Json.Parse(line), description, play, inspect));
+                    output.WriteLine(Reply(Json.Parse(line), answer));
                 }
             }
         }
 
-        static string Reply(
-            Json request, Json description, Func<Request, int, Trial> play, Func<Request, Json> inspect)
+        static string Reply(Json request, Func<string, Json, Json> answer)
         {
             try
             {
-                var op = (string)request["op"];
-                Json reply =
-                    op == "describe" ? new Json(description) { ["protocol"] = 1 }
-                    : op == "play" ? Play(request, play)
-                    : op == "inspect" && inspect != null ? inspect(new Request(request))
-                    : new Json { ["error"] = "unknown op " + op };
+                Json reply = answer((string)request["op"], request);
                 return new Json(reply) { ["id"] = request["id"] }.ToString();
             }
             catch (Exception error)

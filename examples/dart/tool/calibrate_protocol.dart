@@ -9,7 +9,7 @@ typedef Json = Map<String, Object?>;
 /// Everything that a level is built from.
 class Deal {
   // A JSON `1` is not a `double`, so each number is read as a `num`.
-  Deal._(Json json)
+  Deal.fromJson(Json json)
     : level = (json['level'] as num).toInt(),
       intensity = (json['intensity'] as num).toDouble(),
       salt = (json['salt'] as num).toInt(),
@@ -31,7 +31,7 @@ class Play extends Deal {
     : profile = json['profile'] as String,
       parameters = _numbers(json['parameters']),
       record = json['record'] == true,
-      super._();
+      super.fromJson();
 
   final String profile;
   final Map<String, num> parameters;
@@ -69,22 +69,26 @@ Future<void> serve({
   required Json description,
   required FutureOr<Trial> Function(Play request, int seed) play,
   FutureOr<Json> Function(Deal deal)? inspect,
-}) async {
+}) => answerRequests(
+  (request) async => switch (request['op']) {
+    'describe' => {'protocol': 1, ...description},
+    'inspect' when inspect != null => await inspect(Deal.fromJson(request)),
+    'play' => _columns([
+      for (final seed in (request['seeds'] as List).cast<num>())
+        await play(Play._(request), seed.toInt()),
+    ]),
+    final op => {'error': 'unknown op $op'},
+  },
+);
+
+/// The loop alone. [answer] gives a reply without its `id`.
+Future<void> answerRequests(Future<Json> Function(Json request) answer) async {
   await for (final line in stdin.transform(utf8.decoder).transform(const LineSplitter())) {
     if (line.trim().isEmpty) continue;
     final request = jsonDecode(line) as Json;
     String reply;
     try {
-      final answer = switch (request['op']) {
-        'describe' => {'protocol': 1, ...description},
-        'inspect' when inspect != null => await inspect(Deal._(request)),
-        'play' => _columns([
-          for (final seed in (request['seeds'] as List).cast<num>())
-            await play(Play._(request), seed.toInt()),
-        ]),
-        final op => {'error': 'unknown op $op'},
-      };
-      reply = jsonEncode({'id': request['id'], ...answer});
+      reply = jsonEncode({'id': request['id'], ...await answer(request)});
     } catch (error, stack) {
       reply = jsonEncode({'id': request['id'], 'error': '$error\n$stack'});
     }

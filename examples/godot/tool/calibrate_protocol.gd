@@ -44,18 +44,28 @@ func _initialize():
 
 func _answer(request):
 	if request.op == "describe":
-		var description = _checked(call("describe"))
-		description["protocol"] = 1
-		return description
-	if not request.op in ["play", "inspect"]:
-		return {"error": "unknown op %s" % request.op}
+		return _description()
+	if request.op == "play":
+		return _play_each_seed(_completed(request))
+	if request.op == "inspect":
+		return call("inspect", _completed(request))
+	return {"error": "unknown op %s" % request.op}
+
+
+func _description():
+	var description = _checked(call("describe"))
+	description["protocol"] = 1
+	return description
+
+
+func _completed(request):
 	# Every JSON number arrives as a float.
 	request["level"] = int(request.level)
 	request["salt"] = int(request.salt)
 	request["knobs"] = request.get("knobs", {})
 	request["parameters"] = request.get("parameters", {})
 	request["record"] = request.get("record", false)
-	return _play_each_seed(request) if request.op == "play" else call("inspect", request)
+	return request
 
 
 func _play_each_seed(request):

@@ -20,11 +20,16 @@ const COLUMNS = {
  * - `play(request, seed)` plays one trial, and gives `{ outcome }` with any other key above.
  * - `inspect(request)` is called only if the game lists that capability.
  */
-export async function serve(game) {
+export function serve(game) {
+  return answerRequests((request) => answer(game, request));
+}
+
+/** The loop alone. `answer(request)` is async, and gives a reply without its `id`. */
+export async function answerRequests(answer) {
   for await (const line of createInterface({ input: process.stdin })) {
     if (!line.trim()) continue;
     const request = JSON.parse(line);
-    const reply = await answer(game, request).catch((error) => ({
+    const reply = await answer(request).catch((error) => ({
       error: String(error?.stack ?? error),
     }));
     process.stdout.write(`${JSON.stringify({ id: request.id, ...reply })}\n`);
