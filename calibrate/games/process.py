@@ -8,7 +8,7 @@ import signal
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -20,17 +20,15 @@ from calibrate.games.interface import (
     Deal,
     Description,
     Inspection,
-    Message,
     Play,
     Trials,
 )
 from calibrate.games.loopback import LoopbackChild
 from calibrate.games.rules import RulesGame
-from calibrate.games.rules.protocol import OPS, RemoteSimulator
+from calibrate.games.rules.protocol import OPS, RemoteSimulator, Reply
 from calibrate.project.files import explain
 
 log = logging.getLogger(__name__)
-Reply = TypeVar("Reply", bound=Message)
 Json = dict[str, Any]
 # Compiling is slow but happens once, so it is not held to the limit for one reply.
 PREPARE_SECONDS = 600
@@ -68,7 +66,8 @@ class ProcessGame:
         self._last_id = 0
         self._runs_bot = runs_bot
         self._rules: RulesGame | None = None
-        # What the requests of the `rules` capability are for. They cannot be repeated alone.
+        # A request of the `rules` capability cannot be repeated alone. This is the `play` that it
+        # serves, or just the level if a caller is stepping through that.
         self._purpose: Json = {}
 
     @property
@@ -85,7 +84,7 @@ class ProcessGame:
         if reply.get("protocol") != PROTOCOL_VERSION:
             found = f"`protocol` {reply['protocol']!r:.40}" if "protocol" in reply else "none"
             problem = f"must answer with `protocol` {PROTOCOL_VERSION}, and gave {found}."
-            raise GameError(self._report(request, problem))
+            raise GameError(self.report(request, problem))
         description = self._read(request, reply, Description)
         if RULES not in description.capabilities:
             return description
@@ -96,26 +95,26 @@ class ProcessGame:
         """The game's rules, to be stepped through from this process on behalf of `request`."""
         if self._rules is None:
             raise GameError(f"The game does not list `{RULES}` in its `capabilities`.")
-        self._purpose = _request("play", request)
+        self._purpose = {"level": request.level, "salt": request.salt}
         return self._rules
 
     def play(self, request: Play) -> Trials:
-        if self._rules and not self._runs_bot:
-            return self.rules(request).play(request)
         message = _request("play", request)
-        trials = self._read(message, self.ask(message), Trials)
+        if self._rules and not self._runs_bot:
+            self._purpose = message
+            return self._rules.play(request)
+        trials = self.ask_for(Trials, message)
         for name, column in trials.columns().items():
             if len(column) != len(request.seeds):
                 problem = f"gave {len(column)} `{name}` for {len(request.seeds)} seeds."
-                raise GameError(self._report(message, problem))
+                raise GameError(self.report(message, problem))
         if request.record and trials.digests is None:
             problem = "lists the `record` capability, but gave no `digests` for a recorded request."
-            raise GameError(self._report(message, problem))
+            raise GameError(self.report(message, problem))
         return trials
 
     def inspect(self, deal: Deal) -> Inspection:
-        message = _request("inspect", deal)
-        return self._read(message, self.ask(message), Inspection)
+        return self.ask_for(Inspection, _request("inspect", deal))
 
     def prepare(self, verb: str) -> None:
         self.ask({"op": "prepare", "verb": verb}, max(PREPARE_SECONDS, self.timeout_seconds))
@@ -141,13 +140,13 @@ class ProcessGame:
             return reply
         if reply.get("bad_input"):
             raise InputError(_as_text(str(error)))
-        raise GameError(self._report(request, f"answered with an error: {error!s:.4000}"))
+        raise GameError(self.report(request, f"answered with an error: {error!s:.4000}"))
+
+    def ask_for(self, model: type[Reply], request: Json) -> Reply:
+        return self._read(request, self.ask(request), model)
 
     def _open(self, deal: Deal) -> RemoteSimulator:
-        def ask(request: Json, model: type[Message]) -> Message:
-            return self._read(request, self.ask(request), model)
-
-        return RemoteSimulator(ask, _request("open", deal))
+        return RemoteSimulator(self, _request("open", deal))
 
     def _start(self) -> Child:
         try:
@@ -165,7 +164,7 @@ class ProcessGame:
             while line := child.receive():
                 if len(line) > LONGEST_LINE_BYTES:
                     problem = f"wrote a line over the limit of {LONGEST_LINE_BYTES >> 20} MiB."
-                    raise GameError(self._report(request, problem))
+                    raise GameError(self.report(request, problem))
                 if child.timed_out and not line.endswith(b"\n"):
                     skipped = line
                     break
@@ -183,18 +182,19 @@ class ProcessGame:
             problem = f"gave no reply within {timeout_seconds:g} s (game.timeout_seconds)."
             if request.get("op") == "describe":
                 problem += " Does it flush its output after each line?"
-            raise GameHung(self._report(request, problem, skipped))
+            raise GameHung(self.report(request, problem, skipped))
         problem = f"{_ending(child.exit_status)} before it replied."
-        raise GameCrashed(self._report(request, problem, skipped))
+        raise GameCrashed(self.report(request, problem, skipped))
 
     def _read(self, request: Json, reply: Json, model: type[Reply]) -> Reply:
         try:
             return model.model_validate(reply)
         except ValidationError as error:
             problem = f"gave a malformed reply: {explain(error, model)}"
-            raise GameError(self._report(request, problem)) from error
+            raise GameError(self.report(request, problem)) from error
 
-    def _report(self, request: Json, problem: str, skipped: bytes = b"") -> str:
+    def report(self, request: Json, problem: str, skipped: bytes = b"") -> str:
+        """What the game did wrong, with the level that it was on and how to repeat it."""
         if request.get("op") in OPS and self._purpose:
             request, problem = self._purpose, f"was sent `{request['op']}`, and {problem}"
         lines = [f"{_request_in_words(request)}: the game {problem}"]
@@ -203,7 +203,9 @@ class ProcessGame:
             lines.append(f"Its last line {_why_no_reply(skipped)}: {text}")
         if self.log_tail:
             lines += ["Its standard error ended:", textwrap.indent(self.log_tail, "  | ")]
-        lines.append(f"Repeat the request with: calibrate send {shlex.quote(json.dumps(request))}")
+        command = f"calibrate send {shlex.quote(json.dumps(request))}"
+        repeat = f"the request with: {command}" if "op" in request else "it by running this again."
+        lines.append(f"Repeat {repeat}")
         return "\n  ".join(_as_text("\n".join(lines)).splitlines())
 
 

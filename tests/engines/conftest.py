@@ -2,14 +2,7 @@ import shutil
 
 import pytest
 
-from tests.engines.runtimes import EXAMPLES, require
-
-PROGRAMS = {
-    "javascript": ["node"],
-    "dart": ["dart"],
-    "godot": ["godot3-server"],
-    "csharp": ["make", "mcs", "mono"],
-}
+from tests.engines.runtimes import EXAMPLES, PROGRAMS, require
 
 
 @pytest.fixture(params=PROGRAMS)

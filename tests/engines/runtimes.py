@@ -11,6 +11,12 @@ import pytest
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # `calibrate` and `gdparse` lie beside the interpreter, whether or not its environment is active.
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+PROGRAMS = {
+    "javascript": ["node"],
+    "dart": ["dart"],
+    "godot": ["godot3-server"],
+    "csharp": ["make", "mcs", "mono"],
+}
 
 
 def require(*programs):

@@ -49,4 +49,4 @@ def test_the_shared_stream_vectors_are_the_kits():
 
 def test_the_godot_scripts_parse_as_godot_4():
     require("gdparse")
-    run("gdparse tool/*.gd game/*.gd", EXAMPLES / "godot")
+    run("gdparse tool/*.gd game/*.gd flood/*.gd", EXAMPLES / "godot")

@@ -1,9 +1,9 @@
 """The `rules` capability of the game protocol: the tool's end of it, and a Python game's."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol, TypeVar
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from calibrate.bots import Position
 from calibrate.errors import GameError
@@ -11,9 +11,26 @@ from calibrate.games.interface import Deal, Message
 from calibrate.games.rules.faults import CheckableSimulator
 
 Json = dict[str, Any]
+Reply = TypeVar("Reply", bound=Message)
 OPS = ("open", "start", "moves", "step", "imagine", "show")
 # Keeps a request well inside the limits on a line's length and a reply's time.
 MOST_ITEMS = 2000
+# Shares that should sum to 1 often miss it by this much.
+ROUNDING_ERROR = 1e-9
+
+
+class Connection(Protocol):
+    def ask_for(self, model: type[Reply], request: Json) -> Reply:
+        """Send a request, and read its reply."""
+
+    def report(self, request: Json, problem: str) -> str:
+        """What the game did wrong, with the level that it was on and how to repeat it."""
+
+
+def _share(value: float) -> float:
+    if not -ROUNDING_ERROR <= value <= 1 + ROUNDING_ERROR:
+        raise ValueError(f"should be from 0 to 1, not {value!r}")
+    return min(max(value, 0.0), 1.0)
 
 
 class _Opened(Message):
@@ -24,7 +41,7 @@ class _Opened(Message):
 class _Reached(Message):
     state: int
     outcome: Literal["cleared", "died"] | None = None
-    progress: Annotated[float, Field(ge=0, le=1)] | None = None
+    progress: Annotated[float, AfterValidator(_share)] | None = None
     score: float | None = None
     chance: bool | None = None
 
@@ -48,14 +65,14 @@ class _Views(Message):
 
 
 class RemoteSimulator:
-    """One deal, open in the game's process. `ask` sends a request and reads its reply."""
+    """One deal, open in the game's process until another is opened there."""
 
-    def __init__(self, ask: Callable[[Json, type[Message]], Any], open_request: Json) -> None:
-        self._ask, self._open_request = ask, open_request
+    def __init__(self, game: Connection, open_request: Json) -> None:
+        self._game, self._open_request = game, open_request
         self.forget()
 
     def forget(self) -> None:
-        opened: _Opened = self._ask(self._open_request, _Opened)
+        opened = self._game.ask_for(_Opened, self._open_request)
         self.move_limit, self.hides = opened.move_limit, bool(opened.hides)
 
     def start(self, seeds: Sequence[int]) -> list[Position]:
@@ -68,16 +85,7 @@ class RemoteSimulator:
         return self._positions("step", "steps", steps)
 
     def imagine(self, states: Sequence[tuple[int, int]]) -> list[Position]:
-        imagined = self._positions("imagine", "states", states)
-        pairs = zip(states, imagined, strict=True)
-        playing = [(real, one.state) for (real, _), one in pairs if not one.outcome]
-        counts = self.count_moves([state for pair in playing for state in pair])
-        if counts[::2] != counts[1::2]:
-            raise GameError(
-                "`imagine` changed the legal moves. A player sees them, so they must stay the "
-                "same, in the same order."
-            )
-        return imagined
+        return self._positions("imagine", "states", states)
 
     def show(self, states: Sequence[int]) -> list[str | None]:
         return [view.picture for view in self._views(states)]
@@ -90,7 +98,8 @@ class RemoteSimulator:
         # One at a time, since a state may have thousands of moves.
         names = {state: self._views([state], moves=True)[0].moves or () for state in states}
         if any(move >= len(names[state]) for state, move in moves):
-            raise GameError("The game's reply to `show` names fewer `moves` than the state has.")
+            problem = "named fewer `moves` than the state has. Name each one, in order."
+            raise GameError(self._game.report({"op": "show"}, problem))
         return [names[state][move] for state, move in moves]
 
     def _views(self, states: Sequence[int], **options: bool) -> list[_Shown]:
@@ -108,13 +117,11 @@ class RemoteSimulator:
         """The reply's one list, which has an entry for each item."""
         answers: list[Any] = []
         for first in range(0, len(items), MOST_ITEMS):
-            some = items[first : first + MOST_ITEMS]
-            [(name, answered)] = self._ask(request | {key: some}, model)
+            some = list(items[first : first + MOST_ITEMS])
+            [(name, answered)] = self._game.ask_for(model, request | {key: some})
             if len(answered) != len(some):
-                raise GameError(
-                    f"The game's reply to `{request['op']}` has {len(answered)} `{name}` for "
-                    f"{len(some)} `{key}`. Give one for each, in order."
-                )
+                problem = f"gave {len(answered)} `{name}` for {len(some)} `{key}`."
+                raise GameError(self._game.report(request, f"{problem} Give one for each."))
             answers += answered
         return answers
 

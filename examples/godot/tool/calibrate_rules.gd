@@ -110,6 +110,15 @@ class CalibrateDeal:
 	# Searching a state for an Object costs more than most steps do.
 	const STATES_SEARCHED = 50
 	const FIFTY_BITS = 1 << 50
+	const MOVES_CHANGED = (
+		"`imagine` changed the legal moves from %s to %s. "
+		+ "A player sees them, so they must stay the same, in the same order."
+	)
+	const NEEDS_A_KEY = (
+		"The bot cannot tell whether two states are the same, since one holds an Object. "
+		+ "Give the rules a `key(state)` that returns all that matters in a state, "
+		+ "as an Array of numbers, strings, vectors and other Arrays."
+	)
 
 	var _rules
 	var _deal
@@ -164,18 +173,11 @@ class CalibrateDeal:
 		var world = _arrive("imagine", _rules.imagine(_given(int(pair[0])), _dice))
 		if _error != "":
 			return null
-		var lists = [str(_moves_of(int(pair[0]))), str(_moves_of(world.state))]
+		var real = str(_moves_of(int(pair[0])))
+		var imagined = str(_moves_of(world.state))
 		# Moves go by index, so an order that followed what is hidden would give it away.
-		if lists[0] != lists[1]:
-			_fail(
-				(
-					(
-						"`imagine` changed the legal moves from %s to %s. "
-						% [lists[0].left(80), lists[1].left(80)]
-					)
-					+ "A player sees them, so they must stay the same, in the same order."
-				)
-			)
+		if real != imagined:
+			_fail(MOVES_CHANGED % [real.left(80), imagined.left(80)])
 		return world
 
 	func _show_one(handle, request):
@@ -238,13 +240,7 @@ class CalibrateDeal:
 		if _rules.has_method("key"):
 			key = _result("key", state, "all that matters in the state")
 		if _states.size() < STATES_SEARCHED and _holds_an_object(key):
-			_fail(
-				(
-					"The bot cannot tell whether two states are the same, since one holds an Object. "
-					+ "Give the rules a `key(state)` that returns all that matters in a state, "
-					+ "as an Array of numbers, strings, vectors and other Arrays."
-				)
-			)
+			_fail(NEEDS_A_KEY)
 		return Marshalls.variant_to_base64(key)
 
 	func _holds_an_object(value):
