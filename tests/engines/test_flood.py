@@ -81,6 +81,22 @@ def test_check_names_a_broken_promise(flood, old, new, problem):
     assert [problem in finding.problem for finding in rules.findings] == [True]
 
 
+def test_javascript_tells_apart_boards_that_differ_in_a_property_of_their_own(flood):
+    edit(flood / "flood.mjs", STEP, f"{STEP} board.luck = Math.random();")
+    with supervisor(flood) as game, pytest.raises(GameError, match="gives different states"):
+        game.play(REQUEST)
+
+
+def test_the_game_in_the_manual_runs(flood):
+    page = (EXAMPLES.parent / "docs/protocol.md").read_text()
+    folder = flood.parent / "tool"
+    for language, name in (("js", "game.mjs"), ("toml", "calibrate.toml")):
+        (folder / name).write_text(page.partition(f"```{language}\n")[2].partition("```")[0])
+    shutil.copytree(flood / "curves", folder / "curves")
+    with supervisor(folder) as game:
+        assert game.play(REQUEST.model_copy(update={"profile": "perfect"})).clears == len(SEEDS)
+
+
 @pytest.mark.parametrize("steps", [5, 300])
 def test_a_crash_in_mid_batch_changes_no_result(flood, in_python, steps):
     crash = f"""

@@ -16,7 +16,7 @@ from tests.engines.runtimes import EXAMPLES, PROGRAMS, require
 
 DOORS = Path(__file__).with_name("doors")
 HIDDEN_PRIZE, ROLLED_PRIZE, EVERY_ROLL, TELLING_MOVES, RAISES = 1, 2, 3, 4, 5
-NOT_A_NUMBER, NEEDS_A_KEY, CHANGES_ITS_INPUT, OWN_CHANCE = 6, 7, 8, 9
+NOT_A_NUMBER, NEEDS_A_KEY, CHANGES_ITS_INPUT, OWN_CHANCE, MANY_POOL_ARRAYS = 6, 7, 8, 9, 10
 COMMANDS = {
     "javascript": "node doors.mjs",
     "dart": "dart doors.dart",
@@ -99,6 +99,12 @@ def test_broken_rules_are_named_and_never_measured(game, level, message):
     with pytest.raises(GameError, match=message):
         game.play(play(level, trials=20))
     assert find_faults(simulator(game, HIDDEN_PRIZE), walks=4, moves=2) == []
+
+
+@pytest.mark.parametrize("game", ["godot"], indirect=True)
+def test_godot_3_says_when_it_has_run_out_of_pool_arrays(game):
+    with pytest.raises(GameError, match="Use a plain Array"):
+        game.play(play(MANY_POOL_ARRAYS))
 
 
 def test_the_games_own_capabilities_stay(game):

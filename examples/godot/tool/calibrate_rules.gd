@@ -110,6 +110,11 @@ class CalibrateDeal:
 	# Searching a state for an Object costs more than most steps do.
 	const STATES_SEARCHED = 50
 	const FIFTY_BITS = 1 << 50
+	const SPARE_POOL_ARRAYS = 64
+	const OUT_OF_POOL_ARRAYS = (
+		"Godot 3 can hold only 65,536 Pool arrays, and the bot keeps many states. "
+		+ "Use a plain Array in states and moves, in place of PoolIntArray and the like."
+	)
 	const MOVES_CHANGED = (
 		"`imagine` changed the legal moves from %s to %s. "
 		+ "A player sees them, so they must stay the same, in the same order."
@@ -146,7 +151,18 @@ class CalibrateDeal:
 			reply[LISTS[request.op][1]] = answers
 		else:
 			_error = "unknown op %s" % request.op
+		if _is_out_of_pool_arrays():
+			_states.clear()
+			_moves.clear()
+			_error = OUT_OF_POOL_ARRAYS
 		return reply if _error == "" else {"error": _error}
+
+	# Past its limit, Godot 3 makes each new Pool array empty, and carries on.
+	func _is_out_of_pool_arrays():
+		var spare = []
+		for _index in SPARE_POOL_ARRAYS:
+			spare.append("a,b".split(","))
+		return spare.back().size() != 2
 
 	func _move_limit():
 		if not _rules.has_method("move_limit"):

@@ -214,11 +214,20 @@ function contents(value, depth) {
   if (Object(value) !== value) return String(value);
   if (depth < DEEPEST_STATE) {
     const list = (items) => `[${items.map((item) => contents(item, depth + 1)).join()}]`;
-    if (Array.isArray(value)) return list(value);
-    if (value instanceof Set || value instanceof Map) return list([...value]);
+    switch (Object.getPrototypeOf(value)) {
+      case Array.prototype: {
+        // An array may have holes, or properties of its own such as `board.score`.
+        const items = Object.values(value);
+        return list(items.length === value.length ? items : Object.entries(value));
+      }
+      case Set.prototype:
+      case Map.prototype:
+        return list([...value]);
+      case Object.prototype:
+      case null:
+        return list(Object.entries(value));
+    }
     if (ArrayBuffer.isView(value)) return `[${value.join()}]`;
-    const prototype = Object.getPrototypeOf(value);
-    if (!prototype || prototype === Object.prototype) return list(Object.entries(value));
   }
   throw new RulesError(
     `The bot cannot tell whether two states are the same, since one holds ${brief(value)}. ` +

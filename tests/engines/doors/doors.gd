@@ -20,6 +20,9 @@ func start(deal, dice):
 		state.rolls += [dice.choice([5, 6, 7]), int(dice.chance(0.5)), int(dice.uniform(10, 1000))]
 	if deal.level == 7:
 		state.rolls.append(StreamPeerBuffer.new())
+	if deal.level == 10:
+		for _index in 65500:
+			state.rolls.append(PoolIntArray([1]))
 	return state
 
 
