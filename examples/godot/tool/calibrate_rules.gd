@@ -151,18 +151,18 @@ class CalibrateDeal:
 			reply[LISTS[request.op][1]] = answers
 		else:
 			_error = "unknown op %s" % request.op
-		if _is_out_of_pool_arrays():
+		if not _can_make_pool_arrays(SPARE_POOL_ARRAYS):
 			_states.clear()
 			_moves.clear()
 			_error = OUT_OF_POOL_ARRAYS
 		return reply if _error == "" else {"error": _error}
 
 	# Past its limit, Godot 3 makes each new Pool array empty, and carries on.
-	func _is_out_of_pool_arrays():
+	func _can_make_pool_arrays(count):
 		var spare = []
-		for _index in SPARE_POOL_ARRAYS:
+		for _index in count:
 			spare.append("a,b".split(","))
-		return spare.back().size() != 2
+		return spare.back().size() == 2
 
 	func _move_limit():
 		if not _rules.has_method("move_limit"):
@@ -257,7 +257,8 @@ class CalibrateDeal:
 			key = _result("key", state, "all that matters in the state")
 		if _states.size() < STATES_SEARCHED and _holds_an_object(key):
 			_fail(NEEDS_A_KEY)
-		return Marshalls.variant_to_base64(key)
+		# Without a Pool array to write in, Godot 3 would crash here.
+		return Marshalls.variant_to_base64(key) if _can_make_pool_arrays(1) else ""
 
 	func _holds_an_object(value):
 		if value is Dictionary:
