@@ -16,6 +16,7 @@ def init(
         typer.Option(
             metavar="NAME",
             help="puzzle: a turn-based game as rules alone, which the built-in bot plays. "
+            "gym: a Gymnasium environment, which the built-in bot plays. "
             "python: a small game and its bot, in plain Python. process: a game as a "
             "separate program, to copy for any engine. arcade: a 500-level action game.",
         ),

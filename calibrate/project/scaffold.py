@@ -18,6 +18,7 @@ TEMPLATES = {
     "arcade": (".", (CONFIG_FILE, "curves", "recipes")),
     "puzzle": ("templates/puzzle", (".",)),
     "python": ("templates/python", (".",)),
+    "gym": ("templates/gym", (".",)),
     "process": ("templates/process", (".",)),
 }
 SUFFIXES = (".py", ".toml")

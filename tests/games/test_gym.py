@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 import pytest
 
+from calibrate.errors import InputError
 from calibrate.games import Play
 from calibrate.games.gym import GymGame
 
@@ -91,3 +92,51 @@ def test_the_three_endings():
     assert watch(lambda _: 10)["outcome"] == "cleared"
     assert watch(lambda _: 10, profile="idle")["outcome"] == "died"
     assert watch(lambda _: 0, limit_seconds=1)["outcome"] == "stalled"
+    assert watch(lambda _: 0, move_limit=7)["actions"] == [0] * 7
+
+
+class Mixed(gymnasium.Env):
+    """Succeeds on a coin's toss, and shows one of every kind of thing."""
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        codes = np.array([0, 255], dtype=np.uint8)
+        layout = int(self.np_random.integers(1000))
+        return {"at": np.zeros(2), "codes": codes, "rest": ("go", True, 1.0), "layout": layout}, {}
+
+    def step(self, action):
+        return {}, 0, True, False, {"is_success": self.np_random.random() < 0.5}
+
+
+def play_mixed(**options):
+    seen = []
+    game = GymGame(environment=Mixed, levels=1, policy=lambda view: seen.append(view), **options)
+    return game.play(Play(level=1, profile="median", seeds=range(1, 41))), seen
+
+
+def test_only_the_numbers_of_a_mixed_observation_are_misjudged():
+    _, [view, *_] = play_mixed()
+    assert view["at"].all()
+    assert (view["codes"].dtype, view["codes"].tolist()) == (np.uint8, [0, 255])
+    assert view["rest"][:2] == ("go", True)
+    assert view["rest"][2] != 1
+    _, [view, *_] = play_mixed(noise={"rest": 1})
+    assert not view["at"].any()
+
+
+def test_chance_varies_only_where_asked_and_the_layout_never_does():
+    assert play_mixed()[0].clears in (0, 40)
+    trials, seen = play_mixed(chance_varies=True)
+    assert 10 <= trials.clears <= 30
+    assert len({view["layout"] for view in seen}) == 1
+
+
+def test_only_the_usual_profiles_file_may_be_missing(tmp_path, monkeypatch):
+    def described(**options):
+        return GymGame(environment=Mixed, levels=1, policy=lambda _: 0, **options).describe()
+
+    monkeypatch.chdir(tmp_path)
+    assert described().profiles == described(profiles_path=PROFILES).profiles
+    assert described().profile_parameters == described(profiles_path=PROFILES).profile_parameters
+    with pytest.raises(InputError, match="typo"):
+        described(profiles_path=Path("typo.toml"))

@@ -44,7 +44,7 @@ def test_a_wheel_holds_only_the_tool_and_gives_the_checkouts_templates(tmp_path)
     assert not [name for name in names if "__pycache__" in name or ".calibrate" in name]
 
     installed = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
-    for template in ("arcade", "puzzle", "python", "process"):
+    for template in ("arcade", "gym", "puzzle", "python", "process"):
         done = run_calibrate(tmp_path, "init", template, "--template", template, env=installed)
         assert done.returncode == 0, done.stderr
         expected = init(tmp_path / "expected" / template, template)
