@@ -20,7 +20,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@# Each of these is a project of its own, whose modules import one another by bare name.
-	for project in templates/* examples/match3 examples/flappy examples/minigrid; do \
+	for project in templates/* examples/match3 examples/flood examples/flappy examples/minigrid; do \
 		$(BIN)/mypy $$project/*.py || exit 1; done
 	$(BIN)/lint-imports
 

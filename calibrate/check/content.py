@@ -38,5 +38,5 @@ def dealt(context: CheckContext) -> CheckOutput:
         ],
         note=None
         if game.verbs
-        else "unused level types were not looked for. Add `verbs` to `describe` for that",
+        else "to find unused level types, list all types as `verbs` in `describe`",
     )

@@ -14,6 +14,23 @@ if TYPE_CHECKING:
     from calibrate.check.result import Check, Conformance, Finding
 
 MOST_FINDINGS_SHOWN = 10
+MEANINGS = {
+    "rules": "the rules keep their promises",
+    "builds": "it can be played to an end",
+    "reproduces": "a seed always plays the same",
+    "depends_on_input": "the bot's input matters",
+    "depends_on_seed": "seeds play differently",
+    "observing": "recording changes nothing",
+    "needs_input": "it does not clear itself",
+    "clearable": "it can be won",
+    "assertions": "your own assertions hold",
+    "dealt": "every type and tag is used",
+    "skill_order": "better players do better",
+    "width": "it is built at the right width",
+    "stuck": "no run gets stuck",
+    "first_timer": "a newcomer scores soon",
+    "caps": "a limit only ends runs",
+}
 
 
 def check(
@@ -56,8 +73,11 @@ def _paragraphs(result: "Conformance") -> Iterator[str]:
     ran = [check for check in result.checks if not check.skipped]
     for figures in (figures for check in ran for figures in check.figures):
         yield f"{figures.title}:\n{columns(figures.header, figures.rows)}"
-    rows = ([check.name, *(_cell(check, verb) for verb in result.levels)] for check in ran)
-    yield "Levels that pass, of those checked:\n" + columns(("check", *result.levels), rows)
+    rows = (
+        [check.name, *(_cell(check, verb) for verb in result.levels), MEANINGS[check.name]]
+        for check in ran
+    )
+    yield "Levels that pass, of those checked:\n" + columns(("check", *result.levels, ""), rows)
     remarks = [f"Skipped {one.name}: {one.skipped}." for one in result.checks if one.skipped]
     remarks += [f"Note on {one.name}: {one.note}." for one in ran if one.note]
     if remarks:

@@ -23,7 +23,7 @@ def compare(
     bot: Annotated[
         str | None,
         typer.Option(
-            metavar="MODULE:VERB", help="Compare with other bot code: a copy of a level type."
+            metavar="MODULE:OBJECT", help="Compare with other bot code: a copy of a level type."
         ),
     ] = None,
     levels: Levels = None,
@@ -42,7 +42,8 @@ def compare(
 ) -> None:
     """Show how people, or a second bot, play differently from a bot on the same levels.
 
-    It needs a game built with calibrate.kit. For any game, `calibrate audit` compares clear rates.
+    It needs a game built with calibrate.kit, as the arcade template is. For any game,
+    `calibrate audit` compares clear rates.
     """
     from calibrate.cli.compare_summary import paragraphs
     from calibrate.measure.runner import Workers

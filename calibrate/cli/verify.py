@@ -61,7 +61,7 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
 
     counts, total = result.counts, len(result.levels) + len(result.failures)
     failed = f", {len(result.failures)} on which the game failed" if result.failures else ""
-    width = "" if result.width is None else f" at width {result.width:g}"
+    width = "" if result.width is None else f", at screen width {result.width:g}"
     yield (
         f"{counts['in_band']} of {count(total, 'level')} in band: {counts['too_easy']} above "
         f"(too easy), {counts['too_hard']} below (too hard), {counts['undecided']} undecided"

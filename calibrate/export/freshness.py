@@ -38,8 +38,11 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     stale[Staleness.NOT_IN_GAME] = sorted(plan.orphan_rows)
     remarks = {
         "Edited by hand, and not measured since": edited,
+        "Never tuned, until you run `calibrate tune`": [
+            row.level for row in table.levels if row.untuned
+        ],
         "No record of what it was tuned for": [
-            row.level for row in table.levels if not row.tuned_for
+            row.level for row in table.levels if not (row.tuned_for or row.untuned)
         ],
         "Out of date, but locked": [one.number for one in known if one.locked and one.staleness()],
         "Corrected from player data by tag, which cannot be checked without the game": [

@@ -52,7 +52,7 @@ class CacheKey(NamedTuple):
 
 
 class TrialStore:
-    """Packed trials by cache_key and series. Safe to call from joblib's dispatching thread."""
+    """Packed trials by cache key and series. Safe to call from joblib's dispatching thread."""
 
     def __init__(self, path: Path | None) -> None:
         """With no path, the trials last as long as the object."""

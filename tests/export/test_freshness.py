@@ -137,3 +137,16 @@ def test_a_locked_level_is_named_but_fails_no_build(toy):
     result = check(toy)
     assert result.passed
     assert result.table.notes == ["Out of date, but locked: levels 1,3,5."]
+
+
+def test_levels_that_were_never_tuned_are_named_as_that(toy):
+    untuned = {"level": 6, "verb": "dash", "intensity": 1, "salt": 0, "untuned": True}
+    toy.write_rows(*map(row, EVERY_LEVEL[:5]), untuned)
+    assert check(toy).table.notes == ["Never tuned, until you run `calibrate tune`: level 6."]
+
+
+def test_a_hand_made_level_is_stale_when_it_ships_a_lever_that_was_renamed(toy):
+    toy.game(levers=[1], fixed=[1])
+    renamed = row(1) | {"status": "fixed", "intensity": 1, "knobs": {"turns": 25}}
+    toy.write_rows(renamed, *map(row, EVERY_LEVEL[1:]))
+    assert check(toy).table.stale == {"the lever changed": [1]}
