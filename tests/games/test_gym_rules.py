@@ -303,6 +303,7 @@ def test_each_kind_of_discrete_action_is_listed(space):
     [
         ({"environment": "Pendulum-v1"}, "continuous.*`actions`.*`policy`"),
         ({"environment": acting_in(spaces.MultiBinary(40))}, "combinations"),
+        ({"environment": "NotImported-v0"}, "another package"),
         ({"actions": [0, 7]}, "has 7"),
         ({"actions": []}, "empty"),
         ({"move_limit": (9, 3)}, "move_limit"),

@@ -173,7 +173,7 @@ class GymLevel:
         self.layout_seed = level_seed(deal.level, deal.salt)
         make = game.environment
         if isinstance(make, str):
-            make = partial(gymnasium.make, make, disable_env_checker=True)
+            make = partial(_make_by_id, make)
         self.environment = make(**self._arguments(deal.intensity))
         self.steps_a_second: float = (
             game.steps_a_second or self.environment.metadata.get("render_fps") or STEPS_A_SECOND
@@ -210,6 +210,17 @@ class GymLevel:
         if seed and seed.default is seed.empty:
             return arguments(self._curve, intensity, seed=self.layout_seed)
         return arguments(self._curve, intensity)
+
+
+def _make_by_id(name: str, /, **arguments: Any) -> Environment:
+    options: dict[str, Any] = {"disable_env_checker": True, **arguments}
+    try:
+        return gymnasium.make(name, **options)
+    except gymnasium.error.UnregisteredEnv as error:
+        raise GameError(
+            f"{error} If it comes from another package, name that first, as in "
+            '`environment="minigrid:MiniGrid-Empty-5x5-v0"`.'
+        ) from error
 
 
 def _lever_of(game: GymGame) -> Lever | None:

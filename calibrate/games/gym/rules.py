@@ -272,9 +272,8 @@ class GymSimulator(PythonSimulator):
 @cache
 def _say_that_chance_is_fixed() -> None:
     logging.getLogger("calibrate").info(
-        "The environment uses chance in its steps, and every trial of a level gets the same luck, "
-        "so the bot plans only a move ahead. If luck differs from one attempt to the next, give "
-        "GymGame `chance_varies=True`."
+        "Every trial of a level gets the same luck, so the bot plans only a move ahead. If luck "
+        "differs from one attempt to the next, give GymGame `chance_varies=True`."
     )
 
 
