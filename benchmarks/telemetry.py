@@ -114,9 +114,7 @@ def write(case: str, folder: Path, attempts: int) -> None:
 
 
 def read(folder: Path) -> Cost:
-    known: dict[LevelName, KnownLevel] = dict.fromkeys(
-        range(1, LEVELS + 1), KnownLevel("main", None)
-    )
+    known: dict[LevelName, KnownLevel] = dict.fromkeys(range(1, LEVELS + 1), KnownLevel("main"))
     project, started = Project.find(folder), time.process_time()
     options = ReadOptions.of(project)
     tallies = read_telemetry([folder / "telemetry"], options, known, deals_from=project).tallies

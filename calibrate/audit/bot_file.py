@@ -1,12 +1,14 @@
 """Pair players with a bot whose attempts are read from a file."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from calibrate.audit.metric_values import Medians, MetricValues
 from calibrate.audit.pairing import (
     MOST_NAMES_SHOWN,
     Pairing,
@@ -14,10 +16,10 @@ from calibrate.audit.pairing import (
     name_any_levels,
     unknown_exclusions,
 )
-from calibrate.audit.totals import DEAL, DealTotals
+from calibrate.audit.totals import DealTotals
 from calibrate.project.config import AuditSettings
 from calibrate.project.table import Table
-from calibrate.telemetry import SUMS, LevelName, Telemetry
+from calibrate.telemetry import SUMS, LevelName, Telemetry, deal_columns
 from calibrate.telemetry.folder import files_in
 from calibrate.telemetry.names import UNNAMED_VERB, nearest_name, spelled_like
 from calibrate.telemetry.report import COUNTED_FROM_ZERO
@@ -29,6 +31,7 @@ def pair_with_file(
     table: Table | None,
     settings: AuditSettings,
     width: float | None,
+    metrics: Collection[str],
     *,
     needs_deals: bool,
 ) -> Pairing:
@@ -39,9 +42,9 @@ def pair_with_file(
         # The bot's file may lie among the players', and must not be counted as theirs.
         others = [path for path in files_in(source.files) if path.resolve() != bot_file.resolve()]
         source = replace(source, files=others or source.files)
-        bot = TelemetrySource([bot_file], source.reading.for_bot()).read(None, table)
-        needs_deals |= bool(bot.tallies[["intensity", "salt", "lever"]].notna().any(axis=None))
-    players = (source if needs_deals else replace(source, project=None)).read(None, table)
+        bot = TelemetrySource([bot_file], source.reading.for_bot()).read(None, metrics, table)
+        needs_deals |= bool(bot.tallies[_tuned(bot.tallies)].notna().any(axis=None))
+    players = (source if needs_deals else replace(source, project=None)).read(None, metrics, table)
     if bot is None:
         paired = Pairing(DealTotals.of(players.tallies, verbs, width), players.report, None, [])
     else:
@@ -62,16 +65,33 @@ def _with_the_bots_file(
     if bot_tallies["level"].isna().all():
         # The bot has only a total for each verb, so the players are summed the same way.
         verb = tallies["verb"].fillna(tallies["level"].map(_verbs_of(totals.deals)))
-        no_deal = dict.fromkeys(("intensity", "salt", "lever"), math.nan)
+        no_deal = dict.fromkeys(_tuned(tallies), math.nan)
         totals = DealTotals.of(tallies.assign(level=None, verb=verb, **no_deal), {}, width)
-    bot_deals = DealTotals.of(bot_tallies, {**verbs, **_verbs_of(totals.deals)}, width).deals
-    totals = _with_bot_columns(totals, bot_deals)
+    bot_totals = DealTotals.of(bot_tallies, {**verbs, **_verbs_of(totals.deals)}, width)
+    bot_deals, shared = bot_totals.deals, telemetry.metrics.keys() & bot.metrics.keys()
+    sides = _comparable(totals.deals, bot_deals)
+    totals = _with_bot_columns(totals, *sides)
+    medians = _bot_medians(MetricValues(bot, bot_totals.of_tally, shared), *sides)
+    values = MetricValues(telemetry, totals.of_tally, (one.name for one in medians if medians[one]))
     warnings = [f"{name}: {n:,} rows were skipped: {why}." for why, n in bot.report.skipped.items()]
     if bot.report.files == telemetry.report.files:
         warnings.append(f"{name} is both the players' file and the bot's. Pass another as --bot.")
     warnings += [f"{name}: {unknown}" for unknown in bot.report.unknown]
     warnings += [*bot.report.warnings, *_warnings(totals.deals, bot_deals)]
-    return Pairing(totals, telemetry.report, name, warnings)
+    return Pairing(
+        totals,
+        telemetry.report,
+        name,
+        warnings,
+        values=values,
+        bot_medians=medians,
+        is_one_sided=telemetry.is_one_sided,
+    )
+
+
+def _tuned(tallies: pd.DataFrame) -> list[str]:
+    """The parts of a deal that a table sets."""
+    return [part for part in deal_columns(tallies.columns) if part != "width"]
 
 
 def _verbs_of(rows: pd.DataFrame) -> dict[LevelName, str]:
@@ -79,13 +99,13 @@ def _verbs_of(rows: pd.DataFrame) -> dict[LevelName, str]:
     return dict(zip(named["level"], named["verb"], strict=True))
 
 
-def _with_bot_columns(totals: DealTotals, bot: pd.DataFrame) -> DealTotals:
-    """Join on all that both sides name. A verb's total is held against all of the verb's rows.
-
-    The deals gain `bot_deals`, the number of the bot's that each is held against.
-    """
-    deals, bot = totals.deals.copy(), bot.assign(deals=1)
-    for part in DEAL:
+def _comparable(
+    deals: pd.DataFrame, bot: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """Both sides' deals with only the parts that both name, and the columns to join them on."""
+    deals, bot = deals.copy(), bot.assign(deals=1)
+    parts = deal_columns(deals.columns.intersection(bot.columns))
+    for part in parts:
         both = {*deals.dropna(subset=part)["level"]} & {*bot.dropna(subset=part)["level"]}
         if part == "width":
             # No width is the design width, if the bot has played that too.
@@ -94,7 +114,29 @@ def _with_bot_columns(totals: DealTotals, bot: pd.DataFrame) -> DealTotals:
             side[part] = side[part].where(side["level"].isin(both))
     # Level 1 of one verb need not be level 1 of another.
     shared_names = bot.groupby("level")["verb"].nunique().gt(1).any()
-    by_level = _joined(deals, bot, ["level", *["verb"] * bool(shared_names), *DEAL])
+    return deals, bot, ["level", *["verb"] * bool(shared_names), *parts]
+
+
+def _bot_medians(
+    values: MetricValues, deals: pd.DataFrame, bot: pd.DataFrame, keys: list[str]
+) -> Medians:
+    both = pd.concat([side[keys].astype(object) for side in (deals, bot)], ignore_index=True)
+    groups = np.asarray(both.groupby(keys, dropna=False, sort=False).ngroup(), np.intp)
+    played = list(enumerate(groups[: len(deals)].tolist()))
+    return {
+        metric: {row: by_group[group] for row, group in played if group in by_group}
+        for metric, by_group in values.medians(groups[len(deals) :]).items()
+    }
+
+
+def _with_bot_columns(
+    totals: DealTotals, deals: pd.DataFrame, bot: pd.DataFrame, keys: list[str]
+) -> DealTotals:
+    """A verb's total is held against all of the verb's rows.
+
+    The deals gain `bot_deals`, the number of the bot's that each is held against.
+    """
+    by_level = _joined(deals, bot, keys)
     sums = by_level.where(deals["level"].notna(), _joined(deals, bot, ["verb"]))
     columns = {
         "bot_trials": sums["attempts"],

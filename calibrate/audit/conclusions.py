@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from calibrate.audit.analysis import Analysis
-from calibrate.audit.result import Correlations, Interval, Prediction, TagAudit, VerbAudit
+from calibrate.audit.result import (
+    Correlations,
+    Interval,
+    MetricAudit,
+    Prediction,
+    TagAudit,
+    VerbAudit,
+)
 from calibrate.project.corrections import LEAST_GAIN
 
 Answer = Literal["yes", "roughly", "no", "unknown"]
@@ -32,6 +39,7 @@ def headline(
     prediction: Prediction,
     verbs: Sequence[VerbAudit],
     blind_spots: Sequence[TagAudit],
+    metrics: Sequence[MetricAudit],
 ) -> str:
     if doubt:
         return f"Believe none of these figures yet: {doubt}"
@@ -53,6 +61,8 @@ def headline(
     else:
         agreed = all(_agrees(verb) for verb in verbs if verb.offset is not None)
         topics["players' average clear rate"] = "yes" if agreed else "unknown"
+    if names := sorted({f"`{one.metric}`" for one in metrics if one.correction is not None}):
+        topics[f"players' median {_listed(names, 'and')} without a correction"] = "no"
 
     clauses = [
         f"{opening} {_listed(own, 'or' if answer == 'no' else 'and')}"

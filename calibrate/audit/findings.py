@@ -14,6 +14,7 @@ from calibrate.audit.conclusions import about_the_fit, headline
 from calibrate.audit.correlation import CONFIDENCE, correlate, correlate_rates
 from calibrate.audit.counts import Floats
 from calibrate.audit.held_out import compare_predictors
+from calibrate.audit.metrics import Targets, about_metrics, compare_metrics
 from calibrate.audit.model import ClearRateModel
 from calibrate.audit.outliers import judge_tags
 from calibrate.audit.pairing import Pairing
@@ -32,21 +33,23 @@ from calibrate.audit.slices import pool, pooled_slices
 from calibrate.audit.totals import BOT_MEANS
 from calibrate.plan import ProjectPlan
 from calibrate.stats.estimator import interval
+from calibrate.telemetry.game_columns import KNOBS, lever_columns
 
 BY_ATTEMPTS = ["bot_rate", *BOT_MEANS, "predicted_rate", "effect"]
 _played = TypeAdapter(list[PlayedDeal]).validate_python
 
 
-def audit_of(paired: Pairing, analysis: Analysis) -> Audit:
+def audit_of(paired: Pairing, analysis: Analysis, targets: Targets) -> Audit:
     model, players, plan = analysis.model, analysis.totals.players, paired.plan
-    deals = _records(analysis.totals.deals.dropna(subset="level"))
+    deals = [*map(_with_knobs, _records(analysis.totals.deals.dropna(subset="level")))]
     correlation, verbs = _correlations(analysis), _verbs(analysis)
     prediction = _prediction(analysis, model) if model else Prediction()
     tags = _tags(analysis, model) if model else []
     blind_spots = [tag for tag in tags if tag.blind_spot]
+    metrics = compare_metrics(paired, analysis.totals, targets)
     knows_the_width = plan or any(deal["width"] is None for deal in deals)
     return Audit(
-        trust=headline(paired.rows.doubt, correlation, prediction, verbs, blind_spots),
+        trust=headline(paired.rows.doubt, correlation, prediction, verbs, blind_spots, metrics),
         simulated=paired.rows.simulated,
         bot=paired.bot,
         rows=paired.rows,
@@ -54,6 +57,7 @@ def audit_of(paired: Pairing, analysis: Analysis) -> Audit:
         levels=_levels(analysis),
         correlation=correlation,
         verbs=verbs,
+        metrics=metrics,
         prediction=prediction,
         tags=tags,
         blind_spots=blind_spots,
@@ -62,7 +66,11 @@ def audit_of(paired: Pairing, analysis: Analysis) -> Audit:
         slices=pooled_slices(analysis),
         other_widths=_played(one for one in deals if knows_the_width and one["width"] is not None),
         no_longer_shipped=_played(deal for deal in deals if plan and not _ships(deal, plan)),
-        warnings=[*paired.warnings, *about_the_fit(analysis, prediction)],
+        warnings=[
+            *paired.warnings,
+            *about_the_fit(analysis, prediction),
+            *about_metrics(paired, metrics, targets),
+        ],
         written=None,
         failures=paired.failures,
         trials_played=paired.trials_played,
@@ -74,11 +82,21 @@ def _records(deals: pd.DataFrame) -> list[dict[Hashable, Any]]:
     return deals.astype(object).where(deals.notna(), None).to_dict("records")
 
 
+def _with_knobs(deal: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+    own = (name for name in lever_columns(map(str, deal)) if deal[name] is not None)
+    knobs = {name.removeprefix(KNOBS): deal[name] for name in own}
+    return {
+        **deal,
+        "knobs": knobs,
+        "lever": next(iter(knobs.values())) if len(knobs) == 1 else None,
+    }
+
+
 def _ships(played: Mapping[Hashable, Any], plan: ProjectPlan) -> bool:
     level = plan.by_level[played["level"]]
-    row = level.row
-    is_same_lever = not level.lever.in_knobs or played["lever"] in (None, level.value)
-    return is_same_lever and (played["intensity"], played["salt"]) == (row.intensity, row.salt)
+    knobs = {one.name: one.default for one in level.levers if one.in_knobs} | played["knobs"]
+    shipped = level.row.intensity, level.row.salt, level.deal.knobs
+    return (played["intensity"], played["salt"], knobs) == shipped
 
 
 def _levels(analysis: Analysis) -> list[LevelAudit]:

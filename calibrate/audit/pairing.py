@@ -1,10 +1,11 @@
 """The players' side of an audit, and what it becomes once a bot is set beside it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from calibrate.audit.metric_values import Medians, MetricValues
 from calibrate.audit.totals import DealTotals
 from calibrate.errors import InputError
 from calibrate.measure.runner import Failure
@@ -59,13 +60,17 @@ class TelemetrySource:
         return cls(paths, reading, project, Path(table) if table else None, chosen_levels(levels))
 
     def read(
-        self, known: Mapping[LevelName, KnownLevel] | None, levers_from: Table | None = None
+        self,
+        known: Mapping[LevelName, KnownLevel] | None,
+        metrics: Collection[str],
+        levers_from: Table | None = None,
     ) -> Telemetry:
         telemetry = read_telemetry(
             self.files,
             self.reading,
             known,
             levers_from,
+            metrics=metrics,
             deals_from=self.project,
             played=self.played_table,
         )
@@ -85,7 +90,10 @@ class TelemetrySource:
 
 @dataclass(frozen=True)
 class Pairing:
-    """Players' totals with the bot's. `bot` names the game or the file, and a game gives `plan`."""
+    """Players' totals with the bot's. `bot` names the game or the file, and a game gives `plan`.
+
+    `bot_medians` are by row of the totals, and `values` has the players' side of those metrics.
+    """
 
     totals: DealTotals
     rows: ReadingReport
@@ -94,6 +102,9 @@ class Pairing:
     plan: ProjectPlan | None = None
     failures: list[Failure] = field(default_factory=list)
     trials_played: int = 0
+    values: MetricValues | None = None
+    bot_medians: Medians = field(default_factory=dict)
+    is_one_sided: bool = False
 
 
 def unknown_exclusions(settings: AuditSettings, verbs: set[str]) -> list[str]:

@@ -6,10 +6,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel
 
 from calibrate.measure.runner import Failure
+from calibrate.project.bands import Runs
+from calibrate.project.target_corrections import Scale
 from calibrate.stats.band import Band
 from calibrate.telemetry import LevelName, ReadingReport
 
 DECIMALS = 4
+DIGITS = 4
 
 
 def _tidy(figure: float | None) -> float | None:
@@ -17,6 +20,8 @@ def _tidy(figure: float | None) -> float | None:
 
 
 Rounded = Annotated[float, AfterValidator(_tidy)]
+# A metric may be of any size, so it keeps digits and not decimals.
+Precise = Annotated[float, AfterValidator(lambda figure: float(f"{figure:.{DIGITS}g}") + 0.0)]
 Figure = Annotated[float | None, AfterValidator(_tidy)]
 Interval = tuple[Rounded, Rounded]
 SliceKind = Literal["verb", "tag", "levels", "verdict"]
@@ -54,6 +59,7 @@ class LevelAudit(BaseModel):
     """One level, over all the deals that were played. Seconds are the mean of an attempt.
 
     `predicted_rate` leaves out the level's own `effect`. `target` is the bot's corrected band.
+    `targets` has the bot's range for each median that a correction moves.
     """
 
     level: LevelName
@@ -75,6 +81,7 @@ class LevelAudit(BaseModel):
     target: Band | None = None
     residual: Figure = None
     never_harder: bool = False
+    targets: dict[str, tuple[float, float]] = {}
 
 
 class VerbAudit(BaseModel):
@@ -89,6 +96,31 @@ class VerbAudit(BaseModel):
     standard_error: Figure = None
     z: Figure = None
     correction: Figure = None
+
+
+class MetricAudit(BaseModel):
+    """`gap` is players' median over the bot's, or less it, as `scale` says.
+
+    `correction` is that, shrunk, for a target on which it is more than chance.
+    """
+
+    verb: str
+    metric: str
+    of: Runs
+    is_target: bool
+    is_whole: bool
+    levels: int
+    attempts: int
+    players: int | None
+    median: Precise
+    bot_median: Precise
+    bot_is_estimate: bool = False
+    scale: Scale
+    gap: Precise
+    interval: tuple[Precise, Precise] | None
+    correction: Precise | None
+    spearman: Figure
+    spearman_interval: Interval | None
 
 
 class TagAudit(BaseModel):
@@ -119,11 +151,14 @@ class Slice(BaseModel):
 
 
 class PlayedDeal(BaseModel):
+    """`knobs` has each lever's value, where it is known. `lever` repeats an only one."""
+
     level: LevelName
     verb: str
     intensity: Figure
     salt: int | None
     lever: Figure
+    knobs: dict[str, float] = {}
     width: Figure
     attempts: int
     clears: int
@@ -170,6 +205,7 @@ class Audit(BaseModel):
     levels: list[LevelAudit]
     correlation: Correlations
     verbs: list[VerbAudit]
+    metrics: list[MetricAudit] = []
     prediction: Prediction
     tags: list[TagAudit]
     blind_spots: list[TagAudit]

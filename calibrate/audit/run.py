@@ -9,9 +9,11 @@ from calibrate.audit.bot_file import pair_with_file
 from calibrate.audit.bot_play import pair_with_game
 from calibrate.audit.corrections import corrections_from, gain_to_keep
 from calibrate.audit.findings import audit_of
+from calibrate.audit.metrics import Targets, corrections_for_targets, targets_by_verb
 from calibrate.audit.pairing import Pairing, TelemetrySource
 from calibrate.audit.result import Audit, LevelAudit
 from calibrate.errors import InputError
+from calibrate.games.metrics import Metric
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import resolve
 from calibrate.project.bands import Bands
@@ -26,7 +28,11 @@ from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.project.table import Table
+from calibrate.stats.band import ANY_RATE
 from calibrate.telemetry import ReadOptions
+
+# A bot whose clear rate is this near to all, or to none, confirms players who all end one way.
+SAME_OUTCOME_WITHIN = 0.05
 
 
 def audit(
@@ -66,20 +72,50 @@ def audit(
         else:
             shipped, bot_file = project.table() if project else None, Path(bot) if bot else None
             width = project.config.game.ship_width if project else None
+            metrics = {one.metric for one in project.bands.target} if project and bot else set()
             paired = pair_with_file(
-                source, bot_file, shipped, settings, width, needs_deals=write or bool(table)
+                source,
+                bot_file,
+                shipped,
+                settings,
+                width,
+                metrics,
+                needs_deals=write or bool(table),
             )
+        targets = targets_by_verb(paired.totals, project.bands) if project and paired.bot else {}
+        if project and targets:
+            _allow_one_outcome(paired, project.bands)
         if project and (write or paired.plan):
-            result = _with_targets(project, paired, shipped, settings, write=write)
+            result = _with_targets(project, paired, shipped, settings, targets, write=write)
         else:
-            result = audit_of(paired, analyse(paired.totals))
+            result = audit_of(paired, analyse(paired.totals), targets)
     if project:
         project.save_result("audit", result)
     return result
 
 
+def _allow_one_outcome(paired: Pairing, bands: Bands) -> None:
+    """Everyone finishes some puzzles, and nobody an endless run. Then no outcome was lost."""
+    deals = paired.totals.deals.dropna(subset="bot_trials")
+    if not paired.is_one_sided or deals.empty:
+        return
+    gap = deals["bot_clears"].sum() / deals["bot_trials"].sum() - deals["clears"].any()
+    has_band = any(bands.at(one) != ANY_RATE for one in deals["level"] if isinstance(one, int))
+    if abs(gap) > SAME_OUTCOME_WITHIN:
+        if has_band:
+            return
+        paired.warnings.append(f"Check that the export is whole: {paired.rows.doubt}")
+    paired.rows.doubt = None
+
+
 def _with_targets(
-    project: Project, paired: Pairing, table: Table | None, settings: AuditSettings, *, write: bool
+    project: Project,
+    paired: Pairing,
+    table: Table | None,
+    settings: AuditSettings,
+    targets: Targets,
+    *,
+    write: bool,
 ) -> Audit:
     """The audit with each level's corrected target. The corrections are saved if asked."""
     if write and paired.rows.doubt:
@@ -90,11 +126,14 @@ def _with_targets(
         analysis = analyse(paired.totals, gain)
     if analysis.model and not paired.plan:
         paired.warnings.extend(_check_verbs(table, {*analysis.compared["verb"]}))
-    result = audit_of(paired, analysis)
+    result = audit_of(paired, analysis, targets)
     # Corrections from the levels that happened to work would pass for the whole game's.
     write = write and not paired.failures
     if analysis.model:
         corrections = corrections_from(analysis, analysis.model, old, simulated=result.simulated)
+        corrections = corrections.model_copy(
+            update={"targets": corrections_for_targets(result.metrics)}
+        )
         result.levels = [_with_target(level, project.bands, corrections) for level in result.levels]
         if write:
             write_corrections(project, corrections)
@@ -126,4 +165,7 @@ def _with_target(level: LevelAudit, bands: Bands, corrections: Corrections) -> L
     band = bands.at(level.level)
     aim = corrections.aim(level.level, level.verb, level.tags, band)
     update = {"target": aim.band, "residual": aim.residual, "never_harder": aim.never_harder}
-    return level.model_copy(update=update | {"band": band})
+    authored = {str(Metric(*one)): span for one, span in bands.targets_at(level.level).items()}
+    aims = {name: corrections.aim_target(level.verb, name, span) for name, span in authored.items()}
+    moved = {name: span for name, span in aims.items() if span != authored[name]}
+    return level.model_copy(update=update | {"band": band, "targets": moved})

@@ -12,11 +12,9 @@ from calibrate.audit.counts import Counts, Indices, Mask, PlayerCounts
 from calibrate.audit.result import SetApart
 from calibrate.project.config import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
-from calibrate.telemetry import SUMS, LevelName
+from calibrate.telemetry import SUMS, LevelName, deal_columns
 from calibrate.telemetry.names import UNNAMED_VERB
 
-DEAL = ["intensity", "salt", "lever", "width"]
-KEYS = ["level", "verb", *DEAL]
 TOTALS = dict.fromkeys(SUMS, "sum") | {"progress_max": "max"}
 BOT_MEANS = ["bot_seconds", "bot_progress", "bot_best_runs"]
 BOT = ["bot_trials", "bot_clears", *BOT_MEANS]
@@ -24,14 +22,16 @@ BOT = ["bot_trials", "bot_clears", *BOT_MEANS]
 
 @dataclass(frozen=True)
 class DealTotals:
-    """`deals` has `KEYS`, `TOTALS`, `BOT` and `bot_rate`, in order. `code` numbers its levels.
+    """`deals` has `keys_of`, `TOTALS`, `BOT` and `bot_rate`, in order. `code` numbers levels.
 
     A verb's total has no `level`, and counts as one. `width` is NaN at the design width, and the
     bot's columns are NaN where it was not measured. `tags` and `verdict` come with a game.
+    `of_tally` is the row that each tally was summed into.
     """
 
     deals: pd.DataFrame
     players: PlayerCounts | None
+    of_tally: Indices
 
     @classmethod
     def of(
@@ -41,12 +41,11 @@ class DealTotals:
         design_width: float | None = None,
     ) -> Self:
         """`verbs` serves the levels whose rows name none."""
-        if not tallies["attempts"].all():
-            tallies = tallies[tallies["attempts"] > 0]
+        keys = keys_of(tallies)
         # The tallies may have millions of rows, so they are grouped once and tidied afterwards.
-        as_read = tallies.groupby(KEYS, dropna=False, sort=False)
+        as_read = tallies.groupby(keys, dropna=False, sort=False)
         tidy = _tidied(as_read.agg(TOTALS).reset_index(), verbs, design_width)
-        as_tidied = tidy.groupby(KEYS, dropna=False, sort=False)
+        as_tidied = tidy.groupby(keys, dropna=False, sort=False)
         deals = as_tidied.agg(TOTALS).reset_index()
         deals = deals.astype({"level": object}).assign(
             **dict.fromkeys([*BOT, "bot_rate"], np.nan),
@@ -56,7 +55,8 @@ class DealTotals:
             code=deals.groupby(["level", "verb"], dropna=False, sort=False).ngroup(),
         )
         deal = as_tidied.ngroup().sort_index().to_numpy()[as_read.ngroup().to_numpy()]
-        return cls(deals, _players(tallies, deal.astype(np.intp), len(deals)))
+        deal = deal.astype(np.intp, copy=False)
+        return cls(deals, _players(tallies, deal, len(deals)), deal)
 
     def having(self, columns: pd.DataFrame) -> Self:
         deals = self.deals.assign(**{str(name): columns[name] for name in columns})
@@ -112,6 +112,11 @@ class DealTotals:
         return np.diff((self.players.attempts @ of_level).tocsc().indptr).astype(np.intp)
 
 
+def keys_of(table: pd.DataFrame) -> list[str]:
+    """The columns that tell one deal from another."""
+    return ["level", "verb", *deal_columns(table.columns)]
+
+
 def _tidied(
     deals: pd.DataFrame, verbs: Mapping[LevelName, str | None], design_width: float | None
 ) -> pd.DataFrame:
@@ -131,7 +136,7 @@ def _tidied(
         number=[level if isinstance(level, int) else np.nan for level in levels],
         name=list(map(str, levels)),
     )
-    return tidy.sort_values(["number", "name", "verb", *DEAL])
+    return tidy.sort_values(["number", "name", "verb", *deal_columns(deals.columns)])
 
 
 def _plain(level: object) -> LevelName:

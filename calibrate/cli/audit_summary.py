@@ -8,6 +8,7 @@ from scipy.special import expit
 from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.pairing import name_any_levels
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
+from calibrate.cli.audit_metrics import metric_paragraphs
 from calibrate.cli.output import columns, printable, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
 from calibrate.phrases import count, span
@@ -38,6 +39,7 @@ def paragraphs(audit: Audit, in_full: bool) -> Iterator[str]:
         yield from _agreement(audit)
         yield from _verbs(audit.verbs)
         yield from _slices(audit, in_full)
+        yield from metric_paragraphs(audit.metrics, in_full)
     if audit.levels and (in_full or not has_bot):
         header = "level", "type", "attempts", "clears", "rate", "95% interval", "bot", ""
         yield _table(header, map(_level_row, audit.levels))
@@ -196,7 +198,9 @@ def _corrections(audit: Audit) -> Iterator[str]:
                 f"`{limit}` under [audit] in calibrate.toml, so players may find them {side} than "
                 f"your band. At most, what is missing would {_shift(sign * most)}."
             )
-    moved = count(sum(one.target != one.band for one in audit.levels), "played level")
+    moved = count(
+        sum(one.target != one.band or bool(one.targets) for one in audit.levels), "played level"
+    )
     label = ", from simulated players" if audit.simulated else ""
     has_targets = any(one.target for one in audit.levels)
     if audit.written:

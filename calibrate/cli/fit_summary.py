@@ -22,7 +22,7 @@ def paragraphs(fitting: Fitting) -> Iterator[str]:
         yield prose(label + _verdict(fitting, fitting.held_out))
         yield from _verbs(fitting, fitting.held_out)
         yield from _gaps(fitting)
-        yield from _values([verb for verb in fitting.verbs if verb.recommended])
+        yield from _values(fitting)
     for verb, reason in fitting.skipped_verbs.items():
         yield prose(f"`{verb}` was not fitted: {reason}.")
     if fitting.rows:
@@ -77,15 +77,28 @@ def _gaps(fitting: Fitting) -> Iterator[str]:
         yield f"`--json` lists {len(gaps) - MOST_GAPS:,} more."
 
 
-def _values(verbs: list[VerbFit]) -> Iterator[str]:
-    if not verbs:
+def _values(fitting: Fitting) -> Iterator[str]:
+    if not (verbs := [verb for verb in fitting.verbs if verb.recommended]):
         return
-    yield prose(
-        "To use the fit, add these profiles to the game (in curves/profiles.toml, if it is built "
-        "with `calibrate.kit`). The data cannot tell the parameters marked * apart: their values "
-        "are one of many mixes that predict equally well, not measurements of your players."
-    )
-    yield from ("\n".join(_profile(verb)) for verb in verbs)
+    mixes = "one of many mixes that predict equally well, not measurements of your players"
+    if fitting.built_in_bot:
+        blurred = {
+            f"`{p.name}`"
+            for v in verbs
+            for p in v.parameters
+            if p.name in v.values and not p.told_apart
+        }
+        caution = f" The values of {', '.join(sorted(blurred))} are {mixes}." if blurred else ""
+        yield prose(f"To use the fit, add this to what your game's `describe` returns.{caution}")
+        profiles = {_profile_name(v): {p.name: p.fitted for p in v.parameters} for v in verbs}
+        yield f'"profile_parameters": {json.dumps(profiles, indent=4)},'
+    else:
+        yield prose(
+            "To use the fit, add these profiles to the game (in curves/profiles.toml, if it is "
+            "built with `calibrate.kit`). The data cannot tell the parameters marked * apart: "
+            f"their values are {mixes}."
+        )
+        yield from ("\n".join(_profile(verb)) for verb in verbs)
     yield "Then name them in calibrate.toml, and audit and tune again:"
     for verb in verbs:
         yield f"[tune.verbs.{_key(verb.verb)}]\nprofile = {json.dumps(_profile_name(verb))}"

@@ -71,10 +71,14 @@ class Discrepancy(BaseModel):
 
 
 class Fitting(BaseModel):
-    """`skipped` says why nothing was fitted, and `skipped_verbs` why a verb was not."""
+    """`skipped` says why nothing was fitted, and `skipped_verbs` why a verb was not.
+
+    `built_in_bot` says that the game gives only its rules, so that profiles go in its `describe`.
+    """
 
     skipped: str | None = None
     simulated: bool = False
+    built_in_bot: bool = False
     rows: ReadingReport | None = None
     held_out: HeldOut | None = None
     verbs: list[VerbFit] = []

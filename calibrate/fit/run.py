@@ -15,6 +15,7 @@ from calibrate.fit.experiment import PLAYS_AN_ESTIMATE, Experiment, Variant
 from calibrate.fit.result import Fitting, HeldOut, ParameterFit, VerbFit
 from calibrate.fit.search import MOST_PROBED_DEALS, ROUNDS, LineSearch, probe, search, start_search
 from calibrate.fit.validation import FOLDS, SquaredErrors, held_out, squared_errors, unexplained
+from calibrate.games.interface import RULES
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import ProjectPlan, resolve
 from calibrate.project.config import AuditSettings
@@ -57,7 +58,7 @@ def fit(
             result = _fit(runner, plan, paired.totals, settings.trials)
         result.rows, result.simulated = paired.rows, paired.rows.simulated
         result.warnings, result.failures = paired.warnings, paired.failures
-        result.trials_played = runner.played
+        result.trials_played, result.built_in_bot = runner.played, RULES in game.capabilities
     return result
 
 

@@ -143,14 +143,16 @@ class LevelPlan:
         shipped, listed = {*(row.knobs or ())}, {*self.deal.knobs}
         has_other_levers = shipped - listed or (is_tuned and listed - shipped)
         is_out_of_span = is_tuned and not self.is_within_span
+        was_asked, now_asked = (one.authored_targets or one.targets for one in (was, now))
+        targets_were_moved = was_asked == now_asked and was.targets != now.targets
         changes = {
             Staleness.GAME: (was.fingerprint, row.verb) != (now.fingerprint, self.verb),
             Staleness.EDITED: row.was_edited,
             Staleness.WIDTH: was.width != now.width,
             Staleness.PROFILE: was.profile != now.profile,
             Staleness.BAND: was.band != now.band and not self.was_moved_by_corrections,
-            Staleness.TARGETS: was.targets != now.targets,
-            Staleness.CORRECTIONS: self.was_moved_by_corrections,
+            Staleness.TARGETS: was.targets != now.targets and not targets_were_moved,
+            Staleness.CORRECTIONS: self.was_moved_by_corrections or targets_were_moved,
             Staleness.BANNED: is_tuned and row.salt in self.banned_salts,
             Staleness.IDLE_BOT: row.unguarded and self.has_idle_bot,
             Staleness.INTENSITY: is_out_of_span and not listed,

@@ -71,8 +71,12 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
         number, settings = spec.level, by_verb[spec.verb]
         authored, seconds = _band(project, number), project.bands.seconds_at(number)
         aim = corrections.aim(number, spec.verb, spec.tags, authored)
-        ranges = project.bands.targets_at(number).items()
-        targets = tuple(Target(Metric(*metric), span) for metric, span in ranges)
+        ranges = {Metric(*one): span for one, span in project.bands.targets_at(number).items()}
+        targets = tuple(
+            Target(one, corrections.aim_target(spec.verb, str(one), span))
+            for one, span in ranges.items()
+        )
+        are_moved = any(one.range != ranges[one.metric] for one in targets)
         return LevelPlan(
             spec=spec,
             row=rows.get(number) or untuned_row(spec),
@@ -83,6 +87,7 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
                 band=aim.band,
                 authored=None if aim.band == authored else authored,
                 targets={str(one.metric): one.range for one in targets} or None,
+                authored_targets={str(one): ranges[one] for one in ranges} if are_moved else None,
                 profile=settings.profile,
                 width=game.design_width,
             ),

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from calibrate.project.config import AuditSettings
 from calibrate.project.files import read_generated, write_atomically
 from calibrate.project.folder import TABLES_FOLDER, Project
+from calibrate.project.target_corrections import TargetCorrection
 from calibrate.sources import text_digest
 from calibrate.stats.band import Band
 
@@ -73,6 +74,8 @@ class Corrections(_CorrectionsPart):
     tags: dict[str, float] = {}
     walls: tuple[BannedDeal, ...] = ()
     levels: dict[int, LevelCorrection] = {}
+    # By verb, and then by a name such as `seconds of clears`.
+    targets: dict[str, dict[str, TargetCorrection]] | None = None
     # These come from calibrate.toml, so that a new floor needs no new audit.
     settings: AuditSettings = Field(default=AuditSettings(), exclude=True)
 
@@ -94,6 +97,13 @@ class Corrections(_CorrectionsPart):
             band = _confirmable(Band(rate - reach, rate + reach), limits, authored)
         return Aim(band.rounded(), round(self.gain * refused, 3), never_harder)
 
+    def aim_target(
+        self, verb: str, name: str, authored: tuple[float, float]
+    ) -> tuple[float, float]:
+        """As `aim`, for the range of a median."""
+        correction = (self.targets or {}).get(verb, {}).get(name)
+        return correction.aim(authored) if correction else authored
+
     def depend_on_tags(self, verb: str) -> bool:
         return bool(self.tags) and verb in self.verbs
 
@@ -105,7 +115,7 @@ class Corrections(_CorrectionsPart):
         return [simulated] if self.simulated else []
 
     def digest(self) -> str | None:
-        if not (self.verbs or self.levels or self.walls):
+        if not (self.verbs or self.levels or self.walls or self.targets):
             return None
         return text_digest(f"{self.text()}{self.settings.floor}/{self.settings.ceiling}".encode())
 

@@ -45,12 +45,14 @@ class TunedFor(_TablePart):
 
     `band` is the bot's target. Where corrections moved it, `authored` is the band for players.
     `targets` has the range of each median, by a name such as `seconds of clears`.
+    Where corrections moved any, `authored_targets` has them all as they are for players.
     """
 
     fingerprint: str | None = None
     band: tuple[float, float]
     authored: tuple[float, float] | None = None
     targets: dict[str, tuple[float, float]] | None = None
+    authored_targets: dict[str, tuple[float, float]] | None = None
     profile: str
     width: int | float | None = None
 

@@ -3,7 +3,7 @@
 `read_telemetry` is the way in, and `Telemetry` describes what it gives.
 """
 
-from calibrate.telemetry.attempts import SUMS, Telemetry
+from calibrate.telemetry.attempts import SUMS, Telemetry, deal_columns
 from calibrate.telemetry.folder import find_files
 from calibrate.telemetry.names import KnownLevel, LevelName
 from calibrate.telemetry.options import ReadOptions
@@ -17,6 +17,7 @@ __all__ = [
     "ReadOptions",
     "ReadingReport",
     "Telemetry",
+    "deal_columns",
     "find_files",
     "read_telemetry",
 ]

@@ -30,22 +30,24 @@ FEWEST_RISES = 12
 MOST_COLUMNS_NAMED = 3
 
 
-def check_outcomes(rows: Rows, report: ReadingReport, *, has_events: bool) -> None:
+def check_outcomes(rows: Rows, report: ReadingReport, *, has_events: bool) -> bool:
     """Look for signs that the clears, or the failures, were lost.
 
     `report.doubt` withholds the verdict. It is a sentence without its capital, and names the fix.
+    Returns whether the only cause for doubt is that every attempt ended the same way.
     """
     report.doubt = _many_rows_lost(rows)
     if report.doubt is None and (one_sided := _one_side_only(rows)):
         if has_events or np.isin(rows.reasons, _MAY_BE_THE_OTHER_SIDE).any():
             report.doubt = " ".join(one_sided)
-        else:
-            # Every row states its outcome, so it may be true, and no option could mend it.
-            report.warnings.append(f"Check that the export is whole: {one_sided[0]}")
+            return True
+        # Every row states its outcome, so it may be true, and no option could mend it.
+        report.warnings.append(f"Check that the export is whole: {one_sided[0]}")
     elif report.abandoned and not report.abandoned_are_failures:
         _, fails = rows.clears_and_fails(rows.used())
         if not fails.any():
             report.warnings.append(f"No attempt failed. {_NO_FAILURES}")
+    return False
 
 
 def _many_rows_lost(rows: Rows) -> str | None:
@@ -103,8 +105,8 @@ def mixing_warnings(
     if split := _splitting(sample, others):
         yield (
             f"rows of one level differ in {split}, and are counted together. If that is a setting "
-            "of the level, name it with --column lever=NAME, or keep only the rows that match "
-            "what players played."
+            "of the level, name it with --column knobs.NAME=COLUMN, or keep only the rows that "
+            "match what players played."
         )
     if rows.has_totals and len(places) == len(counted) and _only_grow(sample, rows.numbers("time")):
         yield (

@@ -5,6 +5,7 @@ import pandas as pd
 
 from calibrate.tabular import Flags, Floats
 from calibrate.telemetry.filters import FilterResult
+from calibrate.telemetry.game_columns import KNOBS
 from calibrate.telemetry.rows import Indices, Reason, Rows
 from calibrate.telemetry.vocabulary import Kind
 
@@ -64,7 +65,7 @@ def _inherit(rows: Rows, starts: Indices, ends: Indices, clock: Floats) -> None:
     """Games often send the deal, or the build, only with the start."""
     values = rows.values
     for name in values:
-        if name in ("intensity", "salt", "width") or name.startswith("lever"):
+        if name in ("intensity", "salt", "width") or name.startswith(KNOBS):
             blank = np.isnan(values[name][ends])
             values[name][ends[blank]] = values[name][starts[blank]]
     blank = values["passing"][ends] == FilterResult.BLANK

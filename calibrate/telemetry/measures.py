@@ -1,26 +1,23 @@
-"""The optional numbers of a row: its deal, its width, how long it took and how far it got."""
+"""The optional numbers of a row: its deal, its width and its metrics."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
 from calibrate.project.table import INTENSITY_DECIMALS, LARGEST_INTENSITY, LARGEST_SALT
 from calibrate.tabular import Column, Flags, Floats, key
 from calibrate.telemetry.columns import FileColumns
+from calibrate.telemetry.game_columns import KNOBS, lever_columns
 from calibrate.telemetry.rows import Reason, Rows
 
 LONGEST_SECONDS = 86_400
-# The column that holds each level's lever, whatever its name.
-ANY_LEVER = "lever"
 _SECONDS_IN = {r"(ms|msecs?|millis|milliseconds)$": 0.001, r"(mins?|minutes)$": 60}
 
 
-def lever_column(name: str) -> str:
-    return f"lever {name}"
-
-
-def read_measures(columns: FileColumns, rows: Rows, levers: Iterable[str]) -> dict[str, Floats]:
+def read_measures(
+    columns: FileColumns, rows: Rows, game_columns: Mapping[str, Column]
+) -> dict[str, Floats]:
     """A row with an unreadable deal is skipped. Any other bad number costs only itself."""
     measures = {}
 
@@ -35,6 +32,11 @@ def read_measures(columns: FileColumns, rows: Rows, levers: Iterable[str]) -> di
         values[~is_valid] = np.nan
         measures[name] = values
 
+    def optional(ours: str) -> Column | None:
+        """A board's `width` is a lever, and not the width that the level was built at."""
+        taken = [game_columns[name].name for name in lever_columns(game_columns)]
+        return next((one for one in columns.filled(ours) if one.name not in taken), None)
+
     if column := columns.optional("intensity"):
         # An engine's 32-bit float writes 1.04 as 1.0399999.
         values = columns.numbers.read(column, "small").round(INTENSITY_DECIMALS)
@@ -46,42 +48,29 @@ def read_measures(columns: FileColumns, rows: Rows, levers: Iterable[str]) -> di
         is_valid = (values >= 0) & (values <= LARGEST_SALT) & (values == values.round())
         rows.skip(column.filled() & ~is_valid, Reason.UNREADABLE_DEAL)
         measures["salt"] = values
-    for lever in (ANY_LEVER, *levers):
-        if column := columns.optional(lever):
+    for name, column in game_columns.items():
+        values = columns.numbers.read(column)
+        if name.startswith(KNOBS):
             # Infinite where unreadable, which matters only on the levels that have this lever.
-            values = columns.numbers.read(column)
             values[column.filled() & np.isnan(values)] = np.inf
-            measures[lever_column(lever)] = values
-    if column := columns.optional("width"):
+            measures[name] = values
+        else:
+            keep(name, column, values, ~np.isnan(values), "a number")
+    if column := optional("width"):
         values = columns.numbers.read(column)
         keep("width", column, values, values > 0, "a width")
-    if column := columns.optional("seconds"):
+    if column := optional("seconds"):
         units = (
             unit for ending, unit in _SECONDS_IN.items() if re.search(ending, key(column.name))
         )
         values = columns.numbers.read_seconds(column) * next(units, 1)
         is_valid = (values >= 0) & (values <= LONGEST_SECONDS)
         keep("seconds", column, values, is_valid, "a duration of up to a day")
-    if column := columns.optional("progress"):
+    if column := optional("progress"):
         values = _shares(column, columns.numbers.read(column, "small"))
         is_valid = (values >= 0) & (values <= 1)
         keep("progress", column, values, is_valid, "a share from 0 to 1")
     return measures
-
-
-def choose_levers(rows: Rows, levers: Mapping[str, str], *, has_game: bool) -> None:
-    """Gather each row's own lever into one column."""
-    any_lever = rows.values.pop(lever_column(ANY_LEVER), None)
-    if any_lever is not None and not (has_game or levers):
-        rows.values["lever"] = any_lever
-    for lever in set(levers.values()):
-        if (values := rows.values.pop(lever_column(lever), any_lever)) is not None:
-            has_it = rows.names["level"].isin([one for one in levers if levers[one] == lever])
-            rows.values["lever"] = np.where(has_it, values, rows.numbers("lever"))
-            # A level that is tuned by a lever is always played at intensity 1.
-            intensity = rows.numbers("intensity")
-            rows.values["intensity"] = np.where(has_it & np.isnan(intensity), 1.0, intensity)
-    rows.skip(np.isinf(rows.numbers("lever")), Reason.UNREADABLE_DEAL)
 
 
 def _shares(column: Column, values: Floats) -> Floats:

@@ -20,10 +20,10 @@ UNNAMED_VERB = "main"
 
 
 class KnownLevel(NamedTuple):
-    """A level that the game or the bot has. `lever` names the knob tuned in place of intensity."""
+    """A level that the game or the bot has. `levers` are tuned in place of intensity."""
 
     verb: str | None
-    lever: str | None
+    levers: tuple[str, ...] = ()
 
 
 def player_name(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Self
 from calibrate.errors import InputError
 from calibrate.project.files import validate
 from calibrate.project.folder import Project
-from calibrate.project.telemetry_settings import TelemetrySettings
+from calibrate.project.telemetry_settings import TelemetrySettings, by_our_names
 from calibrate.tabular import parse_moment
 from calibrate.telemetry.filters import Condition
 
@@ -38,7 +38,7 @@ class ReadOptions:
     ) -> Self:
         """Columns, outcomes and conditions add to the project's. Other flags replace them."""
         base = project.config.telemetry if project else TelemetrySettings()
-        typed = _pairs(column, "--column", "level=stage_id")
+        typed = by_our_names(_pairs(column, "--column", "level=stage_id"))
         flags = {
             "columns": base.columns | typed,
             "outcomes": base.outcomes | _pairs(outcome, "--outcome", "boss_down=cleared"),

@@ -7,7 +7,7 @@ not by their file, so they are found in any later export.
 import base64
 import hashlib
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -23,6 +23,7 @@ from calibrate.project.folder import Project
 from calibrate.project.table import Table, read_table
 from calibrate.tabular import Flags, Hashes
 from calibrate.telemetry.folder import DEALS_FOLDER, TELEMETRY_FOLDER
+from calibrate.telemetry.game_columns import KNOBS, Levers, lever_names
 from calibrate.telemetry.names import as_level
 from calibrate.telemetry.overlap import FileRows, Identity, find_repeats, shared_rows
 from calibrate.telemetry.rows import DEAL, Indices, Reason, Rows
@@ -137,7 +138,7 @@ class PlayedDeals:
 def fill_deals(
     rows: Rows,
     files: Sequence[FileRows],
-    levers: Mapping[str, str],
+    levers: Levers,
     project: Project,
     table: Path | None,
 ) -> list[str]:
@@ -148,7 +149,7 @@ def fill_deals(
     named = table and TableDeals.of(read_table(table), table.name, assumed=False)
     lacking, used = _lacks_deal(rows, levers), rows.used()
     if not (lacking & used).any():
-        unused = f"--table {table} is not used: every row gives its own intensity and `salt`."
+        unused = f"--table {table} is not used: every row gives its own settings and `salt`."
         return [unused] if table else []
     store = PlayedDeals(project.root / TELEMETRY_FOLDER / DEALS_FOLDER)
     shipped = project.table()
@@ -168,7 +169,7 @@ def fill_deals(
     except InputError as error:
         warnings.append(f"{error} Until then, name the table that was played with --table.")
 
-    for part in DEAL if levers else DEAL[:2]:
+    for part in (*DEAL, *(KNOBS + name for name in lever_names(levers))):
         rows.values.setdefault(part, np.full(len(rows), np.nan))
     lacking &= used | (rows.reasons == Reason.ABANDONED)
     for choice in np.unique(choices[lacking]):
@@ -179,10 +180,13 @@ def fill_deals(
     return warnings
 
 
-def _lacks_deal(rows: Rows, levers: Mapping[str, str]) -> Flags:
-    lever, intensity, salt = (np.isnan(rows.numbers(one)) for one in ("lever", "intensity", "salt"))
-    has_lever = rows.names["level"].isin(list(levers))
-    return rows.named("level") & (np.where(has_lever, lever, intensity) | salt)
+def _lacks_deal(rows: Rows, levers: Levers) -> Flags:
+    levels = rows.names["level"]
+    lacking = np.isnan(rows.numbers("intensity")) & ~levels.isin(list(levers))
+    for name in lever_names(levers):
+        has_it = levels.isin([level for level in levers if name in levers[level]])
+        lacking |= has_it & np.isnan(rows.numbers(KNOBS + name))
+    return rows.named("level") & (lacking | np.isnan(rows.numbers("salt")))
 
 
 def _choose(
@@ -237,19 +241,26 @@ def _find_stored(
             start += len(record.hashes)
 
 
-def _fill(rows: Rows, theirs: Flags, deals: TableDeals, levers: Mapping[str, str]) -> Iterator[str]:
+def _fill(rows: Rows, theirs: Flags, deals: TableDeals, levers: Levers) -> Iterator[str]:
     """Fill in the blank parts of each deal, and warn of rows that contradict the table."""
-    levels = rows.names["level"]
-    settings = np.tile([1.0, 0.0, np.nan], (len(levels.categories), 1))
-    for code, name in enumerate(levels.categories):
+    levels, names = rows.names["level"], lever_names(levers)
+    codes = levels.codes[theirs]
+    settings = np.tile([1.0, 0.0, *[np.nan] * len(names)], (len(levels.categories), 1))
+    dropped: dict[str, str] = {}
+    for code in np.flatnonzero(np.bincount(codes)).tolist():
+        name = levels.categories[code]
         if isinstance(level := as_level(name), int) and level in deals.levels:
             intensity, salt, knobs = deals.levels[level]
-            settings[code] = intensity, salt, knobs.get(levers.get(name, ""), np.nan)
-    codes = levels.codes[theirs]
+            kept = {lever: knobs[lever] for lever in levers.get(name, ()) if lever in knobs}
+            settings[code] = intensity, salt, *(kept.get(lever, np.nan) for lever in names)
+            dropped = dict.fromkeys(knobs.keys() - kept, name) | dropped
+    for lever, name in sorted(dropped.items()):
+        yield (
+            f"Players had a `{lever}` from {deals.table}, first on level {name}, where it is no "
+            "longer tuned. The bot plays without it, so leave those rows out if it matters."
+        )
     differs = np.zeros(len(codes), bool)
-    for name, column in zip(DEAL, settings.T, strict=True):
-        if name not in rows.values:
-            continue
+    for name, column in zip((*DEAL, *(KNOBS + one for one in names)), settings.T, strict=True):
         own, tabled = rows.values[name][theirs], column[codes]
         is_named = ~np.isnan(own)
         differs |= is_named & (own != tabled) & ~np.isnan(tabled)
@@ -273,7 +284,7 @@ def _assumption(rows: int, deals: TableDeals, current: TableDeals) -> str:
     else:
         table = "the table that was current when they were first read"
     return (
-        f"The version of the level that was played (its intensity and `salt`) is missing from "
+        f"The version of the level that was played (its settings and `salt`) is missing from "
         f"{count(rows, 'row')}, so it is taken from {table}. If players had another table, pass "
         f"its levels.json with --table. The choice is saved in {TELEMETRY_FOLDER}/{DEALS_FOLDER}/: "
         "commit that folder."

@@ -28,7 +28,16 @@ from calibrate.telemetry.data_quality import check_outcomes, mixing_warnings
 from calibrate.telemetry.events import pair_events
 from calibrate.telemetry.filters import apply_filters, check_conditions
 from calibrate.telemetry.folder import files_in
-from calibrate.telemetry.measures import choose_levers, read_measures
+from calibrate.telemetry.game_columns import (
+    KNOBS,
+    METRICS,
+    GameNames,
+    WantedKeys,
+    choose_levers,
+    find_game_columns,
+    lever_names,
+)
+from calibrate.telemetry.measures import read_measures
 from calibrate.telemetry.names import (
     KnownLevel,
     LevelName,
@@ -56,20 +65,22 @@ def read_telemetry(
     known: Mapping[LevelName, KnownLevel] | None,
     table: Table | None = None,
     *,
+    metrics: Collection[str] = (),
     deals_from: Project | None = None,
     played: Path | None = None,
 ) -> Telemetry:
     """Read files, or folders of them. A level that is not `known` is reported, and skipped.
 
-    With no game to know them, `table` names the levers. Rows that name no deal take it from the
-    project `deals_from`, or from the table `played`. If no attempt is left, the report says why.
+    With no game to know them, `table` names the levers. A column that is named for one of `metrics`
+    needs no prefix. Rows that name no deal take it from the project `deals_from`, or from the table
+    `played`. If no attempt is left, the report says why.
     """
     game = {plain_label(str(level)): one for level, one in (known or {}).items()}
-    levers = {level: one.lever for level, one in game.items() if one.lever}
+    levers = {level: one.levers for level, one in game.items() if one.levers}
     if table:
-        levers |= {str(row.level): name for row in table.levels for name in row.knobs or ()}
+        levers |= {str(row.level): (*row.knobs,) for row in table.levels if row.knobs}
     report = ReadingReport()
-    files = _read_files(paths, options, sorted(set(levers.values())), report)
+    files = _read_files(paths, options, GameNames(lever_names(levers), sorted(metrics)), report)
     report.warnings += skip_overlaps(files)
     start = 0
     for file in files:
@@ -81,28 +92,30 @@ def read_telemetry(
     pair_events(rows)
     apply_filters(rows, options.period())
     report.unknown += check_names(rows, game)
-    choose_levers(rows, levers, has_game=bool(game))
+    report.warnings += choose_levers(rows, levers, has_game=bool(game))
     _settle_abandoned(rows, options, report)
-    check_outcomes(rows, report, has_events=any(file.has_events for file in files))
+    is_one_sided = check_outcomes(rows, report, has_events=any(file.has_events for file in files))
     _account(rows, files, report)
     if deals_from:
         report.warnings += fill_deals(rows, files, levers, deals_from, played)
     del rows.values["hash"]  # Its memory is wanted for the table.
-    return Telemetry(ordered_attempts(rows), report)
+    keys = frozenset(name for file in files for name in file.columns.table.names)
+    return Telemetry(ordered_attempts(rows), report, keys, is_one_sided)
 
 
 def _read_files(
-    paths: Sequence[Path], options: ReadOptions, levers: Collection[str], report: ReadingReport
+    paths: Sequence[Path], options: ReadOptions, game: GameNames, report: ReadingReport
 ) -> list[FileRows]:
-    for ours in options.settings.columns.keys() - {*COLUMNS, *levers}:
+    known = [*COLUMNS, *game.levers, *game.metrics]
+    for ours in options.settings.columns.keys() - known:
         # A bot file, or an audit with no game, knows no levers.
-        if levers or ours in options.typed_columns:
+        if not ours.startswith((KNOBS, METRICS)) and (game.levers or ours in options.typed_columns):
             raise InputError(
                 f"`{ours}`, before the = in --column or [telemetry.columns], is not something "
-                f"that calibrate reads. {suggest(ours, [*COLUMNS, *levers])}"
+                f"that calibrate reads. {suggest(ours, known)} For a metric, write {METRICS}{ours}."
             )
     found = files_in(paths)
-    read = [_read_file(path, options, levers, report, is_alone=len(found) == 1) for path in found]
+    read = [_read_file(path, options, game, report, is_alone=len(found) == 1) for path in found]
     files = [file for file in read if file is not None]
     if not files:
         where = ", ".join(map(str, paths)) or "The list of files"
@@ -127,18 +140,18 @@ def _read_files(
 def _read_file(
     path: Path,
     options: ReadOptions,
-    levers: Collection[str],
+    game: GameNames,
     report: ReadingReport,
     *,
     is_alone: bool,
 ) -> FileRows | None:
     """None for a file with no rows. One that `is_alone` will be compared with no other."""
     settings, conditions = options.settings, options.conditions()
-    named = (*settings.columns.values(), *levers, *(one.column for one in conditions))
-    keys = USUAL_KEYS.union(*map(spellings, named)) - {""}
+    named = (*settings.columns.values(), *(one.column for one in conditions))
+    keys = USUAL_KEYS.union(*map(spellings, (*named, *game.levers, *game.metrics))) - {""}
     # Any other column may be a setting that the bot's runs differ in.
     others = column_keys(path, keys, settings.sheet) - keys if options.is_bot else set()
-    table = read_columns(path, keys | others, settings.sheet)
+    table = read_columns(path, WantedKeys(keys | others), settings.sheet)
     if not len(table):
         report.warnings.append(f"{path.name}: has no rows.")
         return None
@@ -155,8 +168,11 @@ def _read_file(
     file.values["passing"] = check_conditions(columns, conditions)
     # Times hardly repeat, so their text is most of a large file's memory.
     table.release(columns.keys_only_for("time"))
-    measures = read_measures(columns, file, levers)
-    file.values |= measures
+    game_columns = find_game_columns(columns, game)
+    file.values |= (measures := read_measures(columns, file, game_columns))
+    # A metric is read only where it is asked for, so it has no say in which rows are alike.
+    measures = {name: one for name, one in measures.items() if not name.startswith(METRICS)}
+    others -= {key(one.name) for one in game_columns.values()}
     columns.warnings += mixing_warnings(columns, file, measures, others)
     report.warnings += [f"{path.name}: {warning}" for warning in columns.warnings]
     identify(file, measures, times, is_alone=is_alone)

@@ -16,7 +16,8 @@ Indices = NDArray[np.intp]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 NAMES = ("level", "verb", "player", "build")
-DEAL = ("intensity", "salt", "lever")
+# With a column for each lever, these say which version of a level was played.
+DEAL = ("intensity", "salt")
 
 
 class Reason(IntEnum):

@@ -34,13 +34,13 @@ _COLUMNS = {
     "player": "player player_id user_pseudo_id user_id user uid distinct_id device_id install_id "
     "player_name username tester participant",
     "verb": "verb mechanic",
-    "seconds": "seconds secs time_s time_sec time_seconds avg_seconds mean_seconds "
-    + " ".join(f"{name}_{unit}" for name in _DURATIONS.split() for unit in _UNITS),
+    "seconds": "metrics.seconds seconds secs time_s time_sec time_seconds avg_seconds "
+    "mean_seconds " + " ".join(f"{name}_{unit}" for name in _DURATIONS.split() for unit in _UNITS),
     "intensity": "intensity",
     "salt": "salt",
     "lever": "lever",
     "width": "width level_width",
-    "progress": "progress progress_percent progress_pct",
+    "progress": "metrics.progress progress progress_percent progress_pct",
     "time": "time event_timestamp timestamp client_ts event_client_ts event_time datetime ts "
     "created_at played_at date event_date event_dt dt day",
     "build": f"{_HASHED_BUILDS} build_id build_number build_name app_build version_name "

@@ -20,13 +20,18 @@ def write(tmp_path):
 def read(write):
     """Read paths, or texts as files of their own, and check that every row is accounted for."""
 
-    def read_all(*files, known=None, deals_from=None, played=None, **flags):
+    def read_all(*files, known=None, metrics=(), deals_from=None, played=None, **flags):
         paths = [
             write(file, f"drop{number}.csv") if isinstance(file, str | bytes) else file
             for number, file in enumerate(files, 1)
         ]
         telemetry = read_telemetry(
-            paths, ReadOptions.of(**flags), known, deals_from=deals_from, played=played
+            paths,
+            ReadOptions.of(**flags),
+            known,
+            metrics=metrics,
+            deals_from=deals_from,
+            played=played,
         )
         report = telemetry.report
         assert report.read == report.used + sum(report.skipped.values())

@@ -7,7 +7,7 @@ from calibrate.project.folder import Project
 from calibrate.telemetry import KnownLevel, ReadOptions, read_telemetry
 from tests.support.tallies import counts
 
-GAME = {1: KnownLevel("orbit", None), 2: KnownLevel("match", "moves")}
+GAME = {1: KnownLevel("orbit"), 2: KnownLevel("match", ("moves",))}
 
 
 def test_flags_name_columns_and_words(read):
@@ -110,14 +110,14 @@ def test_unknown_names_are_reported_and_never_guessed(read):
 
 
 def test_a_named_level_matches_in_any_case_and_no_other_way(read):
-    telemetry = read("level,won\ngap,1\nGaps,0\n", known={"Gap": KnownLevel(None, None)})
+    telemetry = read("level,won\ngap,1\nGaps,0\n", known={"Gap": KnownLevel(None)})
     assert counts(telemetry) == {"Gap": (1, 1)}
     assert [one.nearest for one in telemetry.report.unknown] == ["Gap"]
 
 
 def test_a_lever_is_read_only_on_its_own_levels(read):
     telemetry = read("level,won,moves,salt\n1,1,many,0\n2,1,28,0\n2,1,many,0\n", known=GAME)
-    np.testing.assert_equal(telemetry.tallies["lever"].to_numpy(), [np.nan, 28])
+    np.testing.assert_equal(telemetry.tallies["knobs.moves"].to_numpy(), [np.nan, 28])
     assert telemetry.report.skipped == {"unreadable deal": 1}
 
 

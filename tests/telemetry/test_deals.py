@@ -7,7 +7,7 @@ from calibrate.project.folder import Project
 from calibrate.telemetry import KnownLevel
 from tests.support.tallies import counts
 
-GAME = {1: KnownLevel("orbit", None), 2: KnownLevel("match", "moves")}
+GAME = {1: KnownLevel("orbit"), 2: KnownLevel("match", ("moves",))}
 HEADER = "player,level,outcome,time,build\n"
 MARCH = "ann,1,died,2025-03-01 10:00,1\nann,1,cleared,2025-03-01 10:01,1\n"
 APRIL = "bo,1,died,2025-04-01 10:00,2\n"
@@ -48,7 +48,7 @@ def test_rows_with_no_deal_get_the_current_one_and_a_warning(join, ship):
         (1, 1.2, 3): (2, 2),
         (2, 1.0, 4): (1, 1),
     }
-    assert counts(telemetry, "lever") == {28: (1, 1)}
+    assert counts(telemetry, "knobs.moves") == {28: (1, 1)}
     assert "2 rows, so it is taken from the current table" in telemetry.report.warnings[0]
 
 

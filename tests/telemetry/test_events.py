@@ -77,7 +77,7 @@ EXPORTS = {
 
 @pytest.mark.parametrize("vendor", EXPORTS)
 def test_each_vendor_tells_the_same_story(read, vendor):
-    telemetry = read(EXPORTS[vendor](), known={3: KnownLevel("orbit", None)})
+    telemetry = read(EXPORTS[vendor](), known={3: KnownLevel("orbit")})
     (row,) = telemetry.tallies.to_dict("records")
     assert (row["level"], row["player"], row["clears"], row["attempts"]) == (3, "u1", 1, 2)
     assert (row["seconds_sum"], row["seconds_count"]) == (35, 2)
@@ -138,7 +138,7 @@ def test_a_game_that_logs_no_failures_is_pointed_out(read):
 
 def test_worlds_that_share_a_level_number_are_not_merged(read):
     events = lines(game_analytics(0, f"Fail:World{world}:Level3") for world in (1, 2))
-    assert read(events, known={3: KnownLevel(None, None)}).report.skipped == {"unknown level": 2}
+    assert read(events, known={3: KnownLevel(None)}).report.skipped == {"unknown level": 2}
     assert list(counts(read(events))) == ["World1:Level3", "World2:Level3"]
     assert counts(read(events, column=["level=progression_2"])) == {3: (0, 2)}
 

@@ -65,7 +65,7 @@ def test_running_totals_in_one_file_are_pointed_out(read):
 
 
 def test_levels_counted_from_zero_are_pointed_out(read):
-    report = read("level,won\n0,1\n1,0\n", known={1: KnownLevel(None, None)}).report
+    report = read("level,won\n0,1\n1,0\n", known={1: KnownLevel(None)}).report
     assert "off by one" in str(report.unknown[0])
 
 
