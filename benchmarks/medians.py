@@ -41,7 +41,7 @@ class Simulation:
 
     def gap(self, seed: int) -> MedianGap:
         random = np.random.default_rng(seed)
-        last_level = self.levels * np.ones(self.players)
+        last_level = np.full(self.players, self.levels)
         if self.share_who_leave_a_level:
             last_level = random.geometric(self.share_who_leave_a_level, self.players)
         player, level = np.nonzero(np.arange(self.levels) < last_level[:, None])

@@ -56,7 +56,9 @@ def test_audit_reads_the_deal_and_not_the_moves_that_were_used(puzzle, typing, c
         ("lost by the rules", 4, 100),
     ]
     with open(result["telemetry"]) as file:  # noqa: PTH123
-        rows = [(one["salt"], one["moves"], one["moves_used"]) for one in csv.DictReader(file)]
+        rows = [
+            (one["salt"], one["knobs.moves"], one["metrics.moves"]) for one in csv.DictReader(file)
+        ]
     assert rows == [("7", "3", "3"), ("7", "3", "1"), ("7", "3", "3"), ("0", "4", "4")]
     audited = audit(project, players_only=True)
     assert [(one.level, one.attempts, one.clears) for one in audited.levels] == [

@@ -20,9 +20,9 @@ from calibrate.replay.recording import (
     write_recording,
 )
 from calibrate.telemetry.folder import TELEMETRY_FOLDER
+from calibrate.telemetry.game_columns import KNOBS, METRICS
 
-# `audit` finds a lever's column by its name, and levers are often called `moves` or `score`.
-COLUMN_NAMES = {"moves": "moves_used", "score": "final_score"}
+METRIC_FIELDS = ("moves", "score")
 
 
 class PlayedAttempt(BaseModel):
@@ -109,4 +109,5 @@ class AttemptLog:
 
 def _row(attempt: PlayedAttempt) -> dict[str, object]:
     fields = attempt.model_dump(mode="json", exclude={"knobs"})
-    return {COLUMN_NAMES.get(name, name): value for name, value in fields.items()} | attempt.knobs
+    row = {METRICS * (name in METRIC_FIELDS) + name: value for name, value in fields.items()}
+    return row | {KNOBS + name: value for name, value in attempt.knobs.items()}
