@@ -53,16 +53,19 @@ def headline(
         # A kept gain means that corrections have evened out the very differences that r needs.
         ranking = "unknown"
     topics: dict[str, Answer] = {"which levels are harder": ranking}
+    corrected = sorted({one.metric for one in metrics if one.correction is not None})
     if correlation.seconds.r is not None:
-        topics["how long a level takes"] = _judge(correlation.seconds.interval)
+        only_order = "seconds" in corrected or any(one.bot_is_estimate for one in metrics)
+        topic = "which levels take longer" if only_order else "how long a level takes"
+        topics[topic] = _judge(correlation.seconds.interval)
+    if corrected:
+        topics[f"players' median {_listed([f'`{name}`' for name in corrected], 'or')}"] = "no"
     if blind_spots or any(verb.correction and not _agrees(verb) for verb in verbs):
         cure = "" if is_unrelated else " until it is corrected"
         topics[f"players' clear rate{cure}"] = "no"
     else:
         agreed = all(_agrees(verb) for verb in verbs if verb.offset is not None)
         topics["players' average clear rate"] = "yes" if agreed else "unknown"
-    if names := sorted({f"`{one.metric}`" for one in metrics if one.correction is not None}):
-        topics[f"players' median {_listed(names, 'and')} without a correction"] = "no"
 
     clauses = [
         f"{opening} {_listed(own, 'or' if answer == 'no' else 'and')}"

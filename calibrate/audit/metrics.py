@@ -1,7 +1,6 @@
 """Players' medians against the bot's, for each level type, metric and kind of run."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,12 @@ from calibrate.audit.result import MetricAudit
 from calibrate.audit.totals import DealTotals
 from calibrate.games.metrics import Metric
 from calibrate.phrases import RUNS
-from calibrate.project.bands import Bands, Runs
-from calibrate.project.target_corrections import TargetCorrection
+from calibrate.project.bands import Bands
+from calibrate.project.target_corrections import TargetCorrection, moved
 
-# As a logarithm: 2%. A smaller move is not worth re-tuning a level for.
-LEAST_RATIO = 0.02
+# A move of under 2% is not worth re-tuning a level for.
+LEAST_MOVE = 0.02
+RUNS_IN_ORDER = ("clears", "losses", "all")
 
 Targets = Mapping[str, Collection[Metric]]
 
@@ -50,7 +50,7 @@ def compare_metrics(paired: Pairing, totals: DealTotals, targets: Targets) -> li
                 audit = _audit(verb, metric, gap, is_target=metric in targets.get(verb, ()))
                 audit.bot_is_estimate = is_estimated and metric.name == "seconds"
                 found.append(audit)
-    return sorted(found, key=lambda one: (one.verb, one.metric, get_args(Runs).index(one.of)))
+    return sorted(found, key=lambda one: (one.verb, one.metric, RUNS_IN_ORDER.index(one.of)))
 
 
 def corrections_for_targets(
@@ -92,10 +92,11 @@ def about_metrics(paired: Pairing, metrics: list[MetricAudit], targets: Targets)
 
 
 def _audit(verb: str, metric: Metric, gap: MedianGap, *, is_target: bool) -> MetricAudit:
-    sample, weight = gap.sample, gap.sample.weight
+    sample = gap.sample
     levels = pd.DataFrame({"value": sample.value, "bot": sample.bot}).groupby(sample.level).median()
     order = correlate(levels["bot"].to_numpy(), levels["value"].to_numpy())
-    least = 0 if gap.scale == "difference" else LEAST_RATIO
+    (typical,) = weighted_quantiles(sample.bot, sample.weight, [0.5])
+    least = LEAST_MOVE * (abs(typical) if gap.scale == "difference" else 1)
     return MetricAudit(
         verb=verb,
         metric=metric.name,
@@ -105,8 +106,8 @@ def _audit(verb: str, metric: Metric, gap: MedianGap, *, is_target: bool) -> Met
         levels=len(levels),
         attempts=len(sample.value),
         players=len(np.unique(sample.player[sample.player >= 0])) or None,
-        median=weighted_quantiles(sample.value, weight, [0.5])[0],
-        bot_median=weighted_quantiles(sample.bot, weight, [0.5])[0],
+        median=moved(typical, gap.readable(gap.shift), gap.scale),
+        bot_median=typical,
         scale=gap.scale,
         gap=gap.readable(gap.shift),
         interval=gap.interval and (gap.readable(gap.interval[0]), gap.readable(gap.interval[1])),

@@ -101,7 +101,8 @@ class VerbAudit(BaseModel):
 class MetricAudit(BaseModel):
     """`gap` is players' median over the bot's, or less it, as `scale` says.
 
-    `correction` is that, shrunk, for a target on which it is more than chance.
+    `bot_median` is that of the middle level, and `median` is that, moved by the gap.
+    `correction` is the gap, shrunk, for a target on which it is more than chance.
     """
 
     verb: str

@@ -23,7 +23,10 @@ def metric_paragraphs(metrics: Sequence[MetricAudit], in_full: bool) -> Iterator
     table = columns(header[start:], (_row(one)[start:] for one in shown))
     if hidden := len(metrics) - len(shown):
         table += f"\n  --all lists {count(hidden, 'more median')}."
-    opening = "Players' medians against the bot's. Ranks correlate at 1 if both order levels alike."
+    opening = (
+        "Players' medians against the bot's, on a typical level. Ranks correlate at 1 if both "
+        "put the levels in the same order."
+    )
     if any(one.scale == "odds" for one in shown):
         opening += " A share is compared by its odds: odds ×2 turns 0.5 into 0.67."
     if any(one.bot_is_estimate for one in shown):
@@ -33,7 +36,7 @@ def metric_paragraphs(metrics: Sequence[MetricAudit], in_full: bool) -> Iterator
 
 
 def _is_usual(one: MetricAudit, metrics: Sequence[MetricAudit]) -> bool:
-    """A metric that no target shows gets one row: among clears, if there is such a row."""
+    """A metric with no target gets one row: the first, which is of clears if it can be."""
     same = [other for other in metrics if (other.verb, other.metric) == (one.verb, one.metric)]
     return one is same[0] and not any(other.is_target for other in same)
 

@@ -28,14 +28,16 @@ class TargetCorrection(BaseModel):
 
     def aim(self, authored: tuple[float, float]) -> tuple[float, float]:
         """The range in which the bot's median must lie for players' to lie in `authored`."""
-        low, high = map(self._for_the_bot, authored)
+        back = -self.gap if self.scale == "difference" else 1 / self.gap
+        low, high = (moved(edge, back, self.scale) for edge in authored)
         if self.whole and math.ceil(low) > high:
             low = high = round((low + high) / 2)
         return rounded_range((low, high))
 
-    def _for_the_bot(self, edge: float) -> float:
-        if self.scale == "difference":
-            return edge - self.gap
-        if self.scale == "ratio":
-            return edge / self.gap
-        return edge / (edge + self.gap * (1 - edge)) if 0 < edge < 1 else edge
+
+def moved(value: float, gap: float, scale: Scale) -> float:
+    if scale == "difference":
+        return value + gap
+    if scale == "ratio":
+        return value * gap
+    return value * gap / (value * gap + 1 - value) if 0 < value < 1 else value
