@@ -92,7 +92,7 @@ def test_nested_json_and_starts_give_levers_and_metrics_with_no_game(read, write
 
 def test_levers_that_a_row_lacks_come_from_the_table_that_was_played(project, ship, write):
     def joined(game=GAME, metrics=()):
-        path = write("player,level,won,time,limit,salt,score\na,1,1,2025-03-01 10:00,25,3,7\n")
+        path = write("player,level,won,time,limit,score\na,1,1,2025-03-01 10:00,25,7\n")
         options = ReadOptions.of(project)
         return read_telemetry([path], options, game, metrics=metrics, deals_from=project)
 
