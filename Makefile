@@ -31,6 +31,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.pipeline
 	$(BIN)/python -m benchmarks.rivals
+	$(BIN)/python -m benchmarks.levers
 	$(BIN)/python -m benchmarks.telemetry
 
 catalogue: $(INSTALLED)

@@ -34,8 +34,9 @@ from calibrate.measure.series import Purpose, Series
 from calibrate.plan import LevelPlan, resolve
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import interval
-from calibrate.tune.level import LevelTuner
+from calibrate.tune.player import LevelPlayer
 from calibrate.tune.search import NUDGES, Setting
+from calibrate.tune.searches import OneLever
 
 SALTS = range(USUAL_SALTS)
 FAMILIAR_LEVELS = 500
@@ -133,12 +134,12 @@ def can_reach_band(level: SyntheticLevel) -> bool:
     return any(level.holds(Setting(value, salt)) for salt in fit_salts for value in values)
 
 
-class ReferenceLevel(LevelTuner):
+class ReferenceLevel(OneLever):
     """A level of the real game. It has no store, so it pays for every trial that it uses."""
 
     def __init__(self, plan: LevelPlan, runner: Runner) -> None:
         self.sampler = Sampler(runner.game, {}, JobBudget(), checkpoint=lambda _: None)
-        super().__init__(plan, Guards.of(runner.description), self.sampler)
+        super().__init__(LevelPlayer(plan, Guards.of(runner.description), self.sampler, {}))
         self.plan, self.band = plan, plan.band
 
     @property

@@ -58,11 +58,15 @@ class TunedFor(_TablePart):
 
 
 class SearchedRange(_TablePart):
-    """Where a failed search looked, so that a wider one is given its chance."""
+    """Where a failed search looked, so that a wider one is given its chance.
+
+    `span` is the first lever's. Where there are more, or rules between levels, `levers` has all.
+    """
 
     span: tuple[int | float, int | float]
     max_salts: int
     may_self_clear: bool = False
+    levers: tuple[str, ...] | None = None
 
 
 class StarRule(_TablePart):

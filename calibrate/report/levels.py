@@ -11,9 +11,9 @@ from calibrate.plan import LevelPlan, ProjectPlan, Staleness, Target
 from calibrate.plan.targets import OverallVerdict
 from calibrate.stats.band import ANY_RATE, Band
 from calibrate.stats.median import MedianVerdict
-from calibrate.tune.level import grid_of
 from calibrate.tune.result import SavedSearches
 from calibrate.tune.search import Measurement
+from calibrate.tune.searches import grid_of
 from calibrate.verify.result import LevelVerdict, StarsEarned, Verification
 from calibrate.verify.survey import LevelSurvey, Survey, still_holds
 

@@ -47,10 +47,10 @@ class Adjustment(NamedTuple):
 def curve_biases(levels: Sequence[LevelPlan]) -> list[CurveBias]:
     adjustments = defaultdict(list)
     for level in levels:
-        lever = level.lever
-        if level.row.status not in ("fixed", "unmeasured") and min(lever.default, level.value) > 0:
-            adjustment = Adjustment(level.number, level.value / lever.default)
-            adjustments[level.verb, lever.name].append(adjustment)
+        for lever, value in zip(level.levers, level.values, strict=True):
+            if level.row.status not in ("fixed", "unmeasured") and min(lever.default, value) > 0:
+                adjustment = Adjustment(level.number, value / lever.default)
+                adjustments[level.verb, lever.name].append(adjustment)
     return [
         CurveBias(verb=verb, knob=knob, **_tally(own), stretches=biased_ranges(own))
         for (verb, knob), own in sorted(adjustments.items())

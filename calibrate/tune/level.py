@@ -1,19 +1,26 @@
 """Tune one level: see whether its row still holds, and search for a better one if not."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from calibrate.games import Deal
 from calibrate.measure.guards import Guards
 from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import Purpose, Series
 from calibrate.plan import LevelPlan, LeverPlan
+from calibrate.plan.targets import Assessment
 from calibrate.project.table import Row, SearchedRange, Status
-from calibrate.stats.estimator import Estimate
-from calibrate.tune.search import LeverGrid, Measurement, Prior, SearchResult, Setting, search
+from calibrate.tune.joint import Finding, JointPrior, LevelReadings, Point, Problem
+from calibrate.tune.joint.conclusion import explain
+from calibrate.tune.neighbours import Neighbourhood, has_rules
+from calibrate.tune.player import LevelPlayer
+from calibrate.tune.search import Measurement, Prior
+from calibrate.tune.searches import find, grid_of
 
 RATE_DECIMALS = 3
-# A level that stays out of band is moved only if that brings it this much nearer.
+MEDIAN_FIGURES = 6
+# A level that stays out of band is moved only if that brings it this much nearer: in clear rate,
+# or as a share of a target's size.
 WORTH_A_CHANGE = 0.05
 ROUGH_TRIALS = 20
 
@@ -23,25 +30,20 @@ class TunedLevel:
     """A level's new row. `recheck` is how its old setting measures now, if it had one."""
 
     row: Row
-    recheck: Estimate | None = None
+    recheck: Assessment | None = None
     readings: tuple[Measurement, ...] = ()
-
-
-def grid_of(lever: LeverPlan) -> LeverGrid:
-    if lever.step:
-        return LeverGrid.stepped(*lever.span, lever.step, lever.default)
-    return LeverGrid.continuous(*lever.span, lever.default)
+    lesson: LevelReadings | None = None
 
 
 def is_allowed(level: LevelPlan) -> bool:
     """Whether the project's settings let the row's deal ship."""
-    row, value = level.row, level.value
-    deal = level.deal_at(level.values, row.salt)
+    row, deal = level.row, level.deal_at(level.values, level.row.salt)
+    shipped = zip(level.levers, level.values, strict=True)
     return (
         row.setting == (deal.intensity, deal.salt, deal.knobs)
         and level.is_within_span
         # A live game's own value may lie between the steps that the tuner takes.
-        and (row.imported or math.isclose(grid_of(level.lever).nearest(value), value))
+        and (row.imported or all(math.isclose(grid_of(one).nearest(at), at) for one, at in shipped))
         and row.salt not in level.banned_salts
     )
 
@@ -59,40 +61,39 @@ def is_current(level: LevelPlan) -> bool:
 
 
 def _searched(level: LevelPlan) -> SearchedRange:
+    needs_all = len(level.levers) > 1 or has_rules(level)
     return SearchedRange(
-        span=level.lever.span, max_salts=level.max_salts, may_self_clear=level.may_self_clear
+        span=level.lever.span,
+        max_salts=level.max_salts,
+        may_self_clear=level.may_self_clear,
+        levers=tuple(map(_freedom_in_words, level.levers)) if needs_all else None,
     )
 
 
+def _freedom_in_words(lever: LeverPlan) -> str:
+    words = f"{lever.name} {lever.span[0]:.12g} to {lever.span[1]:.12g}"
+    words += f", only {lever.only}" if lever.only else ""
+    return words + ("" if lever.max_step is None else f", max_step {lever.max_step:.12g}")
+
+
 class LevelTuner:
-    """Plays a level for the search, and decides what becomes of its row."""
+    """Decides what becomes of a level's row."""
 
-    def __init__(self, level: LevelPlan, guards: Guards, sampler: Sampler) -> None:
-        self._level = level
-        self._guards = guards
-        self._sampler = sampler
-        self._rejections: dict[Setting, str | None] = {}
+    def __init__(
+        self, level: LevelPlan, neighbourhood: Neighbourhood, guards: Guards, sampler: Sampler
+    ) -> None:
+        self._level, self._neighbourhood, self._guards = level, neighbourhood, guards
+        self._player = LevelPlayer(level, guards, sampler, neighbourhood.taken)
 
-    def explore(self, setting: Setting, trials: int) -> int:
-        return self._sampler.hits(self._series(self._deal(setting), Purpose.SEARCH), trials)
-
-    def confirm(self, setting: Setting, trials: int) -> int:
-        return self._sampler.hits(self._series(self._deal(setting), Purpose.CONFIRM), trials)
-
-    def rejection(self, setting: Setting) -> str | None:
-        return self._rejection_of(self._deal(setting), in_full=False)
-
-    def final_rejection(self, setting: Setting) -> str | None:
-        if setting not in self._rejections:
-            self._rejections[setting] = self._rejection_of(self._deal(setting))
-        return self._rejections[setting]
+    def layout(self) -> str | None:
+        return self._player.layout(self._level.deal)
 
     def rough_miss(self) -> float:
-        """Roughly how far the shipped deal is from the middle of its band."""
-        series = self._series(self._level.deal, Purpose.CONFIRM)
-        return abs(
-            self._sampler.hits(series, ROUGH_TRIALS) / ROUGH_TRIALS - self._level.band.middle
-        )
+        """Roughly how far the shipped deal is from the middle of its band, and from its targets."""
+        level, trials = self._level, self._player.trials(self._level.deal, ROUGH_TRIALS)
+        runs = (sorted(target.metric.require(trials)) for target in level.targets)
+        medians = [values[len(values) // 2] if values else None for values in runs]
+        return abs(trials.clears / ROUGH_TRIALS - level.band.middle) + self._off_target(medians)
 
     def without_search(self) -> TunedLevel | None:
         """The level's row, if the deal that it ships can stay."""
@@ -101,88 +102,147 @@ class LevelTuner:
             return self._fixed()
         if (recheck := self._recheck()) is None:
             return None
-        would_be_harder = level.never_harder and recheck.rate >= level.band.middle
-        off_centre = level.was_moved_by_corrections and level.band.inner_half.miss(recheck.rate)
-        if recheck.verdict == "in_band" and (would_be_harder or not off_centre):
-            return TunedLevel(self._row(level.deal, "in_band", recheck.rate), recheck)
-        if would_be_harder:
-            status: Status = "unconfirmed" if recheck.verdict == "undecided" else "out_of_reach"
+        rate, verdict = recheck.rate.rate, recheck.verdict
+        would_be_harder = level.never_harder and rate >= level.band.middle
+        off_centre = level.was_moved_by_corrections and level.band.inner_half.miss(rate)
+        if verdict == "in_band" and (would_be_harder or not off_centre):
+            return self._held(recheck, "in_band")
+        if would_be_harder and verdict != "off_target":
+            status: Status = "unconfirmed" if verdict == "undecided" else "out_of_reach"
             reason = "Players find it too hard, so it is not made harder for the bot's sake."
-            return TunedLevel(self._row(level.deal, status, recheck.rate, reason), recheck)
+            return self._held(recheck, status, reason)
         # A live game's level is changed only on evidence that it is out of band.
-        if recheck.verdict == "undecided" and level.row.imported:
-            reason = "It is imported, and too near the edge of its band to call."
-            return TunedLevel(self._row(level.deal, "unconfirmed", recheck.rate, reason), recheck)
+        if verdict == "undecided" and level.row.imported:
+            edge = "its band or a target" if level.targets else "its band"
+            reason = f"It is imported, and too near the edge of {edge} to call."
+            return self._held(recheck, "unconfirmed", reason)
         return None
 
-    def tune(self, prior: Prior) -> TunedLevel:
+    def tune(self, prior: Prior | JointPrior) -> TunedLevel:
         if settled := self.without_search():
             return settled
         recheck = self._recheck()
-        if recheck and recheck.verdict == "in_band":
-            return self._recentred(recheck, prior)
-        found = self.search(prior)
+        # A row that is in band is moved towards its middle, but never re-dealt for that.
+        is_in_band = recheck is not None and recheck.verdict == "in_band"
+        found = self.search(prior, centred=is_in_band)
         if recheck and not self._improves_on(recheck, found):
-            if is_current(self._level) and self._level.row.status == found.status:
-                return TunedLevel(self._level.row, recheck, found.readings)
-            deal, rate = self._level.deal, recheck.rate
-        elif found.setting:
-            deal, rate = self._deal(found.setting), found.rate
+            row = self._unimproved(recheck, found)
+        elif found.point:
+            deal = self._level.deal_at(*found.point)
+            row = self._row(deal, found.status, found.reason, found.rate, found.medians)
         else:
             # Every deal that it may use is unfit, yet the table needs a row. `check` fails it.
-            deal, rate = self._deal(self._nearest_allowed()), None
-        row = self._row(deal, found.status, rate, found.reason)
-        return TunedLevel(row, recheck, found.readings)
+            row = self._row(self._level.deal_at(*self._nearest()), found.status, found.reason)
+        return TunedLevel(row, recheck, found.scan, found.lesson)
 
-    def search(self, prior: Prior, most_salts: int | None = None) -> SearchResult:
-        level = self._level
-        salts = level.salts()[:most_salts]
+    def search(self, prior: Prior | JointPrior, *, centred: bool = False) -> Finding:
+        problem = self._problem()
+        if centred:
+            problem = replace(problem, salts=problem.salts[:1], centred=True)
+        return find(self._player, problem, prior)
+
+    def _problem(self) -> Problem:
+        level, salts = self._level, self._level.salts()
         keeps_salt = not level.row.untuned and salts[0] == level.row.salt
-        incumbent = self._nearest_allowed() if keeps_salt else None
-        return search(self, grid_of(level.lever), level.band, salts, prior, incumbent)
+        return Problem(
+            level=level.number,
+            levers=level.levers,
+            grids=self._neighbourhood.grids(level),
+            band=level.band,
+            targets=level.targets,
+            salts=salts,
+            expected=self._neighbourhood.expected or [lever.default for lever in level.levers],
+            incumbent=self._nearest() if keeps_salt else None,
+        )
 
-    def _recheck(self) -> Estimate | None:
+    def _nearest(self) -> Point:
+        """The row's own point, as nearly as it is allowed."""
+        level = self._level
+        spans = self._neighbourhood.spans(level)
+        values = (
+            min(max(at, low), high) for at, (low, high) in zip(level.values, spans, strict=True)
+        )
+        return Point(tuple(values), level.salts()[0])
+
+    def _recheck(self) -> Assessment | None:
         """The shipped deal measured again, if there is one and it may still ship."""
         level = self._level
-        if level.row.untuned or not is_allowed(level):
+        if level.row.untuned or not is_allowed(level) or not self._neighbourhood.admits(level):
             return None
-        if self.final_rejection(Setting(level.value, level.row.salt)):
+        if self._player.final_rejection(Point(level.values, level.row.salt)):
             return None
-        return self._sampler.estimate(self._series(level.deal, Purpose.CONFIRM), level.band)
+        return self._player.assess(level.deal)
 
-    def _recentred(self, recheck: Estimate, prior: Prior) -> TunedLevel:
-        """A row that is in band is moved towards its middle, but never re-dealt for that."""
-        found = self.search(prior, most_salts=1)
-        deal, rate = self._level.deal, recheck.rate
-        if found.setting and found.status == "in_band":
-            deal, rate = self._deal(found.setting), found.rate
-        return TunedLevel(self._row(deal, "in_band", rate), recheck, found.readings)
-
-    def _improves_on(self, recheck: Estimate, found: SearchResult) -> bool:
-        band = self._level.band
-        if found.setting is None:
+    def _improves_on(self, recheck: Assessment, found: Finding) -> bool:
+        if found.point is None or found.status == "in_band":
+            return found.point is not None
+        if recheck.verdict == "in_band":
             return False
-        if found.status == "out_of_reach":
-            return abs(band.miss(recheck.rate)) - abs(band.miss(found.rate)) > WORTH_A_CHANGE
-        return found.status == "in_band" or recheck.verdict != "undecided"
+        if found.status == "unconfirmed":
+            return recheck.verdict != "undecided"
+        band = self._level.band
+        was = abs(band.miss(recheck.rate.rate)) + self._off_target(_medians(recheck))
+        return was - abs(band.miss(found.rate)) - self._off_target(found.medians) > WORTH_A_CHANGE
+
+    def _off_target(self, medians: Sequence[float | None]) -> float:
+        """The misses, each as a share of its target's size. No median at all is a whole miss."""
+        total = 0.0
+        for median, target in zip(medians, self._level.targets, strict=True):
+            low, high = target.range
+            nearest = low if median is None else min(max(median, low), high)
+            size = abs(nearest) or high - low or 1
+            total += 1 if median is None else abs(median - nearest) / size
+        return total
+
+    def _unimproved(self, recheck: Assessment, found: Finding) -> Row:
+        level = self._level
+        if recheck.verdict == "in_band":
+            return self._held(recheck, "in_band").row
+        if is_current(level) and level.row.status == found.status:
+            return level.row
+        if found.lesson and found.point:
+            shipped = Point(level.values, level.row.salt)
+            reason = explain(recheck, self._problem(), shipped)[1]
+            return self._held(recheck, found.status, reason).row
+        return self._held(recheck, found.status, found.reason).row
+
+    def _held(self, recheck: Assessment, status: Status, reason: str | None = None) -> TunedLevel:
+        row = self._row(self._level.deal, status, reason, recheck.rate.rate, _medians(recheck))
+        return TunedLevel(row, recheck)
 
     def _fixed(self) -> TunedLevel:
         level = self._level
         deal = level.deal if level.row.imported else level.untuned().deal
-        found = self._sampler.estimate(self._series(deal, Purpose.CONFIRM), level.band)
-        reason = None
-        if rejection := self._rejection_of(deal):
+        found = self._player.assess(deal)
+        rate, reason = found.rate.rate, None
+        if rejection := self._player.unfitness(deal):
             reason = f"It is hand-made, and {rejection}."
         elif found.verdict in ("too_easy", "too_hard"):
-            reason = f"It is hand-made, and {found.verdict.replace('_', ' ')} at {found.rate:.0%}."
-        row = self._row(deal, "fixed", found.rate, reason)
+            reason = f"It is hand-made, and {found.verdict.replace('_', ' ')} at {rate:.0%}."
+        elif found.verdict == "off_target":
+            misses = " and ".join(
+                f"its median {target.metric} is {one.verdict.replace('_', ' ')} at {one.median:.4g}"
+                for target, one in zip(level.targets, found.medians, strict=True)
+                if one.verdict in ("too_low", "too_high")
+            )
+            reason = f"It is hand-made, and {misses}."
+        row = self._row(deal, "fixed", reason, rate, _medians(found))
         return TunedLevel(row, None if level.row.untuned else found)
 
     def _row(
-        self, deal: Deal, status: Status, rate: float | None, reason: str | None = None
+        self,
+        deal: Deal,
+        status: Status,
+        reason: str | None,
+        rate: float | None = None,
+        medians: Sequence[float | None] = (),
     ) -> Row:
         level = self._level
-        excused = level.may_self_clear and self._guards.self_clearing_seed(self._sampler, deal)
+        named = {
+            str(target.metric): float(f"{median:.{MEDIAN_FIGURES}g}")
+            for target, median in zip(level.targets, medians, strict=False)
+            if median is not None
+        }
         return Row(
             **(level.row.model_extra or {}),
             level=level.number,
@@ -192,26 +252,16 @@ class LevelTuner:
             knobs=deal.knobs or None,
             status=status,
             rate=None if rate is None else round(rate, RATE_DECIMALS),
+            medians=named or None,
+            layout=self._player.layout(deal),
             reason=reason,
             imported=level.row.imported if deal.salt == level.row.salt else None,
-            self_clears=True if excused else None,
+            self_clears=(level.may_self_clear and self._player.clears_itself(deal)) or None,
             unguarded=None if self._guards.idle else True,
             searched=_searched(level) if reason else None,
             tuned_for=level.tuned_for,
         ).sealed()
 
-    def _nearest_allowed(self) -> Setting:
-        low, high = self._level.lever.span
-        return Setting(min(max(self._level.value, low), high), self._level.salts()[0])
 
-    def _rejection_of(self, deal: Deal, *, in_full: bool = True) -> str | None:
-        may_self_clear = self._level.may_self_clear
-        return self._guards.rejection(
-            self._sampler, deal, may_self_clear=may_self_clear, in_full=in_full
-        )
-
-    def _deal(self, setting: Setting) -> Deal:
-        return self._level.deal_at([setting.value, *self._level.values[1:]], setting.salt)
-
-    def _series(self, deal: Deal, purpose: Purpose) -> Series:
-        return Series.of(deal, purpose, self._level.profile)
+def _medians(found: Assessment) -> list[float | None]:
+    return [one.median for one in found.medians]

@@ -1,14 +1,14 @@
 """What a tune did."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
 from calibrate.measure.runner import Failure
+from calibrate.plan.targets import Assessment, OverallVerdict
 from calibrate.project.table import Row, TunedFor
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import Verdict
 from calibrate.tune.curve_bias import CurveBias
 from calibrate.tune.search import Measurement
 from calibrate.tune.stars import StarChanges
@@ -29,9 +29,13 @@ Action = Literal[
 class Remeasurement(BaseModel):
     """How a level's old setting measures in the game as it is now."""
 
-    verdict: Verdict
+    verdict: OverallVerdict
     rate: float
     interval: tuple[float, float]
+
+    @classmethod
+    def of(cls, found: Assessment) -> Self:
+        return cls(verdict=found.verdict, rate=found.rate.rate, interval=found.rate.interval)
 
 
 class LevelChange(BaseModel):

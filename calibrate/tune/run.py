@@ -1,6 +1,7 @@
 """`tune`: keep the rows that hold, tune the rest, and write the table in one step."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from calibrate.project.level_set import LevelSet, name_levels
 from calibrate.project.table import TABLE_FORMAT, Row, Table, write_table
 from calibrate.tune.curve_bias import curve_biases
 from calibrate.tune.level import TunedLevel, is_current
+from calibrate.tune.neighbours import broken_rules, has_setting, rule_breakers
 from calibrate.tune.result import (
     Action,
     InBandCounts,
@@ -23,7 +25,7 @@ from calibrate.tune.result import (
     SavedSearches,
     Tuning,
 )
-from calibrate.tune.schedule import tune_levels
+from calibrate.tune.schedule import find_layouts, tune_levels
 from calibrate.tune.search import can_confirm
 from calibrate.tune.stars import check_star_metrics, set_stars
 
@@ -48,10 +50,14 @@ def tune(
             sample = validation_sample(runner, (level.spec for level in wanted.values()))
             changed = by_verb(level for level in wanted.values() if level.staleness())
             doubted = validate_cache(runner, sample, Purpose.CONFIRM, changed.keys())
-            due = _due(plan, doubted, fresh=fresh)
+            rows_now = [
+                _as_tuned(one, fresh=fresh and n in wanted) for n, one in plan.by_level.items()
+            ]
+            layouts, breakers = find_layouts(runner, rows_now), rule_breakers(rows_now)
+            due = _due(plan, doubted | layouts.repeats | breakers, fresh=fresh)
             chosen = [level for level in due if level.number in wanted]
             check_star_metrics(runner, asked)
-            tuned = tune_levels(runner, plan, due, chosen)
+            tuned = tune_levels(runner, plan, due, chosen, layouts, breakers)
 
             actions = _actions_without_a_result(plan, set(wanted), chosen, runner)
             changes = [_change(one, tuned.get(n), actions[n]) for n, one in plan.by_level.items()]
@@ -87,6 +93,7 @@ def tune(
             warnings=[
                 *_warnings(runner, chosen),
                 *_earlier_redeals(shipped),
+                *_clashes(shipped),
                 *plan.corrections.warnings(),
             ],
             failures=runner.failures,
@@ -104,11 +111,15 @@ def ship(project: Project, table: Table, old: Table | None) -> list[Path]:
     return refresh_exports(project, table)
 
 
+def _as_tuned(level: LevelPlan, *, fresh: bool) -> LevelPlan:
+    return level.untuned() if fresh and not level.spec.fixed else level
+
+
 def _due(plan: ProjectPlan, doubted: set[int], *, fresh: bool) -> list[LevelPlan]:
     """The levels that cannot be kept without a trial."""
     unlocked = [level for level in plan.levels if not level.locked]
     if fresh:
-        return [level if level.spec.fixed else level.untuned() for level in unlocked]
+        return [_as_tuned(level, fresh=True) for level in unlocked]
     return [
         level
         for level in unlocked
@@ -133,9 +144,7 @@ def _change(level: LevelPlan, tuned: TunedLevel | None, otherwise: Action) -> Le
     before, action, row, recheck = level.row, otherwise, level.row, None
     if tuned:
         row, action = tuned.row, _action(before, tuned.row)
-        recheck = tuned.recheck and Remeasurement.model_validate(
-            tuned.recheck, from_attributes=True
-        )
+        recheck = tuned.recheck and Remeasurement.of(tuned.recheck)
     elif action == "unreached" and not is_current(level):
         unknown = {"rate": None, "searched": None, "reason": "The budget ran out before it."}
         row = before.model_copy(update={"status": "unmeasured", **unknown})
@@ -217,6 +226,22 @@ def _earlier_redeals(shipped: Sequence[LevelPlan]) -> list[str]:
         "`calibrate tune --fresh --levels` with those levels."
     )
     return [note] if redealt else []
+
+
+def _clashes(shipped: Sequence[LevelPlan]) -> Iterator[str]:
+    """What is left between levels that this tune could not, or was not asked to, change."""
+    remedy = "Tune them all, after unlocking any that are locked"
+    for name, numbers in broken_rules(shipped):
+        yield (
+            f"`{name}` breaks its `only` or `max_step` rule at {name_levels(numbers)}. {remedy}, "
+            "or loosen the rule in calibrate.toml."
+        )
+    counts = Counter(level.row.layout for level in shipped if has_setting(level))
+    if repeats := [one.number for one in shipped if one.row.layout and counts[one.row.layout] > 1]:
+        yield (
+            f"Layouts repeat among {name_levels(repeats)}. {remedy}, or allow more layouts with "
+            "`max_salts` under [tune] in calibrate.toml."
+        )
 
 
 def _save(project: Project, result: Tuning, tuned: Mapping[int, TunedLevel]) -> None:

@@ -8,8 +8,12 @@ from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
-from calibrate.tune.level import LevelTuner, TunedLevel, grid_of, is_current
+from calibrate.tune.layouts import Layouts
+from calibrate.tune.level import LevelTuner, TunedLevel, is_current
+from calibrate.tune.neighbours import Neighbourhood, has_rules, has_setting, is_pinned
 from calibrate.tune.search import PILOT_LEVELS, LeverGrid, Measurement, Prior, generic_prior, learn
+from calibrate.tune.searches import grid_of, needs_joint_search
+from calibrate.tune.waves import Draft, Step, tune_in_waves
 
 # With fewer levels to search, learning a verb's shape would cost more trials than it saved.
 WORTH_A_PILOT = 2 * PILOT_LEVELS
@@ -18,22 +22,44 @@ RANKING_SHARE_OF_BUDGET = 0.25
 UNSEEN_MISS = 0.2
 
 
+def find_layouts(runner: Runner, levels: Sequence[LevelPlan]) -> Layouts:
+    return Layouts(levels, partial(_for_each, runner, "Comparing layouts", step=LevelTuner.layout))
+
+
 def tune_levels(
-    runner: Runner, plan: ProjectPlan, due: Sequence[LevelPlan], chosen: Sequence[LevelPlan]
+    runner: Runner,
+    plan: ProjectPlan,
+    due: Sequence[LevelPlan],
+    chosen: Sequence[LevelPlan],
+    layouts: Layouts,
+    breakers: set[int],
 ) -> dict[int, TunedLevel]:
-    """Tune the `chosen` levels, which are some of those that are `due`."""
+    """Tune the `chosen` levels, which are some of those that are `due`.
+
+    The rows of the `breakers` break a rule between levels, so they bind no other.
+    """
     priors: dict[int, Prior] = {}
     if runner.budget:
         chosen = _worst_first(runner, chosen)
-    else:
-        priors = _learned_priors(runner, plan, _verbs_worth_a_pilot(runner, due, chosen))
-    generic, guards = generic_prior(), Guards.of(plan.game)
+    alone = [level for level in chosen if _stands_alone(level)]
+    if not runner.budget:
+        verbs = _verbs_worth_a_pilot(runner, [*filter(_stands_alone, due)], alone)
+        priors = _learned_priors(runner, plan, verbs)
+    unsettled = breakers | {level.number for level in chosen}
+    staying = {one.number for one in plan.levels if has_setting(one)} - unsettled
+    draft = Draft(runner, plan.levels, staying, layouts)
+    generic = generic_prior()
+    steps: dict[int, Step] = {
+        one.number: partial(LevelTuner.tune, prior=priors.get(one.number, generic)) for one in alone
+    }
+    draft.settle("Tuning", alone, steps, {})
+    tune_in_waves(runner, draft, [level for level in chosen if not _stands_alone(level)], breakers)
+    return draft.tuned
 
-    def job(level: LevelPlan) -> Job[TunedLevel]:
-        step = partial(LevelTuner.tune, prior=priors.get(level.number, generic))
-        return Job(level.spec, partial(_take_step, step, guards, level))
 
-    return runner.run("Tuning", {level.number: job(level) for level in chosen})
+def _stands_alone(level: LevelPlan) -> bool:
+    """Whether its setting owes nothing to those of the levels around it."""
+    return level.spec.fixed or not (needs_joint_search(level) or has_rules(level))
 
 
 def _worst_first(runner: Runner, levels: Sequence[LevelPlan]) -> list[LevelPlan]:
@@ -66,14 +92,14 @@ def _learned_priors(runner: Runner, plan: ProjectPlan, verbs: set[str]) -> dict[
 
     They keep the generic prior themselves, so their own tuning finds these trials in the store.
     """
-    tunable = (one for one in plan.levels if not (one.locked or one.spec.fixed))
+    tunable = (one for one in plan.levels if _stands_alone(one) and not is_pinned(one))
     levels_of = by_verb(level for level in tunable if level.verb in verbs)
     pilots = [level.untuned() for own in levels_of.values() for level in own[:PILOT_LEVELS]]
     search = partial(LevelTuner.search, prior=generic_prior())
     found = _for_each(runner, "Trying a few levels of each type", pilots, search)
     jobs = {}
     for verb, own in by_verb(pilot for pilot in pilots if pilot.number in found).items():
-        searches = [(grid_of(pilot.lever), found[pilot.number].readings) for pilot in own]
+        searches = [(grid_of(pilot.lever), found[pilot.number].scan) for pilot in own]
         jobs[verb] = Job(own[0].spec, partial(_learn, searches))
     learned = runner.run("Learning from them", jobs)
     return {one.number: learned[verb] for verb in learned for one in levels_of[verb][PILOT_LEVELS:]}
@@ -92,4 +118,4 @@ def _for_each(
 def _take_step(
     step: Callable[[LevelTuner], Result], guards: Guards, level: LevelPlan, sampler: Sampler
 ) -> Result:
-    return step(LevelTuner(level, guards, sampler))
+    return step(LevelTuner(level, Neighbourhood(), guards, sampler))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import Estimate
+from calibrate.stats.estimator import LOOKS
 from calibrate.tune.search.costs import can_confirm
 from calibrate.tune.search.grid import LeverGrid
 from calibrate.tune.search.history import SearchHistory
@@ -25,7 +25,7 @@ def conclude(
     readings = tuple(history.readings.values())
     if not readings:
         return SearchResult(
-            None, "out_of_reach", _rejections_in_words(history), 0.0, None, readings
+            None, "out_of_reach", history.rejections_in_words(), 0.0, None, readings
         )
     values = sorted({preferred.value, *(reading.value for reading in readings)})
     salts = sorted({reading.salt for reading in readings})
@@ -45,11 +45,11 @@ def conclude(
     )
     if (best := next(filter(history.may_ship, ranked), None)) is None:
         return SearchResult(
-            None, "out_of_reach", _rejections_in_words(history), 0.0, None, readings
+            None, "out_of_reach", history.rejections_in_words(), 0.0, None, readings
         )
     setting, index = best, posterior.index(best)
     is_plausible = posterior.in_band[index] >= PLAUSIBLE
-    look = _count_afresh(history, setting, to_a_verdict=is_plausible and can_confirm(band))
+    look = history.count_afresh(setting, len(LOOKS) if is_plausible and can_confirm(band) else 1)
     if look.verdict == "in_band":
         return SearchResult(setting, "in_band", None, look.rate, look, readings)
     rate = look.rate
@@ -66,17 +66,8 @@ def conclude(
         rate = round(float(posterior.rate[index]), 3)
         reason = f"It clears about {rate:.0%}, but its band is too narrow to confirm any rate."
     if any(history.rejections.values()):
-        reason += f" {_rejections_in_words(history)}"
+        reason += f" {history.rejections_in_words()}"
     return SearchResult(setting, status, reason, rate, look, readings)
-
-
-def _count_afresh(history: SearchHistory, setting: Setting, *, to_a_verdict: bool) -> Estimate:
-    """The model smooths over a cliff, and the best of many readings flatters itself."""
-    if setting not in history.confirmations:
-        history.confirm(setting)
-    while to_a_verdict and not (history.failed(setting) or history.is_confirmed(setting)):
-        history.confirm(setting)
-    return history.confirmations[setting]
 
 
 def _miss(history: SearchHistory, posterior: Posterior, band: Band) -> str:
@@ -88,9 +79,3 @@ def _miss(history: SearchHistory, posterior: Posterior, band: Band) -> str:
     if not any(too_easy):
         return f"too hard at every value tried on {layouts}"
     return f"too easy or too hard, with nothing between, at every value tried on {layouts}"
-
-
-def _rejections_in_words(history: SearchHistory) -> str:
-    rejections = [rejection for rejection in history.rejections.values() if rejection]
-    checked = len(history.rejections)
-    return f"{len(rejections)} of the {checked} settings tried cannot ship: {rejections[0]}."

@@ -1,7 +1,7 @@
 """The values of one lever that may be shipped."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -53,6 +53,14 @@ class LeverGrid:
         """The closest value that may be shipped. It is an int if `low` and `step` are."""
         steps = round((min(max(value, self.low), self.high) - self.low) / self.step)
         return round(self.low + steps * self.step, DECIMALS)
+
+    def within(self, low: float, high: float) -> Self:
+        """The part of it in this range, or else the values that are nearest."""
+        first, last = self.nearest(low), self.nearest(high)
+        first = self.nearest(first + self.step * (first < low - 1e-9))
+        last = self.nearest(last - self.step * (last > high + 1e-9))
+        first, last = min(first, last), max(first, last)
+        return replace(self, low=first, high=last, default=min(max(self.default, first), last))
 
     def starting_values(self) -> list[float]:
         """Spread evenly over the range. They depend on nothing else, so trials are reused."""

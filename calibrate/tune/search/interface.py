@@ -1,7 +1,7 @@
 """What the search asks of a level, and what it answers."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 from calibrate.stats.estimator import Estimate
 
@@ -24,7 +24,18 @@ class Measurement(NamedTuple):
     trials: int
 
 
-class LevelSimulator(Protocol):
+Checked = TypeVar("Checked", contravariant=True)
+
+
+class Guarded(Protocol[Checked]):
+    def rejection(self, setting: Checked) -> str | None:
+        """Why this setting must not ship, whatever its clear rate, by a quick check."""
+
+    def final_rejection(self, setting: Checked) -> str | None:
+        """The same, by checks that are too costly for any setting but one that is about to ship."""
+
+
+class LevelSimulator(Guarded[Setting], Protocol):
     """One level. Whatever a method raises passes through the search."""
 
     def explore(self, setting: Setting, trials: int) -> int:
@@ -32,12 +43,6 @@ class LevelSimulator(Protocol):
 
     def confirm(self, setting: Setting, trials: int) -> int:
         """The same, on seeds that `explore` never uses."""
-
-    def rejection(self, setting: Setting) -> str | None:
-        """Why this setting must not ship, whatever its clear rate, by a quick check."""
-
-    def final_rejection(self, setting: Setting) -> str | None:
-        """The same, by checks that are too costly for any setting but one that is about to ship."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,65 @@
+"""What a search is asked to do, what it asks of a level, and what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from calibrate.games import Trials
+from calibrate.games.interface import Number
+from calibrate.plan import LeverPlan, Target
+from calibrate.stats.band import Band
+from calibrate.tune.joint.readings import LevelReadings, Point
+from calibrate.tune.search.grid import LeverGrid
+from calibrate.tune.search.interface import Guarded, Measurement, Status
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One level to tune. `grids` has the values that each lever may take, given its neighbours.
+
+    `salts` are in order of preference. `expected` has the values that would make the curve
+    smoothest, and `incumbent` those that ship. With `centred`, the rate should be mid-band.
+    """
+
+    level: int
+    levers: Sequence[LeverPlan]
+    grids: Sequence[LeverGrid]
+    band: Band
+    targets: Sequence[Target]
+    salts: Sequence[int]
+    expected: Sequence[Number]
+    incumbent: Point | None = None
+    centred: bool = False
+
+    @property
+    def start(self) -> Point:
+        values = self.incumbent.values if self.incumbent else self.expected
+        return Point(tuple(map(LeverGrid.nearest, self.grids, values)), self.salts[0])
+
+
+class JointSimulator(Guarded[Point], Protocol):
+    """One level. Whatever a method raises passes through the search."""
+
+    def explore(self, point: Point, trials: int) -> Trials:
+        """The first `trials` search trials of this point."""
+
+    def confirm(self, point: Point, trials: int) -> Trials:
+        """The same, on seeds that `explore` never uses."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The best point of a level, or None if the guards rejected all that were tried.
+
+    `reason` is a sentence for the designer, given unless the status is `in_band`. `medians` has one
+    entry for each target. `scan` is what was read along the first lever, through the best point,
+    and `lesson` all that other levels can learn from.
+    """
+
+    point: Point | None
+    status: Status
+    reason: str | None
+    rate: float = 0
+    medians: Sequence[float | None] = ()
+    scan: tuple[Measurement, ...] = ()
+    lesson: LevelReadings | None = None

@@ -1,0 +1,53 @@
+"""The two searches behind one call. A level's levers and targets say which it gets."""
+
+from dataclasses import dataclass
+
+from calibrate.plan import LevelPlan, LeverPlan
+from calibrate.tune.joint import Finding, JointPrior, JointSimulator, Point, Problem, search_jointly
+from calibrate.tune.search import LeverGrid, Prior, Setting, search
+
+
+def grid_of(lever: LeverPlan) -> LeverGrid:
+    if lever.step:
+        return LeverGrid.stepped(*lever.span, lever.step, lever.default)
+    return LeverGrid.continuous(*lever.span, lever.default)
+
+
+def needs_joint_search(level: LevelPlan) -> bool:
+    """With one lever and only outcomes to go by, a model of that one curve's shapes does better."""
+    return bool(len(level.levers) > 1 or level.lever.caps or level.targets)
+
+
+def find(simulator: JointSimulator, problem: Problem, prior: Prior | JointPrior) -> Finding:
+    """The kind of prior chooses the search."""
+    if isinstance(prior, JointPrior):
+        return search_jointly(simulator, problem, prior)
+    shipped = problem.incumbent
+    incumbent = shipped and Setting(shipped.values[0], shipped.salt)
+    level, (grid,) = OneLever(simulator), problem.grids
+    found = search(level, grid, problem.band, problem.salts, prior, incumbent)
+    point = found.setting and _point(found.setting)
+    return Finding(point, found.status, found.reason, found.rate, scan=found.readings)
+
+
+@dataclass
+class OneLever:
+    """A level as the search over one lever sees it: counts of clears."""
+
+    simulator: JointSimulator
+
+    def explore(self, setting: Setting, trials: int) -> int:
+        return self.simulator.explore(_point(setting), trials).clears
+
+    def confirm(self, setting: Setting, trials: int) -> int:
+        return self.simulator.confirm(_point(setting), trials).clears
+
+    def rejection(self, setting: Setting) -> str | None:
+        return self.simulator.rejection(_point(setting))
+
+    def final_rejection(self, setting: Setting) -> str | None:
+        return self.simulator.final_rejection(_point(setting))
+
+
+def _point(setting: Setting) -> Point:
+    return Point((setting.value,), setting.salt)
