@@ -4,11 +4,12 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from calibrate.cli.output import columns, printable
 from calibrate.cli.star_summary import star_changes
-from calibrate.phrases import count, why_out_of_date
+from calibrate.phrases import count, figure, why_out_of_date
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import Row
 from calibrate.tune.result import Action, LevelChange, Tuning
@@ -59,6 +60,8 @@ def _escaped(text: object) -> str:
 def _sections(result: Tuning) -> Iterator[Section]:
     yield _headline(result)
     yield from _cost_of_change(result)
+    if result.table_changed:
+        yield _lever_curves([change.row for change in result.levels])
     yield Section(
         "Not brought into band:",
         ("level", "type", "status", "setting", "band", "why"),
@@ -148,9 +151,11 @@ def _cost_of_change(result: Tuning) -> Iterator[Section]:
     changed = result.levels_that("moved", "redealt", *new)
     shown = changed if result.dry_run else changed[:MOST_CHANGES_SHOWN]
     part = f" (the first {len(shown)} of {len(changed)})" if len(shown) < len(changed) else ""
+    has_medians = any(change.row.medians for change in shown)
     yield Section(
         f"Settings that {'would change' if result.dry_run else 'changed'}{part}:",
-        ("level", "type", "band", "was", "rate then", "rate now", "becomes", "new rate"),
+        ("level", "type", "band", "was", "rate then", "rate now", "becomes", "new rate")
+        + ("new medians",) * has_medians,
         [
             (
                 one.level,
@@ -161,10 +166,26 @@ def _cost_of_change(result: Tuning) -> Iterator[Section]:
                 _rate(one.recheck.rate if one.recheck else None),
                 _setting(one.row),
                 _rate(one.row.rate),
+                *[_medians(one.row)] * has_medians,
             )
             for one in shown
         ],
     )
+
+
+def _lever_curves(rows: Sequence[Row]) -> Section:
+    curves: dict[tuple[str, str], list[float]] = {}
+    for row in rows:
+        if row.knobs and len(row.knobs) > 1 and not row.untuned:
+            for name, value in row.knobs.items():
+                curves.setdefault((row.verb, name), []).append(value)
+    lines = []
+    for names, values in curves.items():
+        step = max((abs(after - before) for before, after in pairwise(values)), default=0)
+        figures = values[0], values[-1], min(values), max(values), round(step, 6)
+        lines.append((*names, *(f"{one:.10g}" for one in figures)))
+    header = "type", "setting", "first level", "last level", "lowest", "highest", "largest step"
+    return Section("Settings across the levels:", header, lines)
 
 
 def _verb_row(verb: str, measured: Sequence[LevelChange]) -> tuple[object, ...]:
@@ -191,6 +212,10 @@ def _ending(result: Tuning) -> Section:
 
 def _setting(row: Row) -> str:
     return f"{row.value_in_words}, layout {row.salt}"
+
+
+def _medians(row: Row) -> str:
+    return ", ".join(f"{name} {figure(value)}" for name, value in (row.medians or {}).items())
 
 
 def _rate(rate: float | None) -> str:

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import groupby
 
 from calibrate.measure.guards import Guards
-from calibrate.measure.runner import Job, Runner
+from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, by_verb
 from calibrate.tune.joint import JointPrior, LevelReadings, learn_jointly
@@ -102,6 +102,12 @@ def tune_in_waves(
         steps: dict[int, Step] = {one.number: lessons.step(one) for one in wave}
         draft.settle(f"Tuning ({total - len(waiting)} of {total})", wave, steps, around)
         lessons.add(wave, draft.tuned)
+        failures = {failure.level for failure in runner.failures}
+        if not chosen & {*draft.tuned, *failures}:
+            return  # The budget is spent.
+        # No wave is large enough for the runner to see this for itself.
+        if len(failures) >= HOPELESS_FAILURES and not draft.tuned:
+            runner.stop_if_hopeless(failures)
 
 
 def _next_wave(

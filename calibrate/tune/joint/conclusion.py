@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from calibrate.phrases import figure
 from calibrate.plan import Target
 from calibrate.plan.targets import Assessment
 from calibrate.stats.band import ANY_RATE, Band
@@ -107,7 +108,8 @@ def _target_part(found: MedianEstimate, target: Target) -> _Part:
     if found.median is None or found.interval is None:
         reading = f"there are too few {metric.of} to give a median `{metric.name}`"
         return _Part(name, False, reading, f"remove {name}")
-    reading = f"the median {subject} is {found.median:.4g} against {low:.4g} to {high:.4g}"
+    wanted = f"{figure(low)} to {figure(high)}"
+    reading = f"the median {subject} is {figure(found.median)} against {wanted}"
     remedy = None
     if found.median < low:
         remedy = f"widen its range to [{_rounded(found.interval[0], -1)}, {high:.10g}]"

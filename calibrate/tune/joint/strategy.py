@@ -37,6 +37,9 @@ BARGAIN = 250
 # A new layout whose rate is off can often be put right by a small move. The first chance is that
 # of doing so for the price of one batch, and the second that with a capped lever.
 CORRECTABLE, CORRECTABLE_BY_CAP = 0.35, 0.8
+# The model shuns values that no level has tried, though one batch would settle them. So at first
+# preferences count this many times more, which fades over so many trials.
+INSISTENCE, INSISTENCE_TRIALS = 8, 150
 # Past this price the model sees no hope. It may be wrong, so it gets this many more tries, half of
 # them far from all the rest. Then some steps go to coming as near as possible.
 HOPELESS_TRIALS, HOPELESS_STEPS, COMPROMISE_STEPS = 20000, 30, 10
@@ -141,8 +144,9 @@ class _JointLoop:
 
     def _best(self, cost: Callable[[Floats], Floats]) -> Point:
         read = (one.point for one in self.history.readings.readings)
+        insistence = 1 + INSISTENCE * np.exp(-self.history.trials / INSISTENCE_TRIALS)
         return self._candidates.best(
-            lambda rows: cost(rows) + self.preferences.cost(rows),
+            lambda rows: cost(rows) + insistence * self.preferences.cost(rows),
             [self._problem.start, *read, self._last],
             self._open_salts(),
         )

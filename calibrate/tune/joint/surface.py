@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
@@ -78,8 +79,8 @@ class Belief:
 
 
 @cache
-def _pairs(levers: int) -> tuple[Floats, ...]:
-    return tuple(np.triu_indices(levers))
+def _pairs(levers: int) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    return np.triu_indices(levers)
 
 
 def _terms(at: Inputs) -> Floats:
@@ -179,8 +180,10 @@ class Surface:
             return value / 2, doubts * gradient / 2 + steps
 
         start = (self._scales - expected) / doubts
-        bounds, options = [(-4, 4)] * len(start), {"maxiter": FIT_STEPS, "ftol": 1e-4}
-        best = minimize(surprise, start, jac=True, bounds=bounds, options=options)
+        bounds = [(-4, 4)] * len(start)
+        best = minimize(
+            surprise, start, jac=True, bounds=bounds, options={"maxiter": FIT_STEPS, "ftol": 1e-4}
+        )
         # Rounded, so that the last bits of a machine's linear algebra go no further.
         scales: Floats = (expected + doubts * best.x).round(2)
         return scales
