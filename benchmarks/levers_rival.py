@@ -66,7 +66,7 @@ class _LevelStudy:
             seed=level.number, n_startup_trials=RANDOM_SETTINGS, multivariate=tuner.multivariate
         )
         self._study = optuna.create_study(sampler=sampler)
-        self.best = Point(all_[-1].best.values if all_ else level.values, 0)
+        self.best: Point = Point(all_[-1].best.values if all_ else level.values, 0)
         names = [lever.name for lever in level.levers]
         for salt in level.salts()[:3]:
             self._study.enqueue_trial(dict(zip(names, self.best.values, strict=True), salt=salt))

@@ -24,6 +24,7 @@ Step = Callable[[LevelTuner], TunedLevel | None]
 
 # Learning takes time by the cube of the readings, and this many leave little more to learn.
 MOST_READINGS = 320
+LEVELS_A_PART, MOST_PARTS = 8, 4
 # Under a budget, some is kept back for the rows that turn out not to hold.
 RECHECK_SHARE_OF_BUDGET = 0.5
 
@@ -38,6 +39,10 @@ class Draft:
         self.levels = {level.number: level for level in levels}
         self.settled = settled
         self.tuned: dict[int, TunedLevel] = {}
+
+    @property
+    def has_layouts(self) -> bool:
+        return bool(self._layouts.owners)
 
     def settle(
         self,
@@ -100,7 +105,11 @@ def tune_in_waves(
         wave = [waiting.pop(number) for number in [*waiting] if number in chosen]
         lessons.learn(runner, wave)
         steps: dict[int, Step] = {one.number: lessons.step(one) for one in wave}
-        draft.settle(f"Tuning ({total - len(waiting)} of {total})", wave, steps, around)
+        label = f"Tuning (up to {total - len(waiting)} of {total})"
+        # Levels that are close together, and tuned at once, would often pick the same layout.
+        parts = min(1 + len(wave) // LEVELS_A_PART, MOST_PARTS) if draft.has_layouts else 1
+        for part in range(parts):
+            draft.settle(label, wave[part::parts], steps, around)
         lessons.add(wave, draft.tuned)
         failures = {failure.level for failure in runner.failures}
         if not chosen & {*draft.tuned, *failures}:

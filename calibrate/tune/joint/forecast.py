@@ -51,7 +51,8 @@ class Prediction(NamedTuple):
 
     @property
     def miss(self) -> Floats:
-        return np.abs(self.mean - self.mean.clip(*self.edges))
+        miss: Floats = np.abs(self.mean - self.mean.clip(*self.edges))
+        return miss
 
 
 class Forecast(NamedTuple):

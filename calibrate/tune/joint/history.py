@@ -1,6 +1,6 @@
 """Everything that a joint search has played, and the readings that follow from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from calibrate.tune.search.history import Confirmations
 
 # The limits at a band's edges are read from the same trials as the one in its middle.
 EDGE_WEIGHT = 0.3
+MOST_LIMITS = 200
 # With this many trials of its own, a limit no longer rests on the promise that `caps` makes.
 SELF_SUFFICIENT_TRIALS = 200
 
@@ -25,8 +26,8 @@ class JointHistory(Confirmations[Point, Assessment]):
         super().__init__(simulator)
         self._simulator, self._problem = simulator, problem
         self._metrics = [target.metric for target in problem.targets]
-        capped = ((i, lever.caps) for i, lever in enumerate(problem.levers) if lever.caps)
-        self._cap, self._capped_metric = next(capped, (None, None))
+        self._cap = next((i for i, lever in enumerate(problem.levers) if lever.caps), None)
+        self._capped_metric = None if self._cap is None else problem.levers[self._cap].caps
         self._explored: dict[Point, Runs] = {}
         self._confirming: dict[Point, Runs] = {}
         self._own: dict[Point, Runs] = {}
@@ -88,7 +89,7 @@ class JointHistory(Confirmations[Point, Assessment]):
 
     def _read_limits(self, top: Point, cap: int, name: str) -> Iterator[Reading]:
         played = {one.values[cap]: runs for one, runs in self._own.items() if self.top(one) == top}
-        weights = self._limits_in_band(played[max(played)], cap, name)
+        weights = self._limits_in_band(played, cap, name)
         # The top is there for the limits below it, and is mostly far too easy to be of interest.
         weights |= dict.fromkeys(played.keys() - {top.values[cap]}, 1)
         if top in self.rejections:
@@ -102,14 +103,21 @@ class JointHistory(Confirmations[Point, Assessment]):
                 point = top.with_value(cap, limit)
                 yield read(point, own, Runs.joined(parts), self._metrics, weight)
 
-    def _limits_in_band(self, runs: Runs, cap: int, name: str) -> dict[Number, float]:
+    def _limits_in_band(
+        self, played: Mapping[Number, Runs], cap: int, name: str
+    ) -> dict[Number, float]:
         """Those nearest to the band's edges and middle, each with the weight of its reading."""
         band, grid = self._problem.band, self._problem.grids[cap]
-        needed = np.sort(np.where(runs.cleared, runs.columns[name], np.inf))
-        limits: dict[Number, float] = {}
-        for rate, weight in ((band.low, EDGE_WEIGHT), (band.high, EDGE_WEIGHT), (band.middle, 1)):
-            # A rate that no limit reaches is read at the top.
-            enough = float(needed[round(rate * (len(needed) - 1))])
-            around = grid.within(enough, np.inf).low, grid.nearest(enough - grid.step)
-            limits[min(around, key=lambda at: abs(np.mean(needed <= at) - rate))] = weight
-        return limits
+        runs = Runs.joined([*played.values()])
+        allowed = np.repeat([*played], [len(one.cleared) for one in played.values()])
+        needed = np.where(runs.cleared, runs.columns[name], np.inf)
+        # The rate changes only at a limit that some run just needed.
+        some = np.sort(needed)[:: 1 + len(needed) // MOST_LIMITS].clip(grid.low, max(played))
+        limits = grid.low + grid.step * np.unique(np.ceil((some - grid.low) / grid.step - 1e-9))
+        counts = allowed >= limits[:, None] - 1e-9
+        rates = (counts & (needed <= limits[:, None])).sum(axis=1) / counts.sum(axis=1).clip(1)
+        aims = (band.low, EDGE_WEIGHT), (band.high, EDGE_WEIGHT), (band.middle, 1)
+        return {
+            grid.nearest(float(limits[np.abs(rates - aim).argmin()])): weight
+            for aim, weight in aims
+        }

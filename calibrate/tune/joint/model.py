@@ -134,7 +134,8 @@ def spreads(quartiles: Sequence[Quartiles], scale: Scale, weights: Floats) -> tu
 
 
 def _outside(log_odds: Floats, lows: Floats, highs: Floats) -> Floats:
-    return np.maximum(np.abs(log_odds - log_odds.clip(lows, highs)) - 1, 0)
+    distances: Floats = np.abs(log_odds - log_odds.clip(lows, highs))
+    return (distances - 1).clip(0)
 
 
 def _rate_observations(

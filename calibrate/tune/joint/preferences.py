@@ -10,7 +10,7 @@ from calibrate.tune.search.grid import Floats
 # of its range costs that share and its square, each times these.
 BY_DISTANCE, BY_SQUARE = 800.0, 2500.0
 # The designer's first lever is this cheap to move, and the rest cost from the second to the third.
-FIRST_LEVER, SECOND_LEVER, LAST_LEVER = 0.25, 1.0, 1.5
+FIRST_LEVER, SECOND_LEVER, LAST_LEVER = 0.15, 1.0, 1.5
 # The pull of the defaults, of the curve that the neighbours draw, and of the row that ships.
 DEFAULTS, NEIGHBOURS, INCUMBENT = 0.1, 1.0, 4.0
 # For leaving the first salt. Players know the layout of a level that ships.
@@ -39,9 +39,11 @@ class Preferences:
         self._first_salt = problem.salts[0]
         self._redeal = INCUMBENT_REDEAL if problem.incumbent else REDEAL
 
-    def cost(self, rows: Floats) -> Floats:
+    def cost(self, rows: Floats, insistence: float = 1) -> Floats:
+        """`insistence` multiplies the cost of moving any lever but the first."""
+        reluctance = np.append(self._reluctance[0], insistence * self._reluctance[1:])
         distances = np.abs(self._positions(rows[:, :-1])[:, None] - self._anchors)
-        moves = (distances * (BY_DISTANCE + BY_SQUARE * distances)) @ self._reluctance
+        moves = (distances * (BY_DISTANCE + BY_SQUARE * distances)) @ reluctance
         cost: Floats = moves @ self._pulls + self._redeal * (rows[:, -1] != self._first_salt)
         return cost
 

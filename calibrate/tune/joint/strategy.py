@@ -92,9 +92,8 @@ class _JointLoop:
                 self._explore(self._remotest())
                 return True
         chance = self.forecaster.at_points([point]).confirmable(slack)[CONFIRM_LENGTH, 0]
-        top = history.top(point)
         promising = (
-            (chance >= CONFIRM_CHANCE and (top == point or history.played(top)))
+            (chance >= CONFIRM_CHANCE and not self._needs_its_top(point, 2))
             or point in history.confirmations
             or history.explored(point) >= CONFIRM_AFTER_TRIALS
         )
@@ -130,23 +129,27 @@ class _JointLoop:
         return Forecaster(model, readings, targets)
 
     def _explore(self, point: Point) -> None:
-        history, top = self.history, self.history.top(point)
+        history = self.history
         if not history.allows(point):
             return
-        # Only a target among losses needs trials at the limit itself.
-        top_is_enough = all(target.metric.of == "clears" for target in self._problem.targets)
-        most_at_top = 3 * TOP_TRIALS if top_is_enough else TOP_TRIALS
-        if top != point and history.explored(top) < most_at_top:
-            history.explore(top, TOP_TRIALS)
+        if self._needs_its_top(point, 3):
+            history.explore(history.top(point), TOP_TRIALS)
         else:
             history.explore(point, BATCH_TRIALS)
         self.forecaster = self._fit()
+
+    def _needs_its_top(self, point: Point, batches: int) -> bool:
+        """A target among losses needs trials at the limit itself, so then one batch will do."""
+        if any(target.metric.of != "clears" for target in self._problem.targets):
+            batches = 1
+        top = self.history.top(point)
+        return top != point and self.history.explored(top) < batches * TOP_TRIALS
 
     def _best(self, cost: Callable[[Floats], Floats]) -> Point:
         read = (one.point for one in self.history.readings.readings)
         insistence = 1 + INSISTENCE * np.exp(-self.history.trials / INSISTENCE_TRIALS)
         return self._candidates.best(
-            lambda rows: cost(rows) + insistence * self.preferences.cost(rows),
+            lambda rows: cost(rows) + self.preferences.cost(rows, insistence),
             [self._problem.start, *read, self._last],
             self._open_salts(),
         )
