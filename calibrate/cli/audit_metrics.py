@@ -30,7 +30,7 @@ def metric_paragraphs(metrics: Sequence[MetricAudit], in_full: bool) -> Iterator
     if any(one.scale == "odds" for one in shown):
         opening += " A share is compared by its odds: odds ×2 turns 0.5 into 0.67."
     if any(one.bot_is_estimate for one in shown):
-        opening += " The bot's seconds (~) are estimates: the game has no clock to time it by."
+        opening += " The bot's seconds (~) are estimates, and were not timed."
     yield f"{prose(opening)}\n{table}"
     yield from (prose(_advice(one)) for one in targets)
 
@@ -73,7 +73,7 @@ def _advice(one: MetricAudit) -> str:
     if one.interval is None:
         return (
             f"{target}: there is too little to judge by, so it stays. Collect more attempts, by "
-            f"over {FEWEST_CLUSTERS} players on over {FEWEST_CLUSTERS} levels."
+            f"at least {FEWEST_CLUSTERS} players on at least {FEWEST_CLUSTERS} levels."
         )
     if one.correction is None:
         advice = f"{target}: players do not differ clearly enough from the bot to move it."

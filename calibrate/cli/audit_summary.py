@@ -35,11 +35,15 @@ def paragraphs(audit: Audit, in_full: bool) -> Iterator[str]:
     yield prose(_scope(audit))
     yield from _problems(audit)
     has_bot = any(verb.offset is not None for verb in audit.verbs)
-    if has_bot:
+    rates = {rate for one in audit.verbs for rate in (one.bot_rate, one.clears / one.attempts)}
+    if audit.metrics and rates in ({0}, {1}):
+        ending = "clears" if rates == {1} else "loses"
+        yield f"Every attempt {ending}, for players and bot, so clear rates say nothing here."
+    elif has_bot:
         yield from _agreement(audit)
         yield from _verbs(audit.verbs)
         yield from _slices(audit, in_full)
-        yield from metric_paragraphs(audit.metrics, in_full)
+    yield from metric_paragraphs(audit.metrics, in_full)
     if audit.levels and (in_full or not has_bot):
         header = "level", "type", "attempts", "clears", "rate", "95% interval", "bot", ""
         yield _table(header, map(_level_row, audit.levels))

@@ -1,5 +1,6 @@
 """`fit` on a synthetic game, with simulated players whose parameters are known."""
 
+import ast
 import json
 import tomllib
 
@@ -141,3 +142,11 @@ def test_telemetry_that_has_lost_its_failures_is_not_fitted_to(project, tmp_path
     rows = "".join(f"{level},1,0,won\n" for level in range(1, 13))
     path.write_text("level,intensity,salt,event\n" + rows * 3)
     assert fit(project, [path], workers=ALONE).skipped.startswith("all 36 attempts are clears")
+
+
+def test_the_built_in_bots_values_are_printed_to_be_pasted_into_describe(slow):
+    printed = paragraphs(slow.model_copy(update={"built_in_bot": True}))
+    (entry,) = (one for one in printed if one.startswith('"profile_parameters"'))
+    assert ast.literal_eval(f"{{{entry}}}") == {
+        "profile_parameters": {"median_lob": fit_game.PRESENT | slow.verbs[0].values}
+    }

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.medians import CASES, TRUE_RATIO, Simulation, measure
-from calibrate.api import InputError, Project, audit
+from calibrate.api import InputError, Project, audit, tune
 from calibrate.audit.median_gap import Sample, median_gap
 from calibrate.cli.audit_summary import paragraphs
 from calibrate.plan.project import resolve_without_game
@@ -112,6 +112,7 @@ def test_a_puzzle_that_everyone_finishes_is_corrected_even_from_a_log_of_events(
     ship(root, lambda level: varied(level) | {"moves": 90})
     result = run(root, attempts(root).rename(columns={"outcome": "event"}), write=True)
     assert result.levels[0].targets["seconds of clears"] == pytest.approx((16, 21.3), rel=0.05)
+    assert "Every attempt clears" in text_of(result)
 
 
 def test_clears_alone_are_still_doubted_where_the_bot_often_loses(root):
@@ -184,3 +185,20 @@ def test_a_corrected_range_is_where_players_land_in_the_authored_one():
     assert TargetCorrection(scale="odds", gap=3).aim((0.9, 1)) == (0.75, 1)
     assert TargetCorrection(scale="difference", gap=-6).aim((-10, 0)) == (-4, 6)
     assert TargetCorrection(scale="ratio", gap=1.3, whole=True).aim((12, 12)) == (9, 9)
+
+
+def test_one_audit_and_one_tune_bring_players_into_range_and_a_second_changes_nothing(root):
+    def in_range():
+        clears = attempts(root, players=100).query("outcome == 'cleared'")
+        return clears.groupby("level")["seconds"].median().between(24, 32).sum()
+
+    (root / "curves/bands.toml").write_text(TARGET + BANDS)
+    tune(Project.find(root), workers=ALONE)
+    assert in_range() == 0
+    first = run(root, attempts(root), write=True)
+    assert "aims the bot lower" in text_of(first)
+    written = corrections_path(Project.find(root)).read_text()
+    tune(Project.find(root), workers=ALONE)
+    assert in_range() >= 11
+    assert run(root, write=True).metrics == first.metrics
+    assert corrections_path(Project.find(root)).read_text() == written
