@@ -17,6 +17,8 @@ from calibrate.project.target_corrections import TargetCorrection, moved
 
 # A move of under 2% is not worth re-tuning a level for.
 LEAST_MOVE = 0.02
+# A metric with no target changes nothing, so of a huge file it gets an evenly spaced sample.
+MOST_ATTEMPTS_WITH_NO_TARGET = 100_000
 RUNS_IN_ORDER = ("clears", "losses", "all")
 
 Targets = Mapping[str, Collection[Metric]]
@@ -43,11 +45,13 @@ def compare_metrics(paired: Pairing, totals: DealTotals, targets: Targets) -> li
         bot = pd.Series(medians, deals.index, float).mask(totals.excluded).to_numpy()
         has_both = players.having(metric) & ~np.isnan(bot)[players.deal]
         for verb in totals.verbs:
-            own = has_both & (deals["verb"] == verb).to_numpy()[players.deal]
+            own = np.flatnonzero(has_both & (deals["verb"] == verb).to_numpy()[players.deal])
+            if not (is_target := metric in targets.get(verb, ())):
+                own = own[:: len(own) // MOST_ATTEMPTS_WITH_NO_TARGET + 1]
             deal, value = players.deal[own], players.values[metric.name][own]
             sample = Sample(value, bot[deal], deals["code"].to_numpy()[deal], players.player[own])
             if gap := median_gap(sample, may_be_a_share=metric.name != "seconds"):
-                audit = _audit(verb, metric, gap, is_target=metric in targets.get(verb, ()))
+                audit = _audit(verb, metric, gap, is_target=is_target)
                 audit.bot_is_estimate = is_estimated and metric.name == "seconds"
                 found.append(audit)
     return sorted(found, key=lambda one: (one.verb, one.metric, RUNS_IN_ORDER.index(one.of)))

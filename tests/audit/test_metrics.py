@@ -199,6 +199,6 @@ def test_one_audit_and_one_tune_bring_players_into_range_and_a_second_changes_no
     assert "aims the bot lower" in text_of(first)
     written = corrections_path(Project.find(root)).read_text()
     tune(Project.find(root), workers=ALONE)
-    assert in_range() >= 11
+    assert in_range() == 12
     assert run(root, write=True).metrics == first.metrics
     assert corrections_path(Project.find(root)).read_text() == written
