@@ -15,7 +15,7 @@ from calibrate.tune.joint.conclusion import explain
 from calibrate.tune.neighbours import Neighbourhood, has_rules
 from calibrate.tune.player import LevelPlayer
 from calibrate.tune.search import Measurement, Prior
-from calibrate.tune.searches import find, grid_of
+from calibrate.tune.searches import find, grid_of, needs_joint_search
 
 RATE_DECIMALS = 3
 MEDIAN_FIGURES = 6
@@ -200,10 +200,9 @@ class LevelTuner:
             return self._held(recheck, "in_band").row
         if is_current(level) and level.row.status == found.status:
             return level.row
-        if found.lesson and found.point:
+        if needs_joint_search(level):
             shipped = Point(level.values, level.row.salt)
-            reason = explain(recheck, self._problem(), shipped)[1]
-            return self._held(recheck, found.status, reason).row
+            return self._held(recheck, *explain(recheck, self._problem(), shipped)).row
         return self._held(recheck, found.status, found.reason).row
 
     def _held(self, recheck: Assessment, status: Status, reason: str | None = None) -> TunedLevel:

@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from typing import ClassVar
 
 import pytest
 
@@ -47,6 +48,11 @@ class Tunable:
         assert len({self.game.inspect(one.deal).layout for one in self.levels}) == self.game.levels
 
 
+class ClimbToATime(games.Climb):
+    band = None
+    targets: ClassVar = {("seconds", "clears"): ((14, 21), (45, 66))}
+
+
 class Crowded(games.MoveLimit):
     """Every level's salts give the same few layouts."""
 
@@ -69,11 +75,18 @@ def test_every_target_is_truly_met_and_a_second_tune_changes_nothing(tmp_path, k
     assert project.table == table
 
 
-def test_a_capped_move_limit_is_cheap_and_keeps_its_layout(tmp_path):
-    project = Tunable(tmp_path, games.MoveLimit("test", 8))
-    assert project.tune().trials_played <= 8 * 400
+def test_with_no_band_progress_still_leads_to_the_clears_that_a_target_needs(tmp_path):
+    project = Tunable(tmp_path, ClimbToATime("test", 1))
+    assert project.game.misses(project.levels[0].deal)
+    project.tune()
     project.assert_all_met()
-    assert sum(level.row.salt == 0 for level in project.levels) >= 7
+
+
+def test_a_capped_move_limit_is_cheap_and_keeps_its_layout(tmp_path):
+    project = Tunable(tmp_path, games.MoveLimit("test", 20))
+    assert project.tune().trials_played <= 20 * 400
+    project.assert_all_met()
+    assert sum(level.row.salt == 0 for level in project.levels) >= 16
 
 
 def test_a_changed_target_retunes_only_its_level_and_keeps_its_layout(tmp_path):
@@ -143,6 +156,14 @@ def test_a_conflict_names_the_range_that_must_give_and_giving_it_works(tmp_path)
     assert all(name in summarise(result, markdown=False) for name in ("moves", "tubes", "depth"))
     project.edit_bands("[200, 290]", re.search(r"\[.*?\]", row.reason)[0])
     assert project.tune().levels[0].row.status == "in_band"
+
+
+def test_levers_that_do_nothing_stay_at_their_defaults(tmp_path):
+    project = Tunable(tmp_path, games.Arena("test", 1))
+    project.edit_bands("[35, 50]", "[50, 70]")
+    project.tune()
+    assert project.levels[0].row.status == "in_band"
+    assert (project.curve("music"), project.curve("sky")) == ([2], [0])
 
 
 def test_a_metric_that_the_game_does_not_send_is_a_clear_error(tmp_path):

@@ -21,8 +21,8 @@ from calibrate.tune.joint.readings import Point
 from calibrate.tune.search.conclusion import PLAUSIBLE
 from calibrate.tune.search.interface import Measurement, Status
 
-# A point that misses anyway is measured for this many looks, to say by how much.
-LOOKS_AT_A_MISS = 6
+# A point that misses anyway is measured this many times, to say by how much.
+TRIALS_AT_A_MISS = 200
 RUNS_IN_WORDS = {"all": "", "clears": " of clears", "losses": " of losses"}
 
 
@@ -35,7 +35,9 @@ def conclude(
 ) -> Finding:
     """`plateaus` has the chance of one at each confirmed point."""
     lesson = history.readings
-    tried = [point for point, rejection in history.rejections.items() if not rejection]
+    passed = (point for point, rejection in history.rejections.items() if not rejection)
+    read = (one.point for one in lesson.readings)
+    tried = [*dict.fromkeys((*passed, *filter(problem.contains, read)))]
     if plateaus:
         tried = [max(plateaus, key=plateaus.__getitem__)]
     elif tried:
@@ -46,7 +48,10 @@ def conclude(
         return Finding(None, "out_of_reach", history.rejections_in_words(), lesson=lesson)
 
     is_plausible = forecaster.at_points([point]).in_range[0] >= PLAUSIBLE
-    look = history.count_afresh(point, len(LOOKS) if is_plausible else LOOKS_AT_A_MISS)
+    look = history.count_afresh(point, len(LOOKS) if is_plausible else 1)
+    if look.verdict != "in_band" and look.rate.trials < TRIALS_AT_A_MISS:
+        fuller = history.describe(point, TRIALS_AT_A_MISS)
+        look = history.count_afresh(point, len(LOOKS)) if fuller.verdict == "in_band" else fuller
     status, reason = explain(look, problem, point)
     scan = tuple(
         Measurement(one.point.values[0], one.point.salt, one.clears, one.trials)
@@ -112,15 +117,15 @@ def _target_part(found: MedianEstimate, target: Target) -> _Part:
     reading = f"the median {subject} is {figure(found.median)} against {wanted}"
     remedy = None
     if found.median < low:
-        remedy = f"widen its range to [{_rounded(found.interval[0], -1)}, {high:.10g}]"
+        remedy = f"widen its range to [{_rounded(found.interval[0], -1)}, {_rounded(high, 1, 3)}]"
     elif found.median > high:
-        remedy = f"widen its range to [{low:.10g}, {_rounded(found.interval[1], 1)}]"
+        remedy = f"widen its range to [{_rounded(low, -1, 3)}, {_rounded(found.interval[1], 1)}]"
     return _Part(name, found.verdict == "in_range", reading, remedy)
 
 
-def _rounded(value: float, direction: int) -> str:
-    """To two figures, and outwards, so that a range that ends there can be confirmed."""
-    unit = 10.0 ** (math.floor(math.log10(abs(value) or 1)) - 1)
+def _rounded(value: float, direction: int, figures: int = 2) -> str:
+    """Outwards, so that a range that ends there can be confirmed."""
+    unit = 10.0 ** (math.floor(math.log10(abs(value) or 1)) + 1 - figures)
     return f"{direction * math.ceil(round(direction * value / unit, 6)) * unit + 0:.10g}"
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibrate.games import Trials
 from calibrate.games.interface import Number
-from calibrate.plan.targets import Assessment, assessments
+from calibrate.plan.targets import Assessment, assess, assessments
 from calibrate.tune.joint.interface import JointSimulator, Problem
 from calibrate.tune.joint.readings import LevelReadings, Point, Reading, Runs, read
 from calibrate.tune.search.grid import Floats
@@ -31,12 +31,13 @@ class JointHistory(Confirmations[Point, Assessment]):
         self._explored: dict[Point, Runs] = {}
         self._confirming: dict[Point, Runs] = {}
         self._own: dict[Point, Runs] = {}
+        self._of_interest: set[Point] = set()
         self._by_top: dict[Point, list[Reading]] = {}
 
     @property
     def readings(self) -> LevelReadings:
         readings = [one for own in self._by_top.values() for one in own]
-        return LevelReadings(self._problem.level, self._problem.band, readings)
+        return LevelReadings(self._problem.level, self._problem.useful_rates, readings)
 
     @property
     def trials(self) -> int:
@@ -62,6 +63,19 @@ class JointHistory(Confirmations[Point, Assessment]):
         return rows
 
     def explore(self, point: Point, more_trials: int) -> None:
+        self._of_interest.add(point)
+        self._explore(point, more_trials)
+
+    def explore_limits(self, point: Point, more_trials: int) -> None:
+        """Play the point's top, for the sake of the limits below it."""
+        self._explore(self.top(point), more_trials)
+
+    def describe(self, point: Point, trials: int) -> Assessment:
+        """Figures from so many confirmation seeds, which is more than a quick verdict took."""
+        problem = self._problem
+        return assess(self._simulator.confirm(point, trials), problem.band, problem.targets)
+
+    def _explore(self, point: Point, more_trials: int) -> None:
         trials = self._simulator.explore(point, self.explored(point) + more_trials)
         self._explored[point] = self._runs(trials)
         self._pool(point)
@@ -92,7 +106,7 @@ class JointHistory(Confirmations[Point, Assessment]):
         weights = self._limits_in_band(played, cap, name)
         # The top is there for the limits below it, and is mostly far too easy to be of interest.
         weights |= dict.fromkeys(played.keys() - {top.values[cap]}, 1)
-        if top in self.rejections:
+        if top in self._of_interest or top in self.confirmations:
             weights[top.values[cap]] = 1
         for limit, weight in sorted(weights.items()):
             own = played.get(limit)

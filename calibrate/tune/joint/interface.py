@@ -12,6 +12,8 @@ from calibrate.tune.joint.readings import LevelReadings, Point
 from calibrate.tune.search.grid import LeverGrid
 from calibrate.tune.search.interface import Guarded, Measurement, Status
 
+FEW_RUNS = 0.03
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -30,6 +32,20 @@ class Problem:
     expected: Sequence[Number]
     incumbent: Point | None = None
     centred: bool = False
+
+    @property
+    def useful_rates(self) -> Band:
+        """The band, without the rates that leave too few clears or losses to have a median."""
+        runs = {target.metric.of for target in self.targets}
+        low, high = self.band
+        if "clears" in runs and low == 0:
+            low = min(FEW_RUNS, high / 4)
+        if "losses" in runs and high == 1:
+            high = 1 - min(FEW_RUNS, (1 - low) / 4)
+        return Band(low, high)
+
+    def contains(self, point: Point) -> bool:
+        return point.values == tuple(map(LeverGrid.nearest, self.grids, point.values))
 
     @property
     def start(self) -> Point:

@@ -17,23 +17,24 @@ from calibrate.tune.joint.interface import Finding, JointSimulator, Problem
 from calibrate.tune.joint.model import JointModel, JointPrior
 from calibrate.tune.joint.preferences import SHORTFALL_TRIALS, Preferences
 from calibrate.tune.joint.readings import Point
-from calibrate.tune.search.costs import OVERRUN
 from calibrate.tune.search.grid import Floats
 
 # A level's budget.
 MAX_STEPS = 200
 BUDGET_TRIALS = 8000
 # The batches: at a new point, and at the top of a capped lever, which stands for all its limits.
-BATCH_TRIALS, TOP_TRIALS = 28, 48
+BATCH_TRIALS, TOP_TRIALS = 28, 40
 # The model's scales are fitted again when the level has this many readings.
 REFIT_READINGS = (8, 16, 32, 64)
 # Confirmation teaches as much as exploration, so it starts at this chance of ending in time.
-CONFIRM_CHANCE, CONFIRM_LENGTH = 0.35, 4
+CONFIRM_CHANCE, CONFIRM_LENGTH = 0.35, 3
 CONFIRM_AFTER_TRIALS = 3 * BATCH_TRIALS
 # The discount on the confirmation under way. Without it, noise makes equal neighbours take turns.
-CONFIRMING_DISCOUNT = 0.7
+CONFIRMING_DISCOUNT = 0.85
+# A confirmation that has outlasted its expected length goes on for this share of its trials again.
+OVERRUN = 0.6
 # At this price a confirmation goes on without a look at other candidates.
-BARGAIN = 250
+BARGAIN = 140
 # A new layout whose rate is off can often be put right by a small move. The first chance is that
 # of doing so for the price of one batch, and the second that with a capped lever.
 CORRECTABLE, CORRECTABLE_BY_CAP = 0.35, 0.8
@@ -42,7 +43,7 @@ CORRECTABLE, CORRECTABLE_BY_CAP = 0.35, 0.8
 INSISTENCE, INSISTENCE_TRIALS = 8, 150
 # Past this price the model sees no hope. It may be wrong, so it gets this many more tries, half of
 # them far from all the rest. Then some steps go to coming as near as possible.
-HOPELESS_TRIALS, HOPELESS_STEPS, COMPROMISE_STEPS = 20000, 30, 10
+HOPELESS_TRIALS, HOPELESS_STEPS, COMPROMISE_STEPS = 20000, 24, 12
 # Each nudge is played until it is this sure to be in range or out of it, or for this many trials.
 NUDGE_SURE, NUDGE_TRIALS, MOST_NUDGE_TRIALS = 0.85, 40, 160
 # After confirming this many points with no plateau, the search settles for the best of them.
@@ -112,7 +113,9 @@ class _JointLoop:
         """Play the point that would miss by least."""
 
         def cost(rows: Floats) -> Floats:
-            shortfall = self.forecaster.at(rows).shortfall
+            forecast = self.forecaster.at(rows)
+            gain = forecast.shortfall - forecast.once_rate_is_known().shortfall
+            shortfall = forecast.shortfall - gain.clip(0) * self._correctable(rows)
             return SHORTFALL_TRIALS * (shortfall - np.log(self._chance_allowed(rows) + TINY) / 10)
 
         self._last = self._best(cost)
@@ -130,12 +133,12 @@ class _JointLoop:
 
     def _explore(self, point: Point) -> None:
         history = self.history
-        if not history.allows(point):
-            return
-        if self._needs_its_top(point, 3):
-            history.explore(history.top(point), TOP_TRIALS)
-        else:
+        if self._needs_its_top(point, 3) and history.allows(history.top(point)):
+            history.explore_limits(point, TOP_TRIALS)
+        elif history.allows(point):
             history.explore(point, BATCH_TRIALS)
+        else:
+            return
         self.forecaster = self._fit()
 
     def _needs_its_top(self, point: Point, batches: int) -> bool:
@@ -143,7 +146,9 @@ class _JointLoop:
         if any(target.metric.of != "clears" for target in self._problem.targets):
             batches = 1
         top = self.history.top(point)
-        return top != point and self.history.explored(top) < batches * TOP_TRIALS
+        if top == point or self.history.rejections.get(top):
+            return False
+        return self.history.explored(top) < batches * TOP_TRIALS
 
     def _best(self, cost: Callable[[Floats], Floats]) -> Point:
         read = (one.point for one in self.history.readings.readings)
@@ -175,7 +180,7 @@ class _JointLoop:
         corrected = forecast.once_rate_is_known().confirmable(slack) * self._correctable(rows)
         chance = np.maximum(forecast.confirmable(slack), corrected) * allowed + TINY
         lengths = CONFIRMATION_TRIALS[:, None]
-        to_play = np.maximum(lengths - confirming, OVERRUN * lengths)
+        to_play = np.maximum(lengths - confirming, OVERRUN * confirming)
         work = (np.diff(chance, axis=0, prepend=0) * to_play).cumsum(axis=0)
         # The more that a point has been played, the more it takes to change the model's mind.
         waste = (1 - chance) * (2 * BATCH_TRIALS + played / 2)
