@@ -13,6 +13,8 @@ DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 # What the tuner may change in each level, with the one that we would rather change first.
 LEVERS = [
     {"name": "moves", "min": 3, "max": 60, "step": 1, "default": 15, "caps": "moves"},
+    {"name": "gems", "min": 2, "max": 9, "step": 1, "default": 5},
+    {"name": "size", "min": 5, "max": 10, "step": 1, "default": 7},
 ]
 
 
@@ -47,11 +49,12 @@ def build(level: int, salt: int, size: int, gems: int) -> Rink:
 
 class Skate:
     def describe(self) -> dict[str, Any]:
-        return {"name": "skate", "levels": [{"level": n, "lever": LEVERS[0]} for n in range(1, 31)]}
+        levels = [{"level": number, "levers": LEVERS} for number in range(1, 31)]
+        return {"name": "skate", "levels": levels, "capabilities": ["inspect"]}
 
     def start(self, deal: Deal, dice: random.Random) -> Rink:
         """The layout comes from the deal. `dice` is for chance that differs between attempts."""
-        return build(deal.level, deal.salt, 7 + deal.level // 12, 5 + deal.level // 15)
+        return build(deal.level, deal.salt, int(deal.knobs["size"]), int(deal.knobs["gems"]))
 
     def moves(self, rink: Rink) -> list[str]:
         return [direction for direction in DIRECTIONS if slide(rink.ice, rink.skater, direction)]
@@ -75,3 +78,7 @@ class Skate:
         marks = dict.fromkeys(rink.ice, ".") | dict.fromkeys(rink.gems, "*") | {rink.skater: "@"}
         cells = range(rink.size)
         return "\n".join(" ".join(marks.get((x, y), "#") for x in cells) for y in cells)
+
+    def inspect(self, deal: Deal) -> dict[str, str]:
+        """With a `layout`, no two levels ship the same rink."""
+        return {"layout": self.show(self.start(deal, random.Random()))}
