@@ -1,4 +1,4 @@
-"""Skate: slide across the ice until something stops you, and pick up every gem on the way.
+"""Skate: slide across the ice until something stops you, and pass over the gems in order.
 
 These are only the rules. calibrate brings the players.
 """
@@ -12,9 +12,9 @@ Cell = tuple[int, int]
 DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 # What the tuner may change in each level, with the one that we would rather change first.
 LEVERS = [
-    {"name": "moves", "min": 3, "max": 60, "step": 1, "default": 15, "caps": "moves"},
-    {"name": "gems", "min": 2, "max": 9, "step": 1, "default": 5},
-    {"name": "size", "min": 5, "max": 10, "step": 1, "default": 7},
+    {"name": "moves", "min": 3, "max": 80, "step": 1, "default": 25, "caps": "moves"},
+    {"name": "gems", "min": 1, "max": 9, "step": 1, "default": 4},
+    {"name": "size", "min": 5, "max": 9, "step": 1, "default": 6},
 ]
 
 
@@ -22,8 +22,8 @@ class Rink(NamedTuple):
     size: int
     ice: frozenset[Cell]
     skater: Cell
-    gems: frozenset[Cell]
-    gems_at_first: int
+    gems: tuple[Cell, ...]
+    collected: int = 0
 
 
 def slide(ice: frozenset[Cell], start: Cell, direction: str) -> list[Cell]:
@@ -36,15 +36,16 @@ def slide(ice: frozenset[Cell], start: Cell, direction: str) -> list[Cell]:
 
 
 def build(level: int, salt: int, size: int, gems: int) -> Rink:
-    """Gems lie on a route that was really skated, so they can all be reached."""
+    """Gems lie where a skater really stopped, on a route that comes back to its start."""
     layout = random.Random(f"{level}/{salt}")
     while True:
         cells = [(x, y) for y in range(size) for x in range(size) if layout.random() > 0.2]
         ice, route = frozenset(cells), layout.sample(cells, 1)
-        for direction in layout.choices(list(DIRECTIONS), k=30):
-            route += slide(ice, route[-1], direction)
-        if len(spots := sorted(set(route) - {route[0]})) >= 2 * size:
-            return Rink(size, ice, route[0], frozenset(layout.sample(spots, gems)), gems)
+        for direction in layout.choices(list(DIRECTIONS), k=100):
+            route += slide(ice, route[-1], direction)[-1:]
+        loop = route[route.index(route[-1]) :]
+        if len(stops := sorted(set(loop) - {loop[0]})) >= 10:
+            return Rink(size, ice, loop[0], tuple(layout.sample(stops, gems)))
 
 
 class Skate:
@@ -61,21 +62,25 @@ class Skate:
 
     def step(self, rink: Rink, direction: str, dice: random.Random) -> Rink:
         path = slide(rink.ice, rink.skater, direction)
-        return rink._replace(skater=path[-1], gems=rink.gems.difference(path))
+        found = rink.gems[rink.collected] in path
+        return rink._replace(skater=path[-1], collected=rink.collected + found)
 
     def outcome(self, rink: Rink) -> str | None:
-        return None if rink.gems else "cleared"
+        return "cleared" if rink.collected == len(rink.gems) else None
 
     # The rest is optional.
 
     def progress(self, rink: Rink) -> float:
-        return 1 - len(rink.gems) / rink.gems_at_first
+        return rink.collected / len(rink.gems)
 
     def move_limit(self, deal: Deal) -> int:
         return int(deal.knobs["moves"])
 
     def show(self, rink: Rink) -> str:
-        marks = dict.fromkeys(rink.ice, ".") | dict.fromkeys(rink.gems, "*") | {rink.skater: "@"}
+        left = list(enumerate(rink.gems, 1))[rink.collected :]
+        marks = (
+            dict.fromkeys(rink.ice, ".") | {cell: str(n) for n, cell in left} | {rink.skater: "@"}
+        )
         cells = range(rink.size)
         return "\n".join(" ".join(marks.get((x, y), "#") for x in cells) for y in cells)
 
