@@ -10,12 +10,6 @@ from calibrate.games import Deal
 
 Cell = tuple[int, int]
 DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-# What the tuner may change in each level, with the one that we would rather change first.
-LEVERS = [
-    {"name": "moves", "min": 3, "max": 80, "step": 1, "default": 25, "caps": "moves"},
-    {"name": "gems", "min": 1, "max": 9, "step": 1, "default": 4},
-    {"name": "size", "min": 5, "max": 9, "step": 1, "default": 6},
-]
 
 
 class Rink(NamedTuple):
@@ -24,6 +18,16 @@ class Rink(NamedTuple):
     skater: Cell
     gems: tuple[Cell, ...]
     collected: int = 0
+
+
+def levers(level: int) -> list[dict[str, Any]]:
+    """What the tuner may change, with what we would rather change first. Defaults are our guess."""
+    moves, gems, size = 15 + 2 * level // 3, 4 + level // 9, 6 + level // 16
+    return [
+        {"name": "moves", "min": 3, "max": 80, "step": 1, "default": moves, "caps": "moves"},
+        {"name": "gems", "min": 1, "max": 9, "step": 1, "default": gems},
+        {"name": "size", "min": 5, "max": 9, "step": 1, "default": size},
+    ]
 
 
 def slide(ice: frozenset[Cell], start: Cell, direction: str) -> list[Cell]:
@@ -50,7 +54,7 @@ def build(level: int, salt: int, size: int, gems: int) -> Rink:
 
 class Skate:
     def describe(self) -> dict[str, Any]:
-        levels = [{"level": number, "levers": LEVERS} for number in range(1, 31)]
+        levels = [{"level": number, "levers": levers(number)} for number in range(1, 31)]
         return {"name": "skate", "levels": levels, "capabilities": ["inspect"]}
 
     def start(self, deal: Deal, dice: random.Random) -> Rink:
