@@ -207,7 +207,7 @@ def _players(data: ReportData) -> Iterator[Alert]:
 
 def _curve(data: ReportData) -> Iterator[Alert]:
     leans = data.tuning.leans if data.tuning else []
-    if verbs := [lean.verb for lean in leans if lean.stretches]:
+    if verbs := [*dict.fromkeys(lean.verb for lean in leans if lean.stretches)]:
         yield Alert(
             f"The game's own curve is off for {count(len(verbs), 'level type')}",
             f"Tuning adjusted most levels in the same direction in {', '.join(verbs)}.",
