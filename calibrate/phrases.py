@@ -7,7 +7,7 @@ _PLAINER_CAUSES = {
     "the row was edited": "its row in the table was edited by hand",
     "the corrections changed": "the corrections from player data changed",
     "the deal is banned": "its layout is banned",
-    "the lever changed": "the game changed which setting is tuned, or its range",
+    "the lever changed": "the settings that are tuned changed, or one is outside its range",
     "it may no longer play itself": "it clears itself, which is no longer allowed",
 }
 RUNS = {"all": "all runs", "clears": "clears", "losses": "losses"}

@@ -8,6 +8,10 @@ from calibrate.project.bands import Runs
 from calibrate.project.files import suggest
 
 
+class UnreportedMetric(InputError):
+    """A target, a cap or the stars name a metric that the game does not give."""
+
+
 @dataclass(frozen=True)
 class Metric:
     """A column of trials by name, among all runs or only those that cleared or lost."""
@@ -31,7 +35,7 @@ class Metric:
     def require(self, trials: Trials) -> list[float]:
         """As `values`, for a metric that the user has named."""
         if trials.outcomes and self.name not in (known := metrics_in(trials)):
-            raise InputError(
+            raise UnreportedMetric(
                 f"The game's reply to `play` has no metric `{self.name}`. "
                 f"{suggest(self.name, known)} To add one, list each trial's value in `metrics`."
             )

@@ -17,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 
 from calibrate.errors import GameError
 from calibrate.games.launch import Launcher
+from calibrate.games.metrics import UnreportedMetric
 from calibrate.measure.sampler import BudgetSpent, JobBudget, Sampler
 from calibrate.measure.store import CacheKey, checkpoint
 from calibrate.measure.supervisor import Supervisor
@@ -72,6 +73,8 @@ def run_task(
         pass
     except GameError as error:
         failure = str(error)
+    except UnreportedMetric as error:
+        raise UnreportedMetric(f"Level {task.cache_key.level}: {error}") from error
     return TaskResult(task.index, results, failure, sampler.played, sampler.new_trials())
 
 

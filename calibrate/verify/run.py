@@ -94,6 +94,7 @@ def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -
     lost = next((i for i, outcome in enumerate(trials.outcomes) if outcome != "cleared"), None)
     seconds, target = SECONDS_OF_CLEARS.values(trials), level.duration
     timing = judge_median(target.metric.values(trials), target.range).verdict if target else ""
+    own_metrics = [name for name in trials.metrics or () if name not in ("seconds", "progress")]
     return LevelVerdict(
         level=level.number,
         verb=level.verb,
@@ -115,7 +116,7 @@ def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -
         excuse=level.reason_to_miss,
         medians={
             metric.name: statistics.median(values)
-            for metric in (*(Metric(name, "clears") for name in trials.metrics or ()), PROGRESS)
+            for metric in (*(Metric(name, "clears") for name in own_metrics), PROGRESS)
             if (values := metric.values(trials))
         },
         targets=[

@@ -80,7 +80,7 @@ def test_five_more_moves_win_half_of_the_losses(project):
 
 
 def test_a_target_on_a_metric_that_the_game_lacks_is_named(project):
-    with pytest.raises(InputError, match=r"no metric `move`\. Did you mean `moves`"):
+    with pytest.raises(InputError, match=r"Level 1: .* no metric `move`\. Did you mean `moves`"):
         verify(project(target("move", "all", 1, 2)), workers=ALONE)
 
 
