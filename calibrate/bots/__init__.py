@@ -17,7 +17,7 @@ from calibrate.bots.results import OUT_OF_BUDGET, UNSOLVABLE, Playthrough, Solut
 from calibrate.bots.simulator import Position, Simulator
 
 # Part of every fingerprint. Raise it whenever any trial would play differently.
-BEHAVIOUR_VERSION = 1
+BEHAVIOUR_VERSION = 2
 
 __all__ = [
     "BEHAVIOUR_VERSION",

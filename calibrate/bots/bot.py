@@ -7,7 +7,7 @@ from itertools import pairwise
 from calibrate.bots import results
 from calibrate.bots.exploration import Exploration
 from calibrate.bots.graph import Routine, StateGraph, run_together
-from calibrate.bots.player import Act, SimulatedPlayer, start_seed
+from calibrate.bots.player import PendingTurn, SimulatedPlayer, start_seed
 from calibrate.bots.profiles import Skill, skill_of
 from calibrate.bots.results import Playthrough, Solution, Turn
 from calibrate.bots.simulator import Position, Simulator
@@ -100,7 +100,7 @@ class RulesBot:
             trial = yield from self._play_perfectly(player, state_map)
         else:
             trial = yield from (player.wait() if profile == "idle" else player.play())
-        return replace(trial, line=self._line(player.acts)) if record else trial
+        return replace(trial, line=self._line(player.turns)) if record else trial
 
     def _play_perfectly(
         self, player: SimulatedPlayer, state_map: StateMap | None
@@ -143,21 +143,21 @@ class RulesBot:
             self.graph.forget()
             self._maps, self._first_map_size = {}, 0
 
-    def _line(self, acts: list[Act]) -> tuple[Turn, ...]:
+    def _line(self, turns: list[PendingTurn]) -> tuple[Turn, ...]:
         simulator = self.graph.simulator
-        pictures = simulator.show([act.position.state for act in acts])
-        moves = [(a.position.state, b.move) for a, b in pairwise(acts) if b.move is not None]
+        pictures = simulator.show([turn.position.state for turn in turns])
+        moves = [(a.position.state, b.move) for a, b in pairwise(turns) if b.move is not None]
         names = iter(simulator.name_moves(moves) if moves else ())
         return tuple(
             Turn(
-                act.action,
-                act.move,
-                None if act.move is None else next(names),
-                act.seed,
+                turn.action,
+                turn.move,
+                None if turn.move is None else next(names),
+                turn.seed,
                 picture,
-                act.position.progress,
-                act.position.score,
-                act.seconds,
+                turn.position.progress,
+                turn.position.score,
+                turn.seconds,
             )
-            for act, picture in zip(acts, pictures, strict=True)
+            for turn, picture in zip(turns, pictures, strict=True)
         )

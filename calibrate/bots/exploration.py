@@ -4,6 +4,7 @@ import heapq
 from collections import deque
 from collections.abc import Iterator
 
+from calibrate.bots.appeal import promise
 from calibrate.bots.graph import StateGraph
 from calibrate.bots.simulator import Position
 
@@ -53,7 +54,7 @@ class Exploration:
     def _search_by_progress(self, frontier: list[Position], most_states: int) -> None:
         heap = [(-promise(found), order, found.state) for order, found in enumerate(frontier)]
         heapq.heapify(heap)
-        last, order = min(2 * len(self.positions), 3 * most_states // 2), len(heap)
+        last, order = len(self.positions) + most_states // 2, len(heap)
         while heap and not self.met_win and len(self.positions) < last:
             if not self._can_afford(2 * most_states):
                 break
@@ -99,11 +100,6 @@ class Exploration:
                 if not end.outcome:
                     found.append((state, end))
         return found
-
-
-def promise(position: Position) -> float:
-    """How good a state looks: its progress, or its score in a game that has only that."""
-    return position.progress if position.progress is not None else position.score or 0.0
 
 
 def _take(queue: deque[tuple[Position, int]], count: int) -> Iterator[tuple[Position, int]]:

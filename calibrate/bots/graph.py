@@ -28,7 +28,7 @@ class StateGraph:
     def __init__(self, simulator: Simulator) -> None:
         self.simulator = simulator
         self.size = 0
-        self.steps_wanted = self.steps_made = 0
+        self.steps_made = 0
         self._counts: dict[int, int] = {}
         self._successors: dict[tuple[int, int], Position] = {}
         self._start: Position | None = None
@@ -57,16 +57,17 @@ class StateGraph:
 
     def step(self, steps: list[tuple[int, int, int]]) -> list[Position]:
         """Where each (state, move, seed) leads."""
-        self.steps_wanted += len(steps)
         known = self._successors
         answers: list[Any] = [known.get(step[:2]) for step in steps]
         if missing := [index for index, answer in enumerate(answers) if answer is None]:
             found = self.simulator.step([steps[index] for index in missing])
             self.steps_made += len(missing)
             self.size += len(missing)
+            # Steps in imagined states are many, and hardly ever come up again.
+            is_worth_keeping = not self.simulator.hides
             for index, position in zip(missing, found, strict=True):
                 answers[index] = position
-                if not position.chance:
+                if is_worth_keeping and not position.chance:
                     known[steps[index][:2]] = position
         return answers
 

@@ -1,32 +1,47 @@
 """One player's attempt at a deal."""
 
 import math
+from collections import Counter
 from typing import Literal, NamedTuple
 
-from calibrate.bots import results
+from calibrate.bots import appeal, results
+from calibrate.bots.appeal import promise, trend
 from calibrate.bots.draws import Draws
-from calibrate.bots.exploration import promise
 from calibrate.bots.graph import Routine, StateGraph
-from calibrate.bots.lookahead import FAMILIAR_APPEAL, Lookahead
+from calibrate.bots.lookahead import Lookahead
 from calibrate.bots.profiles import Skill
 from calibrate.bots.results import Playthrough
 from calibrate.bots.simulator import Position
-from calibrate.bots.state_map import StateMap, View
+from calibrate.bots.state_map import Option, StateMap, View
 
-MOST_MOVES = 2000
-MOST_TICKS = 20_000
+MOST_MOVES, MOST_TICKS = 2000, 20_000
 # How players of one profile differ, as standard deviations of the logarithm.
-SKILL_SPREAD, PATIENCE_SPREAD = 0.3, 0.8
-# People think this much farther ahead when a move cannot be taken back.
-CARE = 5.0
-NOTICE_LOSS = 0.16
-SECONDS_PER_MOVE = 2.0
+TALENT_SPREAD, PATIENCE_SPREAD = 0.2, 0.8
+
+# The odds of seeing a best move are (foresight / distance) ** NEARNESS × (best moves) ** PLENTY.
+NEARNESS, PLENTY = 1.8, 1.6
+# Foresight starts low, and grows over a line's first moves.
+WARM_UP_MOVES = 30
+# The odds are multiplied where a best move goes on as the last one went, up or down in progress.
+FOLLOW_THROUGH = 80.0
+# More choices than this divide the odds, and use up patience faster.
+EASY_CHOICES = 8
+# Where a mistake is final, people need no warming up, look farther, and hardly ever walk away.
+CAREFUL_FORESIGHT, COMMITTED_PATIENCE = 2.0, 10.0
+
+# The patience that a move uses if it is seen to be right, or follows through, or sets a record.
+ROUTINE_EFFORT = 0.015
+RESTART_EFFORT = 1.5
+CHANCE_TO_NOTICE_A_LOSS = 0.2
+SECONDS_PER_MOVE = 1.7
+
+Ending = Literal["cleared", "died", "stalled", "stuck"]
 
 
-class Act(NamedTuple):
-    """A `Turn` while its states are still handles."""
+class PendingTurn(NamedTuple):
+    """A `Turn` whose state is still a handle."""
 
-    action: Literal["start", "move", "undo", "restart"]
+    action: Literal["start", "move", "restart"]
     move: int | None
     seed: int | None
     position: Position
@@ -37,8 +52,15 @@ def start_seed(seed: int) -> int:
     return Draws(3 * seed).seed()
 
 
+def _crowding(view: View) -> float:
+    return max(view.choices / EASY_CHOICES, 1)
+
+
 class SimulatedPlayer:
-    """The game's dice and the player's own are separate streams, so neither foretells the other."""
+    """The game's dice and the player's own are separate streams, so neither foretells the other.
+
+    A move limit makes the player careful, but its value does nothing except end the run.
+    """
 
     def __init__(
         self,
@@ -47,49 +69,49 @@ class SimulatedPlayer:
         start: Position,
         seed: int,
         skill: Skill,
-        tick_seconds: float | None,
+        tick_seconds: float | None = None,
     ) -> None:
         self._graph, self._map, self._tick_seconds = graph, state_map, tick_seconds
-        self._dice, self._draws = Draws(3 * seed + 1), Draws(3 * seed + 2)
-        talent = self._draws.log_normal(SKILL_SPREAD)
-        self._skill = Skill(
+        self._dice, self.draws = Draws(3 * seed + 1), Draws(3 * seed + 2)
+        talent = self.draws.log_normal(TALENT_SPREAD)
+        self._skill = skill._replace(
             foresight=skill.foresight * talent,
-            attention=skill.attention * talent,
             misjudgement=skill.misjudgement / talent,
-            patience=skill.patience * self._draws.log_normal(PATIENCE_SPREAD),
+            patience=skill.patience * self.draws.log_normal(PATIENCE_SPREAD),
         )
-        self._limit = graph.simulator.move_limit
-        # Going back would undo a roll of the dice, a secret learned, or a move that was counted.
-        self._can_go_back = not (
+        self._limit, self._hides = graph.simulator.move_limit, graph.simulator.hides
+        # Starting again would undo a roll of the dice, a secret learned, or moves that count.
+        self._can_restart = not (
             self._limit is not None
             or tick_seconds
-            or graph.simulator.hides
+            or self._hides
             or (state_map and state_map.exploration.met_chance)
         )
-        self._path = [start]
-        self._visits = {} if graph.simulator.hides else {start.state: 1.0}
-        self._moves, self._effort, self._record = 0, 0.0, promise(start)
-        self.acts = [Act("start", None, start_seed(seed) if start.chance else None, start, 0.0)]
+        self._visits = Counter[int](() if self._hides else (start.state,))
+        self._lookahead = Lookahead(graph, self.draws, self._skill, self._visits)
+        self._start, self._moves, self._effort = start, 0, 0.0
+        self._begin_line()
+        self.turns = [
+            PendingTurn("start", None, start_seed(seed) if start.chance else None, start, 0.0)
+        ]
 
     def play(self) -> Routine[Playthrough]:
         while not (ending := self._ending()):
-            here = self._path[-1]
-            view = self._map.view(here.state) if self._map else None
-            (count,) = (
-                [len(view.options)] if view else (yield self._graph.count_moves, [here.state])
-            )
-            if not count and not self._moves:
-                return self.end("stuck", results.DEAD_END)
-            if not count and not self._can_go_back:
-                return self.end("died", results.DEAD_END)
-            if self._effort > self._skill.patience and not self._tick_seconds:
+            state = self._here.state
+            view = self._map.view(state) if self._map else None
+            (count,) = [len(view.options)] if view else (yield self._graph.count_moves, [state])
+            if not count and not (self._moves and self._can_restart):
+                return self.end("died" if self._moves else "stuck", results.DEAD_END)
+            if self._is_out_of_patience():
                 return self.end("died", results.GAVE_UP)
-            if not count or (view and self._sees_that_it_is_lost(view)):
-                self._go_back()
+            if not count or (view and view.lost and self._notices_the_loss()):
+                self._restart()
             elif view and (view.best or view.lost):
-                yield from self._move(*self._choose(view))
+                sees = self._sees_the_way(view)
+                move, result, _ = self._pick(view.best if sees else self._notice(view.options))
+                yield from self._move(move, result, ROUTINE_EFFORT if sees else _crowding(view))
             else:
-                yield from self._move((yield from self._look_ahead(count)), None)
+                yield from self._move((yield from self.look_ahead(count)))
         return ending
 
     def wait(self) -> Routine[Playthrough]:
@@ -97,26 +119,33 @@ class SimulatedPlayer:
         while not (ending := self._ending()):
             if not self._tick_seconds:
                 return self.end("stalled", results.NEVER_MOVED)
-            if (yield self._graph.count_moves, [self._path[-1].state]) == [0]:
+            if (yield self._graph.count_moves, [self._here.state]) == [0]:
                 return self.end("died", results.DEAD_END)
-            yield from self._move(0, None)
+            yield from self._move(0)
         return ending
 
     def follow_map(self) -> Routine[Playthrough]:
-        """Play the shortest line that the map knows."""
-        while self._map and (view := self._map.view(self._path[-1].state)):
+        """Play the shortest win that the map knows."""
+        while self._map and (view := self._map.view(self._here.state)):
             yield from self._move(view.best[0].move, view.best[0].result)
         return self.end("cleared", None)
 
-    def end(
-        self, outcome: Literal["cleared", "died", "stalled", "stuck"], cause: str | None
-    ) -> Playthrough:
-        last = self._path[-1]
+    def look_ahead(self, count: int) -> Routine[int]:
+        if count == 1:
+            return 0
+        move = yield from self._lookahead.choose(self._here, count)
+        # A real state is known by its secrets too, so the player remembers what it imagined.
+        for state in self._lookahead.imagined[:1]:
+            self._remember(state)
+        return move
+
+    def end(self, outcome: Ending, cause: str | None) -> Playthrough:
+        last, seconds = self._here, self.turns[-1].seconds
         progress = 1.0 if outcome == "cleared" and last.progress is not None else last.progress
-        return Playthrough(outcome, cause, self._moves, progress, last.score, self.acts[-1].seconds)
+        return Playthrough(outcome, cause, self._moves, progress, last.score, seconds)
 
     def _ending(self) -> Playthrough | None:
-        if outcome := self._path[-1].outcome:
+        if outcome := self._here.outcome:
             return self.end(outcome, results.KILLED if outcome == "died" else None)
         if self._moves == self._limit:
             return self.end("died", results.OUT_OF_MOVES)
@@ -124,59 +153,70 @@ class SimulatedPlayer:
             return self.end("stalled", results.NEVER_ENDED)
         return None
 
-    def _choose(self, view: View) -> tuple[int, Position | None]:
-        careful = not self._can_go_back or (self._map and self._map.has_deaths)
-        foresight = self._skill.foresight * (CARE if careful else 1)
-        sees = self._draws.uniform() * (1 + view.distance / foresight) < 1
-        noise, gumbel, visits = self._skill.misjudgement, self._draws.gumbel, self._visits
-        top, chosen = -math.inf, view.options[0]
-        for option in view.best if sees else view.options:
-            appeal = option.appeal + noise * gumbel()
-            if option.result and option.result.state in visits:
-                appeal += FAMILIAR_APPEAL * math.log1p(visits[option.result.state])
-            if appeal > top:
-                top, chosen = appeal, option
-        return chosen.move, chosen.result
+    def _is_out_of_patience(self) -> bool:
+        patience = self._skill.patience * (1 if self._can_restart else COMMITTED_PATIENCE)
+        return self._effort > patience and not self._tick_seconds
 
-    def _look_ahead(self, count: int) -> Routine[int]:
-        if count == 1:
-            return 0
-        thought = Lookahead(self._graph, self._draws, self._skill.attention, self._visits)
-        appeals = yield from thought.appeals(self._path[-1], count)
-        # A real state is known by its secrets too, so the player remembers what it imagined.
-        self._visits.update({state: self._visits.get(state, 0) + 1 for state in thought.worlds})
-        self._effort += 1
-        noise = self._skill.misjudgement / 2
-        return max(appeals, key=lambda move: appeals[move] + noise * self._draws.gumbel())
+    def _notices_the_loss(self) -> bool:
+        if not (self._can_restart and self._line_moves):
+            return False
+        return self.draws.uniform() < CHANCE_TO_NOTICE_A_LOSS
 
-    def _move(self, move: int, result: Position | None) -> Routine[None]:
+    def _sees_the_way(self, view: View) -> bool:
+        # Only `perfect` has no misjudgement.
+        if not view.best or not self._skill.misjudgement:
+            return bool(view.best)
+        foresight = self._skill.foresight
+        if self._can_restart and not (self._map and self._map.has_deaths):
+            foresight *= min((self._line_moves + 1) / WARM_UP_MOVES, 1)
+        else:
+            foresight *= CAREFUL_FORESIGHT
+        odds = (foresight / view.distance) ** NEARNESS * len(view.best) ** PLENTY / _crowding(view)
+        if self._trend in view.trends:
+            odds *= FOLLOW_THROUGH
+        return bool(self.draws.uniform() * (1 + odds) < odds)
+
+    def _notice(self, options: list[Option]) -> list[Option]:
+        uniform, overlooking = self.draws.uniform, self._skill.overlooking
+        return [option for option in options if uniform() >= overlooking] or options
+
+    def _pick(self, options: list[Option]) -> Option:
+        noise, gumbel, visits = self._skill.misjudgement, self.draws.gumbel, self._visits
+
+        def looks(option: Option) -> float:
+            seen = visits.get(option.result.state, 0) if option.result else 0
+            return option.appeal + appeal.FAMILIAR * math.log1p(seen) + noise * gumbel()
+
+        return max(options, key=looks) if len(options) > 1 else options[0]
+
+    def _move(self, move: int, result: Position | None = None, effort: float = 1) -> Routine[None]:
         seed = self._dice.seed()
-        if result is None:
-            (result,) = yield self._graph.step, [(self._path[-1].state, move, seed)]
-            assert result is not None
-        self._can_go_back &= not result.chance
-        self._path.append(result)
+        after = result or (yield self._graph.step, [(self._here.state, move, seed)])[0]
+        looks = promise(after)
+        direction = trend(looks - promise(self._here))
+        is_routine = direction * self._trend > 0 or trend(looks - self._record) > 0
+        self._effort += ROUTINE_EFFORT if is_routine else effort
+        self._here, self._trend, self._record = after, direction, max(self._record, looks)
         self._moves += 1
-        self._effort += 1
-        if promise(result) > self._record and not self._can_go_back:
-            self._record, self._effort = promise(result), 0.0
-        if not self._graph.simulator.hides:
-            self._visits[result.state] = self._visits.get(result.state, 0) + 1
-        self._log("move", move, seed if result.chance else None)
+        self._line_moves += 1
+        self._can_restart &= not after.chance
+        if not self._hides:
+            self._remember(after.state)
+        self._log("move", move, seed if after.chance else None)
 
-    def _sees_that_it_is_lost(self, view: View) -> bool:
-        can_go_back = self._can_go_back and len(self._path) > 1
-        return view.lost and can_go_back and self._draws.uniform() < NOTICE_LOSS
+    def _remember(self, state: int) -> None:
+        if self.draws.uniform() >= self._skill.forgetting:
+            self._visits[state] += 1
 
-    def _go_back(self) -> None:
-        self._path.pop()
-        while len(self._path) > 1 and self._map and self._map.is_lost(self._path[-1].state):
-            self._path.pop()
-        self._effort += 1
-        self._log("undo" if len(self._path) > 1 else "restart", None, None)
+    def _restart(self) -> None:
+        self._begin_line()
+        self._effort += RESTART_EFFORT
+        self._log("restart", None, None)
 
-    def _log(
-        self, action: Literal["move", "undo", "restart"], move: int | None, seed: int | None
-    ) -> None:
-        seconds = len(self.acts) * (self._tick_seconds or SECONDS_PER_MOVE)
-        self.acts.append(Act(action, move, seed, self._path[-1], seconds))
+    def _begin_line(self) -> None:
+        self._here, self._record = self._start, promise(self._start)
+        self._line_moves = self._trend = 0
+
+    def _log(self, action: Literal["move", "restart"], move: int | None, seed: int | None) -> None:
+        seconds = len(self.turns) * (self._tick_seconds or SECONDS_PER_MOVE)
+        self.turns.append(PendingTurn(action, move, seed, self._here, seconds))

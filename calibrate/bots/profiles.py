@@ -19,27 +19,30 @@ class Parameter(NamedTuple):
 
 
 PARAMETERS = (
-    Parameter("foresight", 0.1, 50, None, "how many moves ahead the way to a win is seen"),
-    Parameter("attention", 2, 500, None, "the positions weighed before a move"),
+    Parameter("foresight", 0.1, 30, None, "about how many moves ahead the player sees"),
     Parameter("misjudgement", 0.05, 10, None, "the noise in judging which move looks best"),
-    Parameter("patience", 5, 2000, None, "the moves' worth of effort before giving up"),
+    Parameter("overlooking", 0, 0.95, None, "the share of moves that go unnoticed"),
+    Parameter("forgetting", 0, 1, None, "the share of visits to a state that leave no memory"),
+    Parameter("patience", 1, 1000, None, "the moves that lead nowhere before giving up"),
 )
 
 
 class Skill(NamedTuple):
     foresight: float
-    attention: float
     misjudgement: float
+    overlooking: float
+    forgetting: float
     patience: float
 
 
 SKILLS = {
-    "novice": Skill(foresight=1.2, attention=20, misjudgement=0.9, patience=70),
-    "median": Skill(foresight=2.2, attention=48, misjudgement=0.5, patience=100),
-    "expert": Skill(foresight=4.5, attention=110, misjudgement=0.28, patience=160),
+    "novice": Skill(foresight=1.5, misjudgement=1.6, overlooking=0.4, forgetting=0.4, patience=30),
+    "median": Skill(foresight=3, misjudgement=1, overlooking=0.2, forgetting=0.2, patience=44),
+    "expert": Skill(foresight=6, misjudgement=0.6, overlooking=0.08, forgetting=0.1, patience=60),
 }
 PROFILE_PARAMETERS = {name: skill._asdict() for name, skill in SKILLS.items()}
-PERFECT = Skill(foresight=1e12, attention=400, misjudgement=0.02, patience=2000)
+# How `perfect` plays where the solver has no line for it.
+PERFECT = Skill(foresight=30, misjudgement=0, overlooking=0, forgetting=0, patience=100)
 
 
 def skill_of(profile: str, overrides: Mapping[str, float]) -> Skill:

@@ -18,12 +18,12 @@ OUT_OF_BUDGET = "the solver ran out of budget"
 class Turn:
     """One thing that the player did, and the state after it.
 
-    A line begins with its `start`. `undo` and `restart` go back to an earlier state. Only a `move`
-    has an index in `move` and a `name`. `seed` started the dice, where they were touched.
+    A line begins with its `start`. A `restart` goes back to it. Only a `move` has an
+    index in `move` and a `name`. `seed` started the dice, where they were touched.
     `seconds` is the estimated time so far.
     """
 
-    action: Literal["start", "move", "undo", "restart"]
+    action: Literal["start", "move", "restart"]
     move: int | None
     name: str | None
     seed: int | None
@@ -38,8 +38,8 @@ class Playthrough:
     """One trial. `line` is None unless it was recorded.
 
     Giving up and running out of moves are `died`. `stalled` is a run that the game never ended,
-    and `stuck` a level that begins with no legal move. `moves` counts every move made, even if it
-    was taken back. `progress` is that of the last state, or 1 for a clear, and None in a game
+    and `stuck` a level that begins with no legal move. `moves` counts every move made, even
+    before a restart. `progress` is that of the last state, or 1 for a clear, and None in a game
     without it. `seconds` is only an estimate, unless the game runs in real time.
     """
 

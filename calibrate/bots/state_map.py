@@ -1,24 +1,26 @@
-"""How far each explored state is from a win, and what each of its moves is worth."""
+"""How far each explored state is from a win, and how each of its moves looks."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from calibrate.bots.exploration import Exploration, promise
+from calibrate.bots import appeal
+from calibrate.bots.appeal import promise, trend
+from calibrate.bots.exploration import Exploration
 from calibrate.bots.simulator import Position
 
 # A win that is d moves away is worth DISCOUNT ** d. With chance, that weighs risk against time.
 DISCOUNT = 0.98
 FARTHEST = 2000
-# What a loss in plain sight costs, and a win earns, beside progress that spans 1.
-LOSS_APPEAL, WIN_APPEAL = -2.0, 6.0
-END_APPEAL = {None: 0.0, "died": LOSS_APPEAL, "cleared": WIN_APPEAL}
+# Values that differ by less than this share are the same.
+PRECISION = 1e-4
 
 
 class Option(NamedTuple):
-    """A move. `appeal` is how it looks, and `result` is None if that depends on the dice."""
+    """A move. Its `result` is None if that depends on the dice."""
 
     move: int
     result: Position | None
@@ -26,40 +28,39 @@ class Option(NamedTuple):
 
 
 class View(NamedTuple):
-    """A state's moves, and the `best` of them. With no known win, `distance` is infinite."""
+    """A state's moves. With no known win, none is `best` and `distance` is infinite.
+
+    `trends` holds 1 if a best move gains progress, and −1 if one loses some. `choices` counts the
+    moves that change the distance.
+    """
 
     options: list[Option]
     best: list[Option]
+    trends: frozenset[int]
+    choices: int
     distance: float
     lost: bool
 
 
 class StateMap:
-    """An exploration, with the value of best play from each state."""
+    """An exploration, with the value of best play from each of its states."""
 
     def __init__(self, exploration: Exploration) -> None:
         self.exploration = exploration
         positions, successors = exploration.positions, exploration.successors
         self.has_deaths = any(position.outcome == "died" for position in positions.values())
-        index = {state: number for number, state in enumerate(positions)}
-        moves = [ends for options in successors.values() for ends in options]
-        self._ends = np.array([index[end.state] for ends in moves for end in ends], dtype=int)
-        self._ends_per_move = np.array([len(ends) for ends in moves], dtype=int)
-        self._moves_per_state = np.array([len(one) for one in successors.values() if one], int)
-        self._movers = np.array([index[state] for state, one in successors.items() if one], int)
-
+        best_play = _value_iteration(exploration)
         wins = np.array([position.outcome == "cleared" for position in positions.values()])
-        unexplored = np.array(
-            [not (p.outcome or p.state in successors) for p in positions.values()]
-        )
-        values, settled = self._best_play(wins)
-        hopes = values
-        if unexplored.any():
-            hopes, settled = self._best_play(wins | unexplored)
-        self._values = dict(zip(positions, values.tolist(), strict=True))
-        lost = (hopes == 0) & settled
-        self._lost: dict[int, bool] = dict(zip(positions, lost.tolist(), strict=True))
+        values, settled = best_play(wins)
+        self._values: dict[int, float] = dict(zip(positions, values.tolist(), strict=True))
+        # A state is lost only if it cannot even reach one that is unexplored.
+        unexplored = [not (one.outcome or one.state in successors) for one in positions.values()]
+        if any(unexplored):
+            values, settled = best_play(wins | np.array(unexplored))
+        hopeless = np.array([*positions], dtype=object)[values == 0]
+        self._lost = set(hopeless) if settled else set()
         self._views: dict[int, View] = {}
+        self._best_promises: dict[int, float] = {}
 
     def distance(self, state: int) -> float:
         """The moves of the shortest known win. With chance, risk counts as more moves."""
@@ -68,48 +69,73 @@ class StateMap:
 
     def is_lost(self, state: int) -> bool:
         """Whether every line from here has been seen to fail."""
-        return self._lost.get(state, False)
+        return state in self._lost
 
     def view(self, state: int) -> View | None:
         """None for a state that was not expanded."""
         view = self._views.get(state)
         if view is None and state in self.exploration.successors:
-            view = self._views[state] = self._view(self.exploration.successors[state], state)
+            view = self._views[state] = self._view(self.exploration.positions[state])
         return view
 
-    def _view(self, moves: list[tuple[Position, ...]], state: int) -> View:
-        looks = [sum(map(promise, ends)) / len(ends) for ends in moves]
-        spread = max(looks, default=0) - min(looks, default=0)
-        options = [
-            Option(
-                move,
-                None if ends[0].chance else ends[0],
-                (look / spread if spread > 1e-9 else 0.0) + sum(map(self._end, ends)) / len(ends),
-            )
-            for move, (ends, look) in enumerate(zip(moves, looks, strict=True))
-        ]
-        worth = [sum(self._values[end.state] for end in ends) / len(ends) for ends in moves]
-        top = max(worth, default=0)
-        best = [one for one in options if worth[one.move] > top * (1 - 1e-6)]
-        return View(options, best, self.distance(state), self.is_lost(state))
+    def _view(self, here: Position) -> View:
+        options, best, trends, value = [], [], set(), self._values[here.state]
+        moves = self.exploration.successors[here.state]
+        worths = [sum(self._values[end.state] for end in ends) / len(ends) for ends in moves]
+        top, choices = max(worths, default=0.0), len(moves)
+        for move, (ends, worth) in enumerate(zip(moves, worths, strict=True)):
+            looks = sum(self._looks(here, end) for end in ends) / len(ends)
+            is_best = worth > top * (1 - PRECISION)
+            if top and not is_best:
+                looks += appeal.SPOILS_THE_WIN * (1 - worth / top)
+                if math.isclose(worth, value, rel_tol=PRECISION):
+                    looks += appeal.CHANGES_NOTHING
+                    choices -= 1
+            options.append(Option(move, None if ends[0].chance else ends[0], looks))
+            if is_best:
+                best.append(options[-1])
+                trends.add(trend(sum(map(promise, ends)) / len(ends) - promise(here)))
+        distance, lost = self.distance(here.state), self.is_lost(here.state)
+        return View(options, best, frozenset(trends - {0}), choices, distance, lost)
 
-    def _end(self, position: Position) -> float:
-        is_dead_end = self.exploration.successors.get(position.state) == []
-        return LOSS_APPEAL if is_dead_end else END_APPEAL[position.outcome]
+    def _looks(self, here: Position, end: Position) -> float:
+        """What two moves of looking ahead show."""
+        if end.outcome:
+            return appeal.ENDING[end.outcome]
+        if end.state not in self._best_promises:
+            # Beyond the map's edge, the second move is taken to keep what the first has gained.
+            moves = self.exploration.successors.get(end.state, [(end,)])
+            promises = [sum(map(promise, ends)) / len(ends) for ends in moves]
+            self._best_promises[end.state] = max(promises, default=-math.inf)
+        gain = self._best_promises[end.state] - promise(here)
+        return appeal.LOSS if gain == -math.inf else appeal.LEADS_TO_GAIN * (trend(gain) > 0)
 
-    def _best_play(self, goals: NDArray[np.bool_]) -> tuple[NDArray[np.float64], bool]:
-        """Value iteration, and whether it settled."""
+
+Values = NDArray[np.float64]
+
+
+def _value_iteration(search: Exploration) -> Callable[[NDArray[np.bool_]], tuple[Values, bool]]:
+    """From which states are goals, to every state's value and whether the values settled."""
+    index = {state: number for number, state in enumerate(search.positions)}
+    movers = {index[state]: moves for state, moves in search.successors.items() if moves}
+    moves = [ends for options in movers.values() for ends in options]
+    ends = np.array([index[end.state] for ends in moves for end in ends], dtype=int)
+    ends_per_move = np.fromiter(map(len, moves), dtype=int)
+    moves_per_state = np.fromiter(map(len, movers.values()), dtype=int)
+    first_ends = np.cumsum(ends_per_move) - ends_per_move
+    first_moves = np.cumsum(moves_per_state) - moves_per_state
+    states = np.fromiter(movers, dtype=int)
+
+    def best_play(goals: NDArray[np.bool_]) -> tuple[Values, bool]:
         values = goals.astype(float)
-        if not len(self._ends):
-            return values, True
-        first_ends = np.cumsum(self._ends_per_move) - self._ends_per_move
-        first_moves = np.cumsum(self._moves_per_state) - self._moves_per_state
         for _ in range(FARTHEST):
-            worth = values[self._ends]
-            if self.exploration.met_chance:
-                worth = np.add.reduceat(worth, first_ends) / self._ends_per_move
-            better = DISCOUNT * np.maximum.reduceat(worth, first_moves)
-            if (better <= values[self._movers] * 1.0001).all():
+            worths = values[ends]
+            if search.met_chance:
+                worths = np.add.reduceat(worths, first_ends) / ends_per_move
+            better = DISCOUNT * np.maximum.reduceat(worths, first_moves)
+            if (better <= values[states] * (1 + PRECISION / 10)).all():
                 return values, True
-            values[self._movers] = better
+            values[states] = better
         return values, False
+
+    return best_play

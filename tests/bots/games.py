@@ -190,3 +190,26 @@ class Guess:
 
     def imagine(self, state, dice):
         return state[0], state[1], dice.randint(state[0], state[1]), False
+
+
+class Counter:
+    """Count up or down. With no goal it never ends."""
+
+    def __init__(self, goal=None, limit=None, scores=False):
+        self.goal, self.limit = goal, limit
+        self.score = float if scores else None
+
+    def start(self, deal, dice):
+        return 0
+
+    def move_limit(self, deal):
+        return self.limit
+
+    def moves(self, state):
+        return 1, -1
+
+    def step(self, state, move, dice):
+        return state + move
+
+    def outcome(self, state):
+        return "cleared" if state == self.goal else None
