@@ -1,6 +1,7 @@
 """A bounded search of the states that can be reached from one start."""
 
 import heapq
+import itertools
 from collections import deque
 from collections.abc import Iterator
 
@@ -8,11 +9,11 @@ from calibrate.bots.appeal import promise
 from calibrate.bots.graph import StateGraph
 from calibrate.bots.simulator import Position
 
-# A move that rolls the dice is tried on these seeds, which have nothing to do with any trial's.
-CHANCE_SEEDS = range(1, 13)
+# A move that rolls the dice is tried this often, on seeds that have nothing to do with a trial's.
+CHANCE_SAMPLES = 24
 STEPS_PER_STATE = 12
 # With chance, the same search learns less and has to take many more steps.
-COST_OF_CHANCE = 8
+COST_OF_CHANCE = 5
 LARGEST_BATCH = 256
 
 
@@ -30,6 +31,7 @@ class Exploration:
         self.met_chance = False
         self.met_win = start.outcome == "cleared"
         self._new = self._repeated = 0
+        self._seeds = itertools.count(1)
         frontier = self._search_by_depth(most_states)
         self.searched_depth = frontier[0][1] if frontier else float("inf")
         if frontier and not self.met_win and not self.met_chance:
@@ -75,19 +77,20 @@ class Exploration:
         """Try every move, and return each new state that is still in play, after its parent."""
         counts = self._graph.count_moves(states)
         steps = [
-            (state, move, CHANCE_SEEDS[0])
+            (state, move, next(self._seeds))
             for state, count in zip(states, counts, strict=True)
             for move in range(count)
         ]
         firsts = self._graph.step(steps)
         rolled = [step for step, first in zip(steps, firsts, strict=True) if first.chance]
-        again = [(state, move, seed) for state, move, _ in rolled for seed in CHANCE_SEEDS[1:]]
+        more = range(CHANCE_SAMPLES - 1)
+        again = [(state, move, next(self._seeds)) for state, move, _ in rolled for _ in more]
         others = iter(self._graph.step(again))
         self.met_chance |= bool(rolled)
         self.successors.update((state, []) for state in states)
         found = []
         for (state, _, _), first in zip(steps, firsts, strict=True):
-            ends = (first, *(next(others) for _ in CHANCE_SEEDS[1:])) if first.chance else (first,)
+            ends = (first, *(next(others) for _ in more)) if first.chance else (first,)
             self.successors[state].append(ends)
             cost = COST_OF_CHANCE if first.chance else 1
             for end in ends:

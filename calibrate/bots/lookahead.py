@@ -14,9 +14,9 @@ from calibrate.bots.simulator import Position
 from calibrate.errors import GameError
 
 # What each move of foresight buys: first moves tried, steps searched beyond them, and worlds.
-MOVES_PER_FORESIGHT = 60
-STEPS_PER_FORESIGHT = 12
-WORLDS_PER_FORESIGHT = 0.7
+MOVES_PER_FORESIGHT = 30
+STEPS_PER_FORESIGHT = 6
+WORLDS_PER_FORESIGHT = 0.35
 # Nobody overlooks one of so few moves, and so many stay in mind from one world to the next.
 ALWAYS_NOTICED, SHORTLIST = 2, 8
 # A player who has worked out the secret finds the move that uses it among this many.

@@ -20,22 +20,35 @@ TALENT_SPREAD, PATIENCE_SPREAD = 0.2, 0.8
 
 # The odds of seeing a best move are (foresight / distance) ** NEARNESS × (best moves) ** PLENTY.
 NEARNESS, PLENTY = 1.8, 1.6
-# Foresight starts low, and grows over a line's first moves.
-WARM_UP_MOVES = 30
-# The odds are multiplied where a best move goes on as the last one went, up or down in progress.
-FOLLOW_THROUGH = 80.0
-# More choices than this divide the odds, and use up patience faster.
-EASY_CHOICES = 8
-# Where a mistake is final, people need no warming up, look farther, and hardly ever walk away.
-CAREFUL_FORESIGHT, COMMITTED_PATIENCE = 2.0, 10.0
+
+# People hardly ever walk away from an attempt that cannot be started again.
+COMMITTED_PATIENCE = 20.0
 
 # The patience that a move uses if it is seen to be right, or follows through, or sets a record.
 ROUTINE_EFFORT = 0.015
 RESTART_EFFORT = 1.5
 CHANCE_TO_NOTICE_A_LOSS = 0.2
-SECONDS_PER_MOVE = 1.7
 
 Ending = Literal["cleared", "died", "stalled", "stuck"]
+
+
+class Manner(NamedTuple):
+    """How a player goes about a game.
+
+    Foresight grows over a line's first `warm_up_moves`. The odds of seeing a best move are
+    multiplied by `follow_through` if one goes on as the last move went, up or down in progress.
+    They fall where there are more than `easy_choices`.
+    """
+
+    warm_up_moves: int
+    follow_through: float
+    easy_choices: int
+    seconds_per_move: float
+
+
+# People try things out where they can start again, and plan where a mistake is final.
+CASUAL = Manner(warm_up_moves=30, follow_through=80, easy_choices=16, seconds_per_move=1)
+CAREFUL = Manner(warm_up_moves=1, follow_through=4, easy_choices=4, seconds_per_move=2)
 
 
 class PendingTurn(NamedTuple):
@@ -50,10 +63,6 @@ class PendingTurn(NamedTuple):
 
 def start_seed(seed: int) -> int:
     return Draws(3 * seed).seed()
-
-
-def _crowding(view: View) -> float:
-    return max(view.choices / EASY_CHOICES, 1)
 
 
 class SimulatedPlayer:
@@ -109,7 +118,8 @@ class SimulatedPlayer:
             elif view and (view.best or view.lost):
                 sees = self._sees_the_way(view)
                 move, result, _ = self._pick(view.best if sees else self._notice(view.options))
-                yield from self._move(move, result, ROUTINE_EFFORT if sees else _crowding(view))
+                effort = ROUTINE_EFFORT if sees else max(view.choices / CASUAL.easy_choices, 1)
+                yield from self._move(move, result, effort)
             else:
                 yield from self._move((yield from self.look_ahead(count)))
         return ending
@@ -144,6 +154,10 @@ class SimulatedPlayer:
         progress = 1.0 if outcome == "cleared" and last.progress is not None else last.progress
         return Playthrough(outcome, cause, self._moves, progress, last.score, seconds)
 
+    @property
+    def _manner(self) -> Manner:
+        return CASUAL if self._can_restart and not (self._map and self._map.has_deaths) else CAREFUL
+
     def _ending(self) -> Playthrough | None:
         if outcome := self._here.outcome:
             return self.end(outcome, results.KILLED if outcome == "died" else None)
@@ -166,14 +180,12 @@ class SimulatedPlayer:
         # Only `perfect` has no misjudgement.
         if not view.best or not self._skill.misjudgement:
             return bool(view.best)
-        foresight = self._skill.foresight
-        if self._can_restart and not (self._map and self._map.has_deaths):
-            foresight *= min((self._line_moves + 1) / WARM_UP_MOVES, 1)
-        else:
-            foresight *= CAREFUL_FORESIGHT
-        odds = (foresight / view.distance) ** NEARNESS * len(view.best) ** PLENTY / _crowding(view)
+        manner = self._manner
+        foresight = self._skill.foresight * min((self._line_moves + 1) / manner.warm_up_moves, 1)
+        odds = (foresight / view.distance) ** NEARNESS * len(view.best) ** PLENTY
+        odds /= max(view.choices / manner.easy_choices, 1)
         if self._trend in view.trends:
-            odds *= FOLLOW_THROUGH
+            odds *= manner.follow_through
         return bool(self.draws.uniform() * (1 + odds) < odds)
 
     def _notice(self, options: list[Option]) -> list[Option]:
@@ -218,5 +230,5 @@ class SimulatedPlayer:
         self._line_moves = self._trend = 0
 
     def _log(self, action: Literal["move", "restart"], move: int | None, seed: int | None) -> None:
-        seconds = len(self.turns) * (self._tick_seconds or SECONDS_PER_MOVE)
+        seconds = self.turns[-1].seconds + (self._tick_seconds or self._manner.seconds_per_move)
         self.turns.append(PendingTurn(action, move, seed, self._here, seconds))

@@ -19,7 +19,7 @@ class Parameter(NamedTuple):
 
 
 PARAMETERS = (
-    Parameter("foresight", 0.1, 30, None, "about how many moves ahead the player sees"),
+    Parameter("foresight", 0.2, 60, None, "about how many moves ahead the player sees"),
     Parameter("misjudgement", 0.05, 10, None, "the noise in judging which move looks best"),
     Parameter("overlooking", 0, 0.95, None, "the share of moves that go unnoticed"),
     Parameter("forgetting", 0, 1, None, "the share of visits to a state that leave no memory"),
@@ -36,13 +36,13 @@ class Skill(NamedTuple):
 
 
 SKILLS = {
-    "novice": Skill(foresight=1.5, misjudgement=1.6, overlooking=0.4, forgetting=0.4, patience=30),
-    "median": Skill(foresight=3, misjudgement=1, overlooking=0.2, forgetting=0.2, patience=44),
-    "expert": Skill(foresight=6, misjudgement=0.6, overlooking=0.08, forgetting=0.1, patience=60),
+    "novice": Skill(foresight=3, misjudgement=1.6, overlooking=0.4, forgetting=0.4, patience=18),
+    "median": Skill(foresight=6, misjudgement=1, overlooking=0.2, forgetting=0.2, patience=25),
+    "expert": Skill(foresight=12, misjudgement=0.6, overlooking=0.08, forgetting=0.1, patience=35),
 }
 PROFILE_PARAMETERS = {name: skill._asdict() for name, skill in SKILLS.items()}
 # How `perfect` plays where the solver has no line for it.
-PERFECT = Skill(foresight=30, misjudgement=0, overlooking=0, forgetting=0, patience=100)
+PERFECT = Skill(foresight=60, misjudgement=0, overlooking=0, forgetting=0, patience=50)
 
 
 def skill_of(profile: str, overrides: Mapping[str, float]) -> Skill:

@@ -51,20 +51,24 @@ class StateMap:
         self.has_deaths = any(position.outcome == "died" for position in positions.values())
         best_play = _value_iteration(exploration)
         wins = np.array([position.outcome == "cleared" for position in positions.values()])
-        values, settled = best_play(wins)
+        values, settled = best_play(wins, False)
         self._values: dict[int, float] = dict(zip(positions, values.tolist(), strict=True))
+        self._lucky_values = self._values
+        if exploration.met_chance:
+            lucky, _ = best_play(wins, True)
+            self._lucky_values = dict(zip(positions, lucky.tolist(), strict=True))
         # A state is lost only if it cannot even reach one that is unexplored.
         unexplored = [not (one.outcome or one.state in successors) for one in positions.values()]
         if any(unexplored):
-            values, settled = best_play(wins | np.array(unexplored))
+            values, settled = best_play(wins | np.array(unexplored), True)
         hopeless = np.array([*positions], dtype=object)[values == 0]
         self._lost = set(hopeless) if settled else set()
         self._views: dict[int, View] = {}
         self._best_promises: dict[int, float] = {}
 
     def distance(self, state: int) -> float:
-        """The moves of the shortest known win. With chance, risk counts as more moves."""
-        value = self._values[state]
+        """The moves of the shortest known win. With chance, that is if the dice are kind."""
+        value = self._lucky_values[state]
         return round(math.log(value, DISCOUNT), 6) if value else math.inf
 
     def is_lost(self, state: int) -> bool:
@@ -111,11 +115,12 @@ class StateMap:
         return appeal.LOSS if gain == -math.inf else appeal.LEADS_TO_GAIN * (trend(gain) > 0)
 
 
+Goals = NDArray[np.bool_]
 Values = NDArray[np.float64]
 
 
-def _value_iteration(search: Exploration) -> Callable[[NDArray[np.bool_]], tuple[Values, bool]]:
-    """From which states are goals, to every state's value and whether the values settled."""
+def _value_iteration(search: Exploration) -> Callable[[Goals, bool], tuple[Values, bool]]:
+    """A function that gives every state's value, and whether the values settled."""
     index = {state: number for number, state in enumerate(search.positions)}
     movers = {index[state]: moves for state, moves in search.successors.items() if moves}
     moves = [ends for options in movers.values() for ends in options]
@@ -126,11 +131,13 @@ def _value_iteration(search: Exploration) -> Callable[[NDArray[np.bool_]], tuple
     first_moves = np.cumsum(moves_per_state) - moves_per_state
     states = np.fromiter(movers, dtype=int)
 
-    def best_play(goals: NDArray[np.bool_]) -> tuple[Values, bool]:
+    def best_play(goals: Goals, is_lucky: bool) -> tuple[Values, bool]:
         values = goals.astype(float)
         for _ in range(FARTHEST):
             worths = values[ends]
-            if search.met_chance:
+            if search.met_chance and is_lucky:
+                worths = np.maximum.reduceat(worths, first_ends)
+            elif search.met_chance:
                 worths = np.add.reduceat(worths, first_ends) / ends_per_move
             better = DISCOUNT * np.maximum.reduceat(worths, first_moves)
             if (better <= values[states] * (1 + PRECISION / 10)).all():

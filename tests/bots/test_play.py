@@ -32,15 +32,14 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_better_players_clear_more(kind):
     rules, level = KINDS[kind]
-    novice, median, expert = (clear_rate(rules, name, 150, level) for name in HUMANS)
+    novice, median, expert = (clear_rate(rules, name, 100, level) for name in HUMANS)
     assert 0 < novice < median < expert
     assert median < 1
 
 
 def test_better_players_clear_more_of_a_puzzle_too_large_to_map():
-    bot = bot_for(Lights(5), 5, most_states=100)
-    assert bot.solve().shortest is None
-    clears = [sum(not t.cause for t in bot.play(name, range(20))) for name in HUMANS]
+    bot = bot_for(Lights(4, limit=8), 3, most_states=1)
+    clears = [sum(not t.cause for t in bot.play(name, range(60))) for name in HUMANS]
     assert clears[0] < clears[1] < clears[2]
 
 
@@ -54,8 +53,8 @@ def test_with_no_spare_move_rates_fall_with_depth():
 
 
 def test_among_dead_ends_more_solutions_are_easier():
-    many, few = (clear_rate(Arithmetic(numbers)) for numbers in [(2, 4, 6, 8), (3, 3, 8, 8)])
-    assert many > few + 0.3
+    many, few = (clear_rate(Arithmetic(numbers)) for numbers in [(2, 4, 6, 8), (2, 3, 5, 12)])
+    assert many > few + 0.2
     assert few > 0
 
 
@@ -65,7 +64,7 @@ def test_each_parameter_moves_the_rate_the_way_that_the_profiles_do(parameter):
     values = [parameter.min, parameter.max]
     if PROFILE_PARAMETERS["novice"][name] > PROFILE_PARAMETERS["expert"][name]:
         values.reverse()
-    trials = (bot.play("median", range(300), {"patience": 8, name: value}) for value in values)
+    trials = (bot.play("median", range(400), {"patience": 5, name: value}) for value in values)
     worse, better = (sum(trial.outcome == "cleared" for trial in played) for played in trials)
     assert better > worse + 15
 

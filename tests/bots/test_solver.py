@@ -1,6 +1,7 @@
 """The solver never says more than is true."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_verdicts_agree_with_a_plain_search(most_states):
         assert solution.shortest in (None, truth)
         if solution.verdict == "solved":
             states = [int(turn.picture) for turn in solution.line]
-            assert all(b in graph.edges[a] for a, b in zip(states, states[1:], strict=False))
+            assert all(b in graph.edges[a] for a, b in pairwise(states))
             assert graph.ends[states[-1]] == "cleared"
             assert solution.shortest in (None, len(states) - 1)
             assert graph.limit is None or len(states) - 1 <= graph.limit
@@ -77,7 +78,7 @@ def test_a_limit_can_prove_an_endless_game_unsolvable():
 
 def test_a_perfect_trial_tells_a_proof_from_a_spent_budget():
     (proved,) = bot_for(Arithmetic((1, 1, 1, 1))).play("perfect", [1])
-    (unknown,) = bot_for(Counter(goal=10**6), most_states=50).play("perfect", [1])
+    (unknown,) = bot_for(Counter(goal=10**6, limit=100), most_states=50).play("perfect", [1])
     assert (proved.outcome, proved.cause) == ("died", UNSOLVABLE)
     assert (unknown.outcome, unknown.cause) == ("stalled", OUT_OF_BUDGET)
 
