@@ -11,8 +11,10 @@ from calibrate.bots.simulator import Position
 
 # A move that rolls the dice is tried this often, on seeds that have nothing to do with a trial's.
 CHANCE_SAMPLES = 24
+# Where there are thousands of such moves, each gets fewer.
+MOST_SAMPLES_A_BATCH = 25_000
 STEPS_PER_STATE = 12
-# With chance, the same search learns less and has to take many more steps.
+# With chance a search learns less from each step, so the step counts as this many.
 COST_OF_CHANCE = 5
 LARGEST_BATCH = 256
 
@@ -44,6 +46,7 @@ class Exploration:
             # Where lines seldom meet again, the states are too many to be worth listing.
             if self._new > least_states + self._repeated:
                 break
+            # Past the nearest win, only the states that a player may stray into are of use.
             if not self.met_win:
                 enough = least_states + 3 * len(self.positions)
             elif len(self.positions) > enough:
@@ -83,7 +86,7 @@ class Exploration:
         ]
         firsts = self._graph.step(steps)
         rolled = [step for step, first in zip(steps, firsts, strict=True) if first.chance]
-        more = range(CHANCE_SAMPLES - 1)
+        more = range(min(CHANCE_SAMPLES - 1, MOST_SAMPLES_A_BATCH // max(len(rolled), 1)))
         again = [(state, move, next(self._seeds)) for state, move, _ in rolled for _ in more]
         others = iter(self._graph.step(again))
         self.met_chance |= bool(rolled)

@@ -9,7 +9,8 @@ from collections.abc import Callable, Generator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from calibrate.bots.simulator import Position, Simulator
+from calibrate.bots.simulator import MOST_LEGAL_MOVES, Position, Simulator
+from calibrate.errors import GameError
 
 Result = TypeVar("Result")
 Call = Callable[[list[Any]], list[Any]]
@@ -51,6 +52,11 @@ class StateGraph:
         counts = self._counts
         if missing := list({state: None for state in states if state not in counts}):
             found = self.simulator.count_moves(missing)
+            if max(found) > MOST_LEGAL_MOVES:
+                raise GameError(
+                    f"`moves` gave more than {MOST_LEGAL_MOVES:,} moves. Offer fewer, or split "
+                    "each into several choices."
+                )
             counts.update(zip(missing, found, strict=True))
             self.size += sum(found) // MOVES_PER_STATE
         return [counts[state] for state in states]

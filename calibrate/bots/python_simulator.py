@@ -3,16 +3,16 @@
 import math
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 from calibrate.bots.dice import WatchedDice
 from calibrate.bots.keys import contents, key_of
-from calibrate.bots.simulator import Position
+from calibrate.bots.simulator import MOST_LEGAL_MOVES, Position
 from calibrate.errors import GameError
 
 REQUIRED_METHODS = ("start", "moves", "step", "outcome")
-MOST_LEGAL_MOVES = 1_000_000
 
 
 class PythonSimulator:
@@ -151,10 +151,8 @@ def _listed(moves: Any) -> Sequence[Any]:
         return sorted(moves, key=repr)
     if not isinstance(moves, Iterable):
         raise GameError(f"`moves` returned {reprlib.repr(moves)}. Return a list of moves.")
-    listed = [move for move, _ in zip(moves, range(MOST_LEGAL_MOVES + 1), strict=False)]
-    if len(listed) > MOST_LEGAL_MOVES:
-        raise GameError(f"`moves` gave more than {MOST_LEGAL_MOVES:,} moves. Offer fewer.")
-    return listed
+    # One more than is allowed is enough for a generator that never ends to be refused.
+    return list(islice(moves, MOST_LEGAL_MOVES + 1))
 
 
 def _same(real: Sequence[Any], imagined: Sequence[Any]) -> bool:

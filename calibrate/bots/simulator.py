@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
+MOST_LEGAL_MOVES = 100_000
+
 
 class Position(NamedTuple):
     """A state, and what the game says of it. `progress` and `score` are None if it has none.
