@@ -17,6 +17,8 @@ from calibrate.errors import GameError
 MOVES_PER_FORESIGHT = 30
 STEPS_PER_FORESIGHT = 6
 WORLDS_PER_FORESIGHT = 0.35
+# Where the dice keep changing the board, nothing noticed earlier helps, so more is overlooked.
+OVERLOOKING_POWER_WITH_CHANCE = 3
 # Nobody overlooks one of so few moves, and so many stay in mind from one world to the next.
 ALWAYS_NOTICED, SHORTLIST = 2, 8
 # A player who has worked out the secret finds the move that uses it among this many.
@@ -45,10 +47,11 @@ class Lookahead:
         self._graph, self._draws, self._skill, self._visits = graph, draws, skill, visits
         self.imagined: list[int] = []
 
-    def choose(self, here: Position, count: int) -> Routine[int]:
+    def choose(self, here: Position, count: int, *, has_chance: bool) -> Routine[int]:
         draws, skill = self._draws, self._skill
         most = MOVES_PER_FORESIGHT * skill.foresight
-        noticed = min(count * (1 - skill.overlooking), most)
+        power = OVERLOOKING_POWER_WITH_CHANCE if has_chance else 1
+        noticed = min(count * (1 - skill.overlooking) ** power, most)
         moves = draws.sample(count, max(ALWAYS_NOTICED, draws.whole(noticed)))
         tries = max(1, draws.whole(WORLDS_PER_FORESIGHT * skill.foresight))
         worlds = [here] * tries

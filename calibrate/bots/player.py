@@ -89,17 +89,12 @@ class SimulatedPlayer:
             patience=skill.patience * self.draws.log_normal(PATIENCE_SPREAD),
         )
         self._limit, self._hides = graph.simulator.move_limit, graph.simulator.hides
-        # Starting again would undo a roll of the dice, a secret learned, or moves that count.
-        self._can_restart = not (
-            self._limit is not None
-            or tick_seconds
-            or self._hides
-            or (state_map and state_map.exploration.met_chance)
-        )
+        self._has_chance = state_map is not None and state_map.exploration.met_chance
         self._visits = Counter[int](() if self._hides else (start.state,))
         self._lookahead = Lookahead(graph, self.draws, self._skill, self._visits)
         self._start, self._moves, self._effort = start, 0, 0.0
-        self._begin_line()
+        self._here, self._record = start, promise(start)
+        self._line_moves = self._trend = 0
         self.turns = [
             PendingTurn("start", None, start_seed(seed) if start.chance else None, start, 0.0)
         ]
@@ -143,7 +138,7 @@ class SimulatedPlayer:
     def look_ahead(self, count: int) -> Routine[int]:
         if count == 1:
             return 0
-        move = yield from self._lookahead.choose(self._here, count)
+        move = yield from self._lookahead.choose(self._here, count, has_chance=self._has_chance)
         # A real state is known by its secrets too, so the player remembers what it imagined.
         for state in self._lookahead.imagined[:1]:
             self._remember(state)
@@ -153,6 +148,12 @@ class SimulatedPlayer:
         last, seconds = self._here, self.turns[-1].seconds
         progress = 1.0 if outcome == "cleared" and last.progress is not None else last.progress
         return Playthrough(outcome, cause, self._moves, progress, last.score, seconds)
+
+    @property
+    def _can_restart(self) -> bool:
+        """Starting again would undo a roll of the dice, a secret learned, or moves that count."""
+        is_counted = self._limit is not None or self._tick_seconds
+        return not (self._has_chance or self._hides or is_counted)
 
     @property
     def _manner(self) -> Manner:
@@ -211,7 +212,7 @@ class SimulatedPlayer:
         self._here, self._trend, self._record = after, direction, max(self._record, looks)
         self._moves += 1
         self._line_moves += 1
-        self._can_restart &= not after.chance
+        self._has_chance |= after.chance
         if not self._hides:
             self._remember(after.state)
         self._log("move", move, seed if after.chance else None)
@@ -221,13 +222,10 @@ class SimulatedPlayer:
             self._visits[state] += 1
 
     def _restart(self) -> None:
-        self._begin_line()
-        self._effort += RESTART_EFFORT
-        self._log("restart", None, None)
-
-    def _begin_line(self) -> None:
         self._here, self._record = self._start, promise(self._start)
         self._line_moves = self._trend = 0
+        self._effort += RESTART_EFFORT
+        self._log("restart", None, None)
 
     def _log(self, action: Literal["move", "restart"], move: int | None, seed: int | None) -> None:
         seconds = self.turns[-1].seconds + (self._tick_seconds or self._manner.seconds_per_move)
