@@ -1,17 +1,21 @@
 """A bounded search of the states that can be reached from one start."""
 
 import heapq
+import itertools
 from collections import deque
 from collections.abc import Iterator
 
+from calibrate.bots.appeal import promise
 from calibrate.bots.graph import StateGraph
 from calibrate.bots.simulator import Position
 
-# A move that rolls the dice is tried on these seeds, which have nothing to do with any trial's.
-CHANCE_SEEDS = range(1, 13)
+# A move that rolls the dice is tried this often, on seeds that have nothing to do with a trial's.
+CHANCE_SAMPLES = 24
+# Where there are thousands of such moves, each gets fewer.
+MOST_SAMPLES_A_BATCH = 25_000
 STEPS_PER_STATE = 12
-# With chance, the same search learns less and has to take many more steps.
-COST_OF_CHANCE = 8
+# With chance a search learns less from each step, so the step counts as this many.
+COST_OF_CHANCE = 5
 LARGEST_BATCH = 256
 
 
@@ -29,6 +33,7 @@ class Exploration:
         self.met_chance = False
         self.met_win = start.outcome == "cleared"
         self._new = self._repeated = 0
+        self._seeds = itertools.count(1)
         frontier = self._search_by_depth(most_states)
         self.searched_depth = frontier[0][1] if frontier else float("inf")
         if frontier and not self.met_win and not self.met_chance:
@@ -41,6 +46,7 @@ class Exploration:
             # Where lines seldom meet again, the states are too many to be worth listing.
             if self._new > least_states + self._repeated:
                 break
+            # Past the nearest win, only the states that a player may stray into are of use.
             if not self.met_win:
                 enough = least_states + 3 * len(self.positions)
             elif len(self.positions) > enough:
@@ -53,7 +59,7 @@ class Exploration:
     def _search_by_progress(self, frontier: list[Position], most_states: int) -> None:
         heap = [(-promise(found), order, found.state) for order, found in enumerate(frontier)]
         heapq.heapify(heap)
-        last, order = min(2 * len(self.positions), 3 * most_states // 2), len(heap)
+        last, order = len(self.positions) + most_states // 2, len(heap)
         while heap and not self.met_win and len(self.positions) < last:
             if not self._can_afford(2 * most_states):
                 break
@@ -74,19 +80,20 @@ class Exploration:
         """Try every move, and return each new state that is still in play, after its parent."""
         counts = self._graph.count_moves(states)
         steps = [
-            (state, move, CHANCE_SEEDS[0])
+            (state, move, next(self._seeds))
             for state, count in zip(states, counts, strict=True)
             for move in range(count)
         ]
         firsts = self._graph.step(steps)
         rolled = [step for step, first in zip(steps, firsts, strict=True) if first.chance]
-        again = [(state, move, seed) for state, move, _ in rolled for seed in CHANCE_SEEDS[1:]]
+        more = range(min(CHANCE_SAMPLES - 1, MOST_SAMPLES_A_BATCH // max(len(rolled), 1)))
+        again = [(state, move, next(self._seeds)) for state, move, _ in rolled for _ in more]
         others = iter(self._graph.step(again))
         self.met_chance |= bool(rolled)
         self.successors.update((state, []) for state in states)
         found = []
         for (state, _, _), first in zip(steps, firsts, strict=True):
-            ends = (first, *(next(others) for _ in CHANCE_SEEDS[1:])) if first.chance else (first,)
+            ends = (first, *(next(others) for _ in more)) if first.chance else (first,)
             self.successors[state].append(ends)
             cost = COST_OF_CHANCE if first.chance else 1
             for end in ends:
@@ -99,11 +106,6 @@ class Exploration:
                 if not end.outcome:
                     found.append((state, end))
         return found
-
-
-def promise(position: Position) -> float:
-    """How good a state looks: its progress, or its score in a game that has only that."""
-    return position.progress if position.progress is not None else position.score or 0.0
 
 
 def _take(queue: deque[tuple[Position, int]], count: int) -> Iterator[tuple[Position, int]]:
