@@ -21,10 +21,13 @@ from calibrate.api import Project, Workers, tune
 from calibrate.plan import LevelPlan, resolve
 from calibrate.tune.searches import grid_of
 
-KEYS = "ab"
-VARIANTS = [OptunaTuner(*one) for one in product((16, 32), (0.1, 0.3), (False, True))]
-# The variant that met every target on most levels in `variants`.
-OPTUNA = OptunaTuner(batch_trials=16, patience=0.3, multivariate=True)
+KEYS, LEVELS = "a", 20
+VARIANTS = [
+    OptunaTuner(batch_trials=4, patience=0.1, multivariate=True),
+    *(OptunaTuner(*one) for one in product((8, 16, 32), (0.1, 0.3), (False, True))),
+]
+# The variant that met every target on most levels in `variants`, and then claimed most.
+OPTUNA = VARIANTS[0]
 
 
 class LeverScore(NamedTuple):
@@ -90,7 +93,7 @@ def compare() -> None:
     print("| Game | Tuner | All targets | Stable | Claimed | False | Repeats | Trials | CPU ms |")
     print("|---" * 9 + "|")
     for kind in GAMES:
-        runs = [(game, tune_game(game)) for game in map(kind, KEYS)]
+        runs = [(game, tune_game(game)) for game in (kind(key, LEVELS) for key in KEYS)]
         trials, seconds = fmean(r.trials for _, r in runs), fmean(r.seconds for _, r in runs)
         own = _cells([score(game, run.levels, run.picks) for game, run in runs])
         print(f"| `{kind.__name__}` | calibrate | {own} | {trials:,.0f} | {1000 * seconds:.0f} |")
@@ -101,7 +104,7 @@ def compare() -> None:
 
 
 def variants() -> None:
-    games = [kind("variants", 15) for kind in (UncappedSorting, Climb)]
+    games = [kind("variants", 10) for kind in (UncappedSorting, Climb)]
     runs = [(game, tune_game(game)) for game in games]
     for rival in VARIANTS:
         print(rival, _cells([rival_score(rival, game, run) for game, run in runs]), flush=True)

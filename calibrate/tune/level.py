@@ -152,6 +152,7 @@ class LevelTuner:
             targets=level.targets,
             salts=salts,
             expected=self._neighbourhood.expected or [lever.default for lever in level.levers],
+            gap=self._neighbourhood.gap,
             incumbent=self._nearest() if keeps_salt else None,
         )
 

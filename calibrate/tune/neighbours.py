@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import distance_transform_cdt
 
 from calibrate.plan import LevelPlan, LeverPlan, by_verb
 from calibrate.tune.search import LeverGrid
@@ -22,11 +23,13 @@ TOLERANCE = 1e-9
 class Neighbourhood:
     """`limits` has the range that the rules leave to each lever that has any.
 
-    `expected` is each lever's value on a smooth curve, and `taken` the level that ships a layout.
+    `expected` is each lever's value on a smooth curve through the settled levels, the nearest of
+    which is `gap` levels away. `taken` has the level that ships each layout.
     """
 
     limits: Mapping[str, Span] = field(default_factory=dict)
     expected: Sequence[float] = ()
+    gap: int = 1
     taken: Mapping[str, int] = field(default_factory=dict)
 
     def grids(self, level: LevelPlan) -> list[LeverGrid]:
@@ -87,11 +90,13 @@ def neighbourhoods(
             ]
             for number, limit in zip(numbers, _limits(curve, spans), strict=True):
                 limits[number][name] = limit
+    is_open = np.array([level.number not in settled for level in levels])
+    gaps = np.ones(len(levels)) if is_open.all() else distance_transform_cdt(is_open)
     return {
         one.number: Neighbourhood(
-            limits[one.number], [expected[one.number, lever.name] for lever in one.levers]
+            limits[one.number], [expected[one.number, lever.name] for lever in one.levers], int(gap)
         )
-        for one in levels
+        for one, gap in zip(levels, gaps, strict=True)
     }
 
 

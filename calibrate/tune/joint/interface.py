@@ -20,7 +20,8 @@ class Problem:
     """One level to tune. `grids` has the values that each lever may take, given its neighbours.
 
     `salts` are in order of preference. `expected` has the values that would make the curve
-    smoothest, and `incumbent` those that ship. With `centred`, the rate should be mid-band.
+    smoothest, going by levels that are `gap` or more away, and `incumbent` those that ship.
+    With `centred`, the rate should be in the middle half of the band.
     """
 
     level: int
@@ -30,6 +31,7 @@ class Problem:
     targets: Sequence[Target]
     salts: Sequence[int]
     expected: Sequence[Number]
+    gap: int = 1
     incumbent: Point | None = None
     centred: bool = False
 

@@ -8,11 +8,11 @@ from calibrate.tune.search.grid import Floats
 
 # Costs are in trials: the most that it is worth playing to avoid a move. Moving a lever by a share
 # of its range costs that share and its square, each times these.
-BY_DISTANCE, BY_SQUARE = 800.0, 2500.0
+BY_DISTANCE, BY_SQUARE = 600.0, 2500.0
 # The designer's first lever is this cheap to move, and the rest cost from the second to the third.
 FIRST_LEVER, SECOND_LEVER, LAST_LEVER = 0.15, 1.0, 1.5
 # The pull of the defaults, of the curve that the neighbours draw, and of the row that ships.
-DEFAULTS, NEIGHBOURS, INCUMBENT = 0.1, 1.0, 4.0
+DEFAULTS, NEIGHBOURS, INCUMBENT = 0.05, 1.0, 5.0
 # For leaving the first salt. Players know the layout of a level that ships.
 REDEAL, INCUMBENT_REDEAL = 30, 4000
 # Where no point meets everything, each range that is missed costs about this much.
@@ -30,7 +30,8 @@ class Preferences:
         self._reluctance = np.array([FIRST_LEVER, *later])
         self._shapes_layout = np.array([CAPPED_SHARE if one.caps else 1 for one in problem.levers])
         anchors = [[lever.default for lever in problem.levers], problem.expected]
-        self._pulls = [DEFAULTS, NEIGHBOURS]
+        # Held to a distant level's values, this one would pick a freak layout for others to copy.
+        self._pulls = [DEFAULTS, NEIGHBOURS / problem.gap**0.5]
         if problem.incumbent:
             anchors.append(problem.incumbent.values)
             self._pulls.append(INCUMBENT)

@@ -40,7 +40,7 @@ BARGAIN = 140
 CORRECTABLE, CORRECTABLE_BY_CAP = 0.35, 0.8
 # The model shuns values that no level has tried, though one batch would settle them. So at first
 # preferences count this many times more, which fades over so many trials.
-INSISTENCE, INSISTENCE_TRIALS = 8, 150
+INSISTENCE, INSISTENCE_TRIALS = 6, 100
 # Past this price the model sees no hope. It may be wrong, so it gets this many more tries, half of
 # them far from all the rest. Then some steps go to coming as near as possible.
 HOPELESS_TRIALS, HOPELESS_STEPS, COMPROMISE_STEPS = 20000, 24, 12
