@@ -42,7 +42,9 @@ def conclude(
         tried = [max(plateaus, key=plateaus.__getitem__)]
     elif tried:
         rows = np.array([(*point.values, point.salt) for point in tried], float)
-        costs = forecaster.at(rows).shortfall * SHORTFALL_TRIALS + preferences.cost(rows)
+        costs = forecaster.at(rows).shortfall * SHORTFALL_TRIALS + preferences.cost(
+            rows, history.trials
+        )
         tried = [tried[index] for index in costs.round(1).argsort(kind="stable")]
     if (point := next(filter(history.may_ship, tried), None)) is None:
         return Finding(None, "out_of_reach", history.rejections_in_words(), lesson=lesson)

@@ -22,6 +22,8 @@ LOGISTIC_SLOPE = 1.7
 BAND_WEIGHT = 1.5
 # The deviation that a batch leaves in the clear rate, on its surface's scale.
 KNOWN_RATE = 0.15
+# Where no level has been, the trend is supposed to be this many deviations better than expected.
+OPTIMISM = 0.5
 FAR = 1e6
 
 
@@ -35,6 +37,15 @@ class Prediction(NamedTuple):
     deviation: Floats
     edges: Floats
     margins: Floats
+    layout_deviation: float
+
+    def hoped_for(self) -> "Prediction":
+        """With luck in all that is unknown of the trend, which one batch would settle for good."""
+        own = self.deviation.clip(0, self.layout_deviation)
+        luck = OPTIMISM * np.sqrt(self.deviation**2 - own**2)
+        inset = min(self.edges[1] - self.edges[0], 1) / 2
+        towards = self.mean.clip(self.edges[0] + inset, self.edges[1] - inset) - self.mean
+        return self._replace(mean=self.mean + towards.clip(-luck, luck), deviation=own)
 
     def chance_between(self, low: Floats, high: Floats) -> Floats:
         above, below = (
@@ -75,9 +86,10 @@ class Forecast(NamedTuple):
             chance = chance * one.chance_between(low, high)
         return chance
 
-    def once_rate_is_known(self) -> "Forecast":
-        """As if a first batch had shown how to bring the rate to where it is expected."""
+    def hoped_for(self) -> "Forecast":
+        """As if a first batch had gone well, and shown how to bring the rate where expected."""
         rate, *targets = self.predictions
+        targets = [target.hoped_for() for target in targets]
         return Forecast([rate._replace(deviation=rate.deviation.clip(0, KNOWN_RATE)), *targets])
 
     @property
@@ -118,7 +130,9 @@ class Forecaster:
         model, levels = self._model, np.full(len(candidates), float(self._level.level))
         inputs = model.prior.inputs(levels, candidates[:, :-1], candidates[:, -1])
         mean, deviation = model.surfaces[CLEARED].predict(inputs)
-        predictions = [Prediction(mean, deviation, self._rate_edges, self._rate_margins)]
+        predictions = [
+            Prediction(mean, deviation, self._rate_edges, self._rate_margins, KNOWN_RATE)
+        ]
         ease = (RATE_UNIT * mean).clip(*self._aim).clip(-LARGEST_EASE, LARGEST_EASE)
         inputs = inputs._replace(ease=ease)
         for target, edges, spread in zip(self._targets, self._edges, self._spreads, strict=True):
@@ -129,8 +143,11 @@ class Forecaster:
                 runs < 8
             )
             margins = np.array([edges[0] + margin, edges[1] - margin])
-            mean, deviation = model.surfaces[target.metric].predict(inputs)
-            predictions.append(Prediction(mean, deviation, edges, margins))
+            surface = model.surfaces[target.metric]
+            mean, deviation = surface.predict(inputs)
+            predictions.append(
+                Prediction(mean, deviation, edges, margins, surface.layout_deviation)
+            )
         return Forecast(predictions)
 
     def _edges_of(self, target: Target) -> Floats:

@@ -8,11 +8,14 @@ from calibrate.tune.search.grid import Floats
 
 # Costs are in trials: the most that it is worth playing to avoid a move. Moving a lever by a share
 # of its range costs that share and its square, each times these.
-BY_DISTANCE, BY_SQUARE = 600.0, 2500.0
+BY_DISTANCE, BY_SQUARE = 500.0, 3200.0
 # The designer's first lever is this cheap to move, and the rest cost from the second to the third.
 FIRST_LEVER, SECOND_LEVER, LAST_LEVER = 0.15, 1.0, 1.5
 # The pull of the defaults, of the curve that the neighbours draw, and of the row that ships.
 DEFAULTS, NEIGHBOURS, INCUMBENT = 0.05, 1.0, 5.0
+# By the trials spent, a factor on moves of any lever but the first. The smoothest values get the
+# first batches whatever the model thinks of them, and are given up if they keep disappointing.
+INSISTENCE = (0, 200, 700, 1600), (6.0, 1.1, 0.75, 0.25)
 # For leaving the first salt. Players know the layout of a level that ships.
 REDEAL, INCUMBENT_REDEAL = 30, 4000
 # Where no point meets everything, each range that is missed costs about this much.
@@ -40,8 +43,9 @@ class Preferences:
         self._first_salt = problem.salts[0]
         self._redeal = INCUMBENT_REDEAL if problem.incumbent else REDEAL
 
-    def cost(self, rows: Floats, insistence: float = 1) -> Floats:
-        """`insistence` multiplies the cost of moving any lever but the first."""
+    def cost(self, rows: Floats, trials: int) -> Floats:
+        """Once the level has had this many trials."""
+        insistence = np.interp(trials, *INSISTENCE)
         reluctance = np.append(self._reluctance[0], insistence * self._reluctance[1:])
         distances = np.abs(self._positions(rows[:, :-1])[:, None] - self._anchors)
         moves = (distances * (BY_DISTANCE + BY_SQUARE * distances)) @ reluctance

@@ -38,9 +38,6 @@ BARGAIN = 140
 # A new layout whose rate is off can often be put right by a small move. The first chance is that
 # of doing so for the price of one batch, and the second that with a capped lever.
 CORRECTABLE, CORRECTABLE_BY_CAP = 0.35, 0.8
-# The model shuns values that no level has tried, though one batch would settle them. So at first
-# preferences count this many times more, which fades over so many trials.
-INSISTENCE, INSISTENCE_TRIALS = 6, 100
 # Past this price the model sees no hope. It may be wrong, so it gets this many more tries, half of
 # them far from all the rest. Then some steps go to coming as near as possible.
 HOPELESS_TRIALS, HOPELESS_STEPS, COMPROMISE_STEPS = 20000, 24, 12
@@ -114,7 +111,7 @@ class _JointLoop:
 
         def cost(rows: Floats) -> Floats:
             forecast = self.forecaster.at(rows)
-            gain = forecast.shortfall - forecast.once_rate_is_known().shortfall
+            gain = forecast.shortfall - forecast.hoped_for().shortfall
             shortfall = forecast.shortfall - gain.clip(0) * self._correctable(rows)
             return SHORTFALL_TRIALS * (shortfall - np.log(self._chance_allowed(rows) + TINY) / 10)
 
@@ -152,9 +149,8 @@ class _JointLoop:
 
     def _best(self, cost: Callable[[Floats], Floats]) -> Point:
         read = (one.point for one in self.history.readings.readings)
-        insistence = 1 + INSISTENCE * np.exp(-self.history.trials / INSISTENCE_TRIALS)
         return self._candidates.best(
-            lambda rows: cost(rows) + self.preferences.cost(rows, insistence),
+            lambda rows: cost(rows) + self.preferences.cost(rows, self.history.trials),
             [self._problem.start, *read, self._last],
             self._open_salts(),
         )
@@ -177,7 +173,7 @@ class _JointLoop:
                 discount[row] = CONFIRMING_DISCOUNT if point == self._last else 1
         # Each length is a policy: see the confirmation through if it is that quick, else move on.
         forecast = self.forecaster.at(rows)
-        corrected = forecast.once_rate_is_known().confirmable(slack) * self._correctable(rows)
+        corrected = forecast.hoped_for().confirmable(slack) * self._correctable(rows)
         chance = np.maximum(forecast.confirmable(slack), corrected) * allowed + TINY
         lengths = CONFIRMATION_TRIALS[:, None]
         to_play = np.maximum(lengths - confirming, OVERRUN * confirming)

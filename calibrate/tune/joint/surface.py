@@ -153,6 +153,11 @@ class Surface:
         """The mean at each point that was seen."""
         return self._values - self._noise * self._pull
 
+    @property
+    def layout_deviation(self) -> float:
+        """How much one layout differs from the next, which no trial on another can remove."""
+        return float(np.sqrt(np.exp(2 * self._scales[3 : len(DEVIATIONS)]).sum()))
+
     def predict(self, at: Inputs) -> tuple[Floats, Floats]:
         """The mean and the deviation."""
         terms = _terms(at)
