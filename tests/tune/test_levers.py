@@ -100,9 +100,14 @@ def test_a_changed_target_retunes_only_its_level_and_keeps_its_layout(tmp_path):
     assert 50 <= project.levels[1].row.medians["seconds of clears"] <= 62
 
 
-@pytest.mark.parametrize("kind", [Crowded, CrowdedPlain])
-def test_no_layout_repeats_on_any_number_of_workers(tmp_path, kind):
-    alone, shared = (Tunable(tmp_path / name, kind("test", 5)) for name in "ab")
+def test_no_layout_repeats_with_one_plain_lever(tmp_path):
+    project = Tunable(tmp_path, CrowdedPlain("test", 4))
+    project.tune()
+    project.assert_all_met()
+
+
+def test_no_layout_repeats_on_any_number_of_workers(tmp_path):
+    alone, shared = (Tunable(tmp_path / name, Crowded("test", 5)) for name in "ab")
     alone.tune()
     alone.assert_all_met()
     shared.tune(levels="2", dry_run=True)

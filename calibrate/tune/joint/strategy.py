@@ -24,6 +24,8 @@ MAX_STEPS = 200
 BUDGET_TRIALS = 8000
 # The batches: at a new point, and at the top of a capped lever, which stands for all its limits.
 BATCH_TRIALS, TOP_TRIALS = 28, 40
+# A target among losses needs trials at the limit itself, so then the top only shows where to look.
+BRIEF_TOP_TRIALS = 20
 # The model's scales are fitted again when the level has this many readings.
 REFIT_READINGS = (8, 16, 32, 64)
 # Confirmation teaches as much as exploration, so it starts at this chance of ending in time.
@@ -73,6 +75,7 @@ class _JointLoop:
         self._scales: dict[Metric, Floats] = {}
         self._refits = list(REFIT_READINGS)
         self._last = problem.start
+        self._top_tells_all = all(target.metric.of == "clears" for target in problem.targets)
         self._hopeless_steps = 0
         self.forecaster = self._fit()
 
@@ -131,7 +134,7 @@ class _JointLoop:
     def _explore(self, point: Point) -> None:
         history = self.history
         if self._needs_its_top(point, 3) and history.allows(history.top(point)):
-            history.explore_limits(point, TOP_TRIALS)
+            history.explore_limits(point, TOP_TRIALS if self._top_tells_all else BRIEF_TOP_TRIALS)
         elif history.allows(point):
             history.explore(point, BATCH_TRIALS)
         else:
@@ -139,13 +142,10 @@ class _JointLoop:
         self.forecaster = self._fit()
 
     def _needs_its_top(self, point: Point, batches: int) -> bool:
-        """A target among losses needs trials at the limit itself, so then one batch will do."""
-        if any(target.metric.of != "clears" for target in self._problem.targets):
-            batches = 1
         top = self.history.top(point)
         if top == point or self.history.rejections.get(top):
             return False
-        return self.history.explored(top) < batches * TOP_TRIALS
+        return self.history.explored(top) < (batches * TOP_TRIALS if self._top_tells_all else 1)
 
     def _best(self, cost: Callable[[Floats], Floats]) -> Point:
         read = (one.point for one in self.history.readings.readings)
@@ -185,7 +185,8 @@ class _JointLoop:
 
     def _correctable(self, rows: Floats) -> Floats:
         is_capped = any(lever.caps for lever in self._problem.levers)
-        chance = np.full(len(rows), CORRECTABLE_BY_CAP if is_capped else CORRECTABLE)
+        by_cap = is_capped and self._top_tells_all
+        chance = np.full(len(rows), CORRECTABLE_BY_CAP if by_cap else CORRECTABLE)
         read = {self.history.top(one.point) for one in self.history.readings.readings}
         chance[_matches(self.history.tops(rows), [*read])[0]] = 0
         return chance
