@@ -115,8 +115,9 @@ class _JointLoop:
         def cost(rows: Floats) -> Floats:
             forecast = self.forecaster.at(rows)
             gain = forecast.shortfall - forecast.hoped_for().shortfall
-            shortfall = forecast.shortfall - gain.clip(0) * self._correctable(rows)
-            return SHORTFALL_TRIALS * (shortfall - np.log(self._chance_allowed(rows) + TINY) / 10)
+            shortfall: Floats = forecast.shortfall - gain.clip(0) * self._correctable(rows)
+            shortfall -= np.log(self._chance_allowed(rows) + TINY) / 10
+            return SHORTFALL_TRIALS * shortfall
 
         self._last = self._best(cost)
         if self.history.explored(self._last) < CONFIRM_AFTER_TRIALS:
