@@ -38,6 +38,11 @@ class PythonSimulator:
         self._copy, self._key = _method(rules, "copy"), _method(rules, "key")
         self._progress, self._score = _method(rules, "progress"), _method(rules, "score")
         self.hides = _method(rules, "imagine") is not None
+        # A state that changes in place may hold objects that are hashed by their address.
+        self._goes_by_contents = bool(self._copy and not self._key)
+        # Rules may work out their limit as they start.
+        one, other = (rules.start(deal, self._roll(1)) for _ in range(2))
+        self._goes_by_contents |= self._identify(one) != self._identify(other)
         limit = _method(rules, "move_limit")
         self.move_limit = _checked_limit(limit(deal)) if limit else None
         self.forget()
@@ -81,7 +86,13 @@ class PythonSimulator:
         return [str(self.moves(state)[move]) for state, move in moves]
 
     def _imagine(self, state: int, seed: int) -> Position:
-        world = self._arrive("imagine", self._rules.imagine(self._given(state), self._roll(seed)))
+        drawn = self._rules.imagine(self._given(state), self._roll(seed))
+        world = self._arrive("imagine", drawn)
+        if self._key and world.state == state and contents(drawn) != contents(self._states[state]):
+            raise GameError(
+                "`key` is the same before and after `imagine` has changed the state, so the bot "
+                "would plan on the real secrets. Put all that is hidden into `key`."
+            )
         real, imagined = self.moves(state), self.moves(world.state)
         # Moves go by index, so an order that followed what is hidden would give it away.
         if not _same(real, imagined):
@@ -127,8 +138,7 @@ class PythonSimulator:
     def _identify(self, state: Any) -> Hashable:
         named = self._key(state) if self._key else state
         try:
-            # A state that changes in place may hold objects that are hashed by their address.
-            return contents(named) if self._copy and not self._key else key_of(named)
+            return contents(named) if self._goes_by_contents else key_of(named)
         except (TypeError, RecursionError) as error:
             raise GameError(
                 f"The bot cannot tell whether two states are the same ({error}). Give the game a "

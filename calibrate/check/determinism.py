@@ -22,7 +22,10 @@ WATCHED_TRIALS = 8
 CONVINCING_TRIALS = 400
 _UNSEEDED = "an unseeded random generator, the clock, or state that outlives a request"
 _LEAKS = "a generator seeded once a batch, or state that is not reset between trials"
-_PER_PROCESS = "the order of a hash table, an address, or state left behind by an earlier level"
+_PER_PROCESS = (
+    "the order of a hash table (as when moves are listed from a set), an address, or state left "
+    "behind by an earlier level"
+)
 
 
 def builds(context: CheckContext) -> CheckOutput:

@@ -1,7 +1,8 @@
 """A game that brings only its rules must keep the promises that the built-in bot relies on."""
 
 from calibrate.check.context import CheckContext, CheckOutput, finding, request
-from calibrate.games.rules import RuleFault, find_faults
+from calibrate.games.interface import PERFECT_PROFILE
+from calibrate.games.rules.faults import RuleFault, find_faults, find_faults_along
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan
 
@@ -19,4 +20,9 @@ def rules(context: CheckContext) -> CheckOutput:
 
 
 def _faults(level: LevelPlan, sampler: Sampler) -> list[RuleFault]:
-    return find_faults(sampler.game.rules(request(level, 1)).simulator(level.deal), WALKS, MOVES)
+    perfect = request(level, 1, PERFECT_PROFILE, record=True)
+    game = sampler.game.rules(perfect)
+    if faults := find_faults(game.simulator(level.deal), WALKS, MOVES):
+        return faults
+    [played] = game.playthroughs(perfect)
+    return find_faults_along(game.simulator(level.deal), played)

@@ -234,3 +234,83 @@ def test_an_object_that_is_no_game_is_told_what_it_lacks(tmp_path):
     Path(tmp_path / "game.py").write_text("class Game:\n    describe = start = moves = print")
     with pytest.raises(InputError, match="it has no `step`, `outcome`"):
         verify(project, workers=ALONE)
+
+
+# A key lies at the far end of a corridor, where no short random walk comes.
+CORRIDOR = """
+    def start(self, deal, dice):
+        return {"at": 0, "keys": [40]}
+
+    def moves(self, state):
+        return [1, -1] if 0 < state["at"] < 40 else [-1] if state["at"] else [1]
+
+    def step(self, state, move, dice):
+        state = state | {"at": state["at"] + move}
+        if state["at"] in state["keys"]:
+            PICK_UP
+        return state
+
+    def outcome(self, state):
+        return "cleared" if state["at"] == 38 and not state["keys"] else None
+
+    score = move_limit = None
+"""
+
+
+@pytest.mark.parametrize(
+    ("pick_up", "problem"),
+    [
+        ("state['keys'].clear()", "`step` changes the state"),
+        ("state |= {'keys': [], 'noise': random.random()}", "`step` gives different states"),
+    ],
+)
+def test_a_fault_on_a_rare_move_is_found_on_the_winning_line(tmp_path, pick_up, problem):
+    project = project_of(tmp_path, CORRIDOR.replace("PICK_UP", pick_up))
+    [found] = check(project, levels="1", workers=ALONE)["rules"].findings
+    assert found.problem.startswith(problem)
+
+
+def test_a_rare_change_in_place_gives_no_clear_rate():
+    with pytest.raises(GameError, match="`step` changes the state"):
+        play(rules_of(CORRIDOR.replace("PICK_UP", "state['keys'].clear()")))
+
+
+def test_a_limit_that_start_works_out_is_this_deals():
+    kept = """
+    def start(self, deal, dice):
+        self.limit = deal.knobs["moves"]
+        return super().start(deal, dice)
+
+    def move_limit(self, deal):
+        return self.limit
+"""
+    game = rules_of(kept)
+    assert [play(game, "perfect", moves).clears for moves in (9, 4, 5)] == [40, 0, 40]
+
+
+def test_a_frozen_state_may_hold_a_plain_object():
+    boxed = """
+    class Box:
+        goal = 11
+
+    def start(self, deal, dice):
+        return (0, 11, self.Box())
+
+    def step(self, state, move, dice):
+        return (state[0] + move, 11, self.Box())
+"""
+    assert play(rules_of(boxed)) == play(rules_of())
+
+
+def test_a_key_that_leaves_out_a_secret_is_refused():
+    with pytest.raises(GameError, match="Put all that is hidden into `key`"):
+        play(rules_of(SECRET + "\n    def key(self, state):\n        return state[:2]"))
+
+
+def test_a_slip_in_a_methods_name_or_arguments_is_named(caplog):
+    rules_of("    def imagin(self, state, dice): ...")
+    assert "`imagin`, which is ignored. Did you mean `imagine`?" in caplog.text
+    with pytest.raises(GameError, match=r"Write `def step\(self, state, move, dice\)`"):
+        rules_of("    def step(self, state, move): ...")
+    with pytest.raises(GameError, match=r"Write `def move_limit\(self, deal\)`"):
+        rules_of("    move_limit = 3")

@@ -6,10 +6,14 @@ The bot remembers where every move leads, and plans on imagined states. Both are
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple, Protocol
 
-from calibrate.bots import Position, Simulator
+from calibrate.bots import Playthrough, Position, Simulator
 from calibrate.games.interface import LARGEST_SEED
+
+REPEATS = 8
+LONGEST_LINE = 300
 
 
 class CheckableSimulator(Simulator, Protocol):
@@ -21,11 +25,37 @@ class RuleFault(NamedTuple):
     problem: str
     likely_cause: str
 
+    def __str__(self) -> str:
+        return f"{self.problem}. Likely cause: {self.likely_cause}."
+
 
 def find_faults(simulator: CheckableSimulator, walks: int, moves: int) -> list[RuleFault]:
     """Up to the first fault, since after one no handle can be trusted."""
-    fault = next(_walk(simulator, walks, moves), None)
-    return [fault] if fault else []
+    return [*islice(_walk(simulator, walks, moves), 1)]
+
+
+def find_faults_along(simulator: CheckableSimulator, played: Playthrough) -> list[RuleFault]:
+    """On a recorded line. A win passes the rare moves, such as a pick-up, that walks miss."""
+    return [*islice(_follow(simulator, played), 1)]
+
+
+def _follow(simulator: CheckableSimulator, played: Playthrough) -> Iterator[RuleFault]:
+    line = played.line or ()
+    [start] = [here] = simulator.start([line[0].seed or 1])
+    for turn in line[1:LONGEST_LINE]:
+        if turn.move is None:
+            here = start
+            continue
+        if here.outcome or turn.move >= simulator.count_moves([here.state])[0]:
+            yield _unrepeatable("step")
+        before = simulator.keys([here.state])
+        [end] = simulator.step([step := (here.state, turn.move, turn.seed or 1)])
+        yield from _changed_input("step", before, simulator.keys([here.state]))
+        yield from _hidden_chance("step", [end] * REPEATS, simulator.step([step] * REPEATS))
+        here = end
+    # The win was found among states that some other move had changed.
+    if played.outcome == "cleared" != here.outcome and len(line) <= LONGEST_LINE:
+        yield changed_input("step")
 
 
 def _walk(simulator: CheckableSimulator, walks: int, moves: int) -> Iterator[RuleFault]:
@@ -86,21 +116,30 @@ def _imagining(
                 )
 
 
+def changed_input(method: str) -> RuleFault:
+    return RuleFault(
+        f"`{method}` changes the state that it is given",
+        "it, or another method, edits the board in place. Return a new state, or give the game a "
+        f"`copy` that copies everything `{method}` edits, nested lists too. A move must name a "
+        "piece, and not be the piece itself",
+    )
+
+
+def _unrepeatable(method: str) -> RuleFault:
+    return RuleFault(
+        f"`{method}` gives different states for the same input and the same `dice`",
+        "it uses chance that does not come from `dice`, such as a global random generator or "
+        "the clock, or it keeps something between calls",
+    )
+
+
 def _changed_input(method: str, before: Sequence[str], after: Sequence[str]) -> Iterator[RuleFault]:
     if before != after:
-        yield RuleFault(
-            f"`{method}` changes the state that it is given",
-            "it edits the board in place. Return a new state, or give the game a `copy` that "
-            f"copies everything `{method}` edits, nested lists too",
-        )
+        yield changed_input(method)
 
 
 def _hidden_chance(
     method: str, first: Sequence[Position], second: Sequence[Position]
 ) -> Iterator[RuleFault]:
     if [one.state for one in first] != [one.state for one in second]:
-        yield RuleFault(
-            f"`{method}` gives different states for the same input and the same `dice`",
-            "it uses chance that does not come from `dice`, such as a global random generator or "
-            "the clock, or it keeps something between calls",
-        )
+        yield _unrepeatable(method)

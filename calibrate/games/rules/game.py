@@ -75,7 +75,10 @@ class RulesGame:
         """The deal's rules, for a caller to step through."""
         if self._remote:
             self._bots.clear()
-        return self._open_simulator(Deal(**{key: getattr(deal, key) for key in Deal.model_fields}))
+        return self._open_simulator(deal_of(deal))
+
+    def _simulator_for_the_bot(self, deal: Deal) -> CheckableSimulator:
+        return self.simulator(deal)
 
     def _with_bot(self, deal: Deal, use: Callable[[RulesBot], Result]) -> Result:
         # A bot is out of the cache while it works, since one that raises is of no more use.
@@ -98,13 +101,18 @@ class RulesGame:
         """Rules that break their promises would give a confident, wrong clear rate."""
         if deal.level not in self._sound_levels:
             for fault in find_faults(self.simulator(deal), QUICK_WALKS, QUICK_MOVES):
-                raise GameError(f"{fault.problem}. Likely cause: {fault.likely_cause}.")
+                raise GameError(str(fault))
             self._sound_levels.add(deal.level)
         return RulesBot(
-            self.simulator(deal),
+            self._simulator_for_the_bot(deal),
             most_states=self._description.search_states or bots.MOST_STATES,
             trials_at_once=REMOTE_TRIALS_AT_ONCE if self._remote else 1,
         )
+
+
+def deal_of(request: Deal) -> Deal:
+    """Without a request's profile and seeds, which the rules have no business with."""
+    return Deal(**{key: getattr(request, key) for key in Deal.model_fields})
 
 
 def bot_digest(game: Description) -> str:
