@@ -47,6 +47,8 @@ HOPELESS_TRIALS, HOPELESS_STEPS, COMPROMISE_STEPS = 20000, 24, 12
 NUDGE_SURE, NUDGE_TRIALS, MOST_NUDGE_TRIALS = 0.85, 40, 160
 # After confirming this many points with no plateau, the search settles for the best of them.
 MOST_CONFIRMED = 4
+# Continuous levers that differ by less than this share play alike: a plateau needs more room.
+TWIN_SHARE = 0.015
 # Stands for a chance of nothing, so that prices stay finite and in order.
 TINY = 1e-30
 
@@ -84,7 +86,7 @@ class _JointLoop:
         history, slack = self.history, self._slack()
         point = self._last
         if point not in history.confirmations or self._prices(_rows([point]), slack)[0] > BARGAIN:
-            point = self._best(lambda rows: self._prices(rows, slack))
+            point = self._or_its_twin(self._best(lambda rows: self._prices(rows, slack)))
         if self._prices(_rows([point]), slack)[0] > HOPELESS_TRIALS:
             self._hopeless_steps += 1
             if self._hopeless_steps > HOPELESS_STEPS or self.plateaus:
@@ -155,6 +157,19 @@ class _JointLoop:
             [self._problem.start, *read, self._last],
             self._open_salts(),
         )
+
+    def _or_its_twin(self, point: Point) -> Point:
+        """Trials at a point that is all but the same count, where a new one would start afresh."""
+        history = self.history
+        reach = [TWIN_SHARE * grid.needs_plateau for grid in self._problem.grids]
+        twins = (
+            other
+            for other, rejection in history.rejections.items()
+            if other.salt == point.salt and not (rejection or history.has_ended(other))
+            if np.allclose(other.values, point.values, rtol=np.array(reach), atol=0)
+            if self._problem.contains(other)
+        )
+        return max((point, *twins), key=history.played)
 
     def _open_salts(self) -> Sequence[int]:
         """Untried salts are all alike, so only the next one is a candidate."""
