@@ -18,7 +18,7 @@ HOW_TO_SHOW = (
 class ShownTurn(BaseModel):
     """What the player did, and the state after it. `moves` counts those taken back too."""
 
-    action: Literal["start", "move", "undo", "restart"]
+    action: Literal["start", "move", "restart"]
     move: str | None
     moves: int
     picture: str | None

@@ -16,7 +16,8 @@ SWAP_NAMED = {name: swap for swap, name in NAMES.items()}
 
 
 def move_limit(level: int) -> Lever:
-    return Lever(name="moves", min=3, max=30, step=1, default=round(0.75 * quota_of(level)))
+    default = round(0.75 * quota_of(level))
+    return Lever(name="moves", min=3, max=30, step=1, default=default, caps="moves")
 
 
 class Match3:
