@@ -1,19 +1,16 @@
-"""A lever that `caps` a metric promises only to end a run, as lost, when the metric would pass it.
-
-The tuner reads the clear rate of every lower limit from one batch, which is wrong if it does more.
-"""
+"""Test the promise of `caps` on every level that makes it."""
 
 import statistics
 from collections.abc import Iterator
 
 from calibrate.check.context import CheckContext, CheckOutput, finding, request
 from calibrate.check.result import Finding
+from calibrate.games.interface import Number, Trials
 from calibrate.games.metrics import metrics_in
+from calibrate.measure.caps import REPLAYED_TRIALS, first_breach
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, LeverPlan
 from calibrate.project.files import suggest
-
-TRIALS = 40
 
 
 def has_caps(level: LevelPlan) -> bool:
@@ -32,26 +29,27 @@ def _findings(level: LevelPlan, sampler: Sampler) -> list[Finding]:
 
 def _broken(level: LevelPlan, lever: LeverPlan, sampler: Sampler) -> Iterator[Finding]:
     """The same seeds at the highest limit, and then at two that should cut some of them short."""
-    shipped, name, highest = request(level, TRIALS), str(lever.caps), lever.limits[1]
-    free = metrics_in(sampler.play_afresh(lever.set_in(shipped, highest)))
+    shipped, name, highest = request(level, REPLAYED_TRIALS), str(lever.caps), lever.limits[1]
+
+    def play_at(limit: Number) -> Trials:
+        return sampler.play_afresh(lever.set_in(shipped, limit))
+
+    free = metrics_in(trials := play_at(highest))
     if name not in free:
         problem = f"`{lever.name}` caps the metric `{name}`, which the game does not report"
         yield finding(level, problem, f"it is misnamed. {suggest(name, free)}".removesuffix("."))
         return
-    for limit in sorted({lever.value_in(shipped), lever.nearest(statistics.median(free[name]))}):
-        capped = sampler.play_afresh(lever.set_in(shipped, limit))
-        runs = zip(free["cleared"], free[name], metrics_in(capped)["cleared"], strict=True)
-        for trial, (cleared, used, still_cleared) in enumerate(runs):
-            if still_cleared != (cleared and used <= limit):
-                yield finding(
-                    level,
-                    f"with `{lever.name}` at {highest:g} this run is {_ending(cleared)} with "
-                    f"`{name}` at {used:g}, yet at {limit:g} it is {_ending(still_cleared)}",
-                    "the limit changes the level or how the bot plays, or the game stops a step "
-                    f"early or late. Mend that, or remove `caps` from `{lever.name}`",
-                    trial=trial,
-                )
+    limits = sorted({lever.value_in(shipped), lever.nearest(statistics.median(free[name]))})
+    if run := first_breach(trials, name, limits, play_at):
+        yield finding(
+            level,
+            f"with `{lever.name}` at {highest:g} this run is {_ending(run.cleared)} with "
+            f"`{name}` at {run.used:g}, yet at {run.limit:g} it is {_ending(run.still_cleared)}",
+            "the limit changes the level or how the bot plays, or the game stops a step "
+            f"early or late. Mend that, or remove `caps` from `{lever.name}`",
+            trial=run.trial,
+        )
 
 
-def _ending(cleared: float) -> str:
+def _ending(cleared: bool) -> str:
     return "won" if cleared else "lost"

@@ -22,7 +22,7 @@ ACTIONS: dict[Action, str] = {
     "moved": "adjusted",
     "redealt": "given a new layout",
     "locked": "locked",
-    "skipped": "left out",
+    "skipped": "not selected",
     "unreached": "not reached",
     "failed": "failed",
 }

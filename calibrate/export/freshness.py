@@ -10,6 +10,7 @@ from calibrate.games import Description
 from calibrate.games.launch import Launcher
 from calibrate.measure.supervisor import Supervisor
 from calibrate.plan import LevelPlan, Staleness, resolve, resolve_without_game, stale_levels
+from calibrate.plan.rules import broken_rules, repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
@@ -33,6 +34,8 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     plan = resolve(project, game) if game else resolve_without_game(project)
     known = [_comparable(level, was) for level in plan.levels if (was := level.row.tuned_for)]
     stale = stale_levels(level for level in known if not level.locked) | stale_stars(known)
+    stale |= stale_rules(plan.levels)
+    breaking = {number for _, numbers in broken_rules(plan.levels) for number in numbers}
     # Like an imported row, an edited one is a designer's choice, which `verify` judges by playing.
     edited = stale.pop(Staleness.EDITED, [])
     stale[Staleness.NOT_IN_TABLE] = sorted(plan.by_level.keys() - table.by_level().keys())
@@ -46,6 +49,10 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
             row.level for row in table.levels if not (row.tuned_for or row.untuned)
         ],
         "Out of date, but locked": [one.number for one in known if one.locked and one.staleness()],
+        "An `only` or `max_step` rule is broken, which tuning cannot mend": (
+            [] if Staleness.RULE in stale else sorted(breaking)
+        ),
+        "The same layout as another level": repeated_layouts(plan.levels),
         "Corrected from player data by tag, which cannot be checked without the game": [
             one.number for one in known if not game and plan.corrections.depend_on_tags(one.verb)
         ],

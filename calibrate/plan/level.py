@@ -35,6 +35,7 @@ class Staleness(StrEnum):
     LEVER = "the lever changed"
     FIXED = "the level became hand-made"
     SELF_CLEARS = "it may no longer play itself"
+    RULE = "a setting breaks its `only` or `max_step` rule"
     STARS = "the stars are out of date"
     NOT_IN_TABLE = "not in the table"
     NOT_IN_GAME = "no longer in the game"

@@ -11,6 +11,8 @@ from calibrate.project.config import LeverSettings, VerbSettings
 from calibrate.project.table import LARGEST_INTENSITY, SMALLEST_INTENSITY
 
 AnyDeal = TypeVar("AnyDeal", bound=Deal)
+# The tuner moves a lever with no `step` by multiples of this.
+RESOLUTION = 0.001
 
 
 @dataclass(frozen=True)

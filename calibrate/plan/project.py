@@ -121,6 +121,8 @@ def resolve_without_game(project: Project) -> ProjectPlan:
     plan = resolve(project, _as_tuned(project, rows))
 
     def remembered(level: LevelPlan) -> LevelPlan:
+        if level.row.status == "fixed":
+            level = replace(level, spec=level.spec.model_copy(update={"fixed": True}))
         # Only the game knows a level's tags, so a band that they may have moved is taken on trust.
         was = level.row.tuned_for
         if was and plan.corrections.depend_on_tags(level.verb) and level.was_moved_by_corrections:
@@ -136,14 +138,16 @@ def _as_tuned(project: Project, rows: Mapping[int, Row]) -> Description:
     # The ledger may name a level that the game has and the table does not.
     named = (entry.level for entries in config.ledger.entries.values() for entry in entries)
     levels = {level: Level(level=level) for level in named}
+    # Only the game knows a lever's range and step. One that is always whole is taken to be stepped.
+    shipped = (knob for row in rows.values() for knob in (row.knobs or {}).items())
+    continuous = {name for name, value in shipped if not isinstance(value, int)}
     for row in rows.values():
-        # Only the game knows a lever's range and step. A whole number is taken to be stepped.
         levers = (
             Lever(
                 name=name,
                 min=-ANY_VALUE,
                 max=ANY_VALUE,
-                step=1 if isinstance(value, int) else None,
+                step=None if name in continuous else 1,
                 default=value,
             )
             for name, value in (row.knobs or {}).items()

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from calibrate.phrases import count, figure, why_out_of_date
+from calibrate.plan.rules import repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.data import ReportData
@@ -104,6 +105,13 @@ def _table(data: ReportData) -> Iterator[Alert]:
     for levels in stale_stars(data.plan.levels).values():
         title = f"{count(len(levels), 'level')} whose stars are out of date"
         yield Alert(title, "They do not match the level, or [stars].", levels, "calibrate tune")
+    for why, levels in stale_rules(data.plan.levels).items():
+        title = f"{count(len(levels), 'level')} to tune: {why.replace('`', '')}"
+        yield Alert(title, "The rule is in calibrate.toml.", levels, "calibrate tune")
+    if repeats := repeated_layouts(data.plan.levels):
+        title = f"{count(len(repeats), 'level')} with the same layout as another"
+        detail = "Unlock any that are locked, raise `max_salts`, or give the game more layouts."
+        yield Alert(title, detail, repeats, "calibrate tune")
     if gone := sorted(data.plan.orphan_rows):
         title = f"{count(len(gone), 'tuned level')} no longer in the game"
         yield Alert(title, "Tuning removes them from levels.json.", gone, "calibrate tune")

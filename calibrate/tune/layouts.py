@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from calibrate.plan import LevelPlan
+from calibrate.plan.rules import has_setting, is_pinned
 from calibrate.project.table import Row
 from calibrate.tune.level import is_current
-from calibrate.tune.neighbours import has_setting, is_pinned
 
 AskLayouts = Callable[[Sequence[LevelPlan]], Mapping[int, str | None]]
 

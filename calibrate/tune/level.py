@@ -8,11 +8,12 @@ from calibrate.games import Deal
 from calibrate.measure.guards import Guards
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, LeverPlan
+from calibrate.plan.rules import has_rules
 from calibrate.plan.targets import Assessment
 from calibrate.project.table import Row, SearchedRange, Status
 from calibrate.tune.joint import Finding, JointPrior, LevelReadings, Point, Problem
 from calibrate.tune.joint.conclusion import explain
-from calibrate.tune.neighbours import Neighbourhood, has_rules
+from calibrate.tune.neighbours import Neighbourhood
 from calibrate.tune.player import LevelPlayer
 from calibrate.tune.search import Measurement, Prior
 from calibrate.tune.searches import find, grid_of, needs_joint_search

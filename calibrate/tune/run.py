@@ -1,6 +1,5 @@
 """`tune`: keep the rows that hold, tune the rest, and write the table in one step."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,12 +9,20 @@ from calibrate.measure.cache_validation import validate_cache, validation_sample
 from calibrate.measure.runner import Budget, Runner, Workers
 from calibrate.measure.series import Purpose
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb, resolve, stale_levels
+from calibrate.plan.rules import (
+    broken_rules,
+    has_missed,
+    has_rules,
+    holds,
+    repeated_layouts,
+    rule_breakers,
+    stale_rules,
+)
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, name_levels
 from calibrate.project.table import TABLE_FORMAT, Row, Table, write_table
 from calibrate.tune.curve_bias import curve_biases
 from calibrate.tune.level import TunedLevel, is_current
-from calibrate.tune.neighbours import broken_rules, has_setting, rule_breakers
 from calibrate.tune.result import (
     Action,
     InBandCounts,
@@ -54,10 +61,13 @@ def tune(
                 _as_tuned(one, fresh=fresh and n in wanted) for n, one in plan.by_level.items()
             ]
             layouts, breakers = find_layouts(runner, rows_now), rule_breakers(rows_now)
-            due = _due(plan, doubted | layouts.repeats | breakers, fresh=fresh)
+            suspect = doubted | layouts.repeats
+            freed = _may_be_freed(rows_now, suspect)
+            due = _due(plan, suspect | breakers | freed, fresh=fresh)
             chosen = [level for level in due if level.number in wanted]
             check_star_metrics(runner, asked)
-            tuned = tune_levels(runner, plan, due, chosen, layouts, breakers)
+            draft = tune_levels(runner, plan, due, chosen, layouts, breakers)
+            tuned = draft.tuned
 
             actions = _actions_without_a_result(plan, set(wanted), chosen, runner)
             changes = [_change(one, tuned.get(n), actions[n]) for n, one in plan.by_level.items()]
@@ -91,9 +101,11 @@ def tune(
             stale=stale,
             leans=curve_biases(shipped),
             warnings=[
+                *draft.warnings,
                 *_warnings(runner, chosen),
                 *_earlier_redeals(shipped),
                 *_clashes(shipped),
+                *_held_back(shipped),
                 *plan.corrections.warnings(),
             ],
             failures=runner.failures,
@@ -113,6 +125,16 @@ def ship(project: Project, table: Table, old: Table | None) -> list[Path]:
 
 def _as_tuned(level: LevelPlan, *, fresh: bool) -> LevelPlan:
     return level.untuned() if fresh and not level.spec.fixed else level
+
+
+def _may_be_freed(levels: Sequence[LevelPlan], suspect: set[int]) -> set[int]:
+    """The rows that missed under a rule, in each verb where a level that held them may now move."""
+    suspect = suspect.union(*stale_rules(levels).values())
+    unlocked = (level for level in levels if not level.locked)
+    verbs = {one.verb for one in unlocked if one.number in suspect or not is_current(one)}
+    return {
+        one.number for one in levels if one.verb in verbs and has_rules(one) and has_missed(one)
+    }
 
 
 def _due(plan: ProjectPlan, doubted: set[int], *, fresh: bool) -> list[LevelPlan]:
@@ -236,11 +258,22 @@ def _clashes(shipped: Sequence[LevelPlan]) -> Iterator[str]:
             f"`{name}` breaks its `only` or `max_step` rule at {name_levels(numbers)}. {remedy}, "
             "or loosen the rule in calibrate.toml."
         )
-    counts = Counter(level.row.layout for level in shipped if has_setting(level))
-    if repeats := [one.number for one in shipped if one.row.layout and counts[one.row.layout] > 1]:
+    if repeats := repeated_layouts(shipped):
         yield (
             f"Layouts repeat among {name_levels(repeats)}. {remedy}, or allow more layouts with "
             "`max_salts` under [tune] in calibrate.toml."
+        )
+
+
+def _held_back(shipped: Sequence[LevelPlan]) -> Iterator[str]:
+    for hold, numbers in holds(shipped).items():
+        others = name_levels(hold.by)
+        yield (
+            f"`{hold.lever}` can go no {hold.further} at {name_levels(numbers)}: its `{hold.rule}` "
+            f"rule ties it to {others}, and one level is never moved for another's sake. If "
+            f"{hold.further} would help, narrow the band or targets of {others} so that "
+            f"`{hold.lever}` must go {hold.further} there too, narrow its `range` in "
+            "calibrate.toml, or loosen the rule."
         )
 
 

@@ -8,9 +8,10 @@ from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
+from calibrate.plan.rules import has_rules, has_setting, is_pinned
 from calibrate.tune.layouts import Layouts
-from calibrate.tune.level import LevelTuner, TunedLevel, is_current
-from calibrate.tune.neighbours import Neighbourhood, has_rules, has_setting, is_pinned
+from calibrate.tune.level import LevelTuner, is_current
+from calibrate.tune.neighbours import Neighbourhood
 from calibrate.tune.search import PILOT_LEVELS, LeverGrid, Measurement, Prior, generic_prior, learn
 from calibrate.tune.searches import grid_of, needs_joint_search
 from calibrate.tune.waves import Draft, Step, tune_in_waves
@@ -33,7 +34,7 @@ def tune_levels(
     chosen: Sequence[LevelPlan],
     layouts: Layouts,
     breakers: set[int],
-) -> dict[int, TunedLevel]:
+) -> Draft:
     """Tune the `chosen` levels, which are some of those that are `due`.
 
     The rows of the `breakers` break a rule between levels, so they bind no other.
@@ -54,7 +55,7 @@ def tune_levels(
     }
     draft.settle("Tuning", alone, steps, {})
     tune_in_waves(runner, draft, [level for level in chosen if not _stands_alone(level)], breakers)
-    return draft.tuned
+    return draft
 
 
 def _stands_alone(level: LevelPlan) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from calibrate.plan import LevelPlan, LeverPlan
+from calibrate.plan.lever import RESOLUTION
 from calibrate.tune.joint import Finding, JointPrior, JointSimulator, Point, Problem, search_jointly
 from calibrate.tune.search import LeverGrid, Prior, Setting, search
 
@@ -10,7 +11,7 @@ from calibrate.tune.search import LeverGrid, Prior, Setting, search
 def grid_of(lever: LeverPlan) -> LeverGrid:
     if lever.step:
         return LeverGrid.stepped(*lever.span, lever.step, lever.default)
-    return LeverGrid.continuous(*lever.span, lever.default)
+    return LeverGrid.continuous(*lever.span, lever.default, RESOLUTION)
 
 
 def needs_joint_search(level: LevelPlan) -> bool:

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from calibrate.games import Deal, Trials
 from calibrate.games.interface import Number
-from calibrate.games.metrics import CLEARED, Metric
+from calibrate.games.metrics import Metric
+from calibrate.measure.caps import REPLAYED_TRIALS, cut_short, first_breach
 from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
@@ -22,9 +23,6 @@ from calibrate.stats.median import judge_median
 from calibrate.tune.search import NUDGES
 
 log = logging.getLogger(__name__)
-
-# Replayed at a lower limit, to see that the game keeps the promise of `caps`.
-CAP_CHECK_TRIALS = 40
 
 # A value of each setting that is swept.
 Values = tuple[Number, ...]
@@ -104,7 +102,7 @@ class SweepGrid:
         if self.limit is None:
             return played
         lever = self.limit.lever
-        return _cut_short(played, lever, lever.value_in(self.deal_at(values)))
+        return cut_short(played, str(lever.caps), lever.value_in(self.deal_at(values)))
 
     def nudged(self, values: Values) -> Iterator[Values]:
         for index, axis in enumerate(self.axes):
@@ -160,19 +158,15 @@ def _points(grid: SweepGrid, batch: Sequence[Values], sampler: Sampler) -> list[
 
 def _only_cuts_short(grid: SweepGrid, limit: SweepAxis, values: Values, sampler: Sampler) -> bool:
     lever, series = limit.lever, grid.series_at(values)
-    count = min(CAP_CHECK_TRIALS, grid.trials)
+    count = min(REPLAYED_TRIALS, grid.trials)
     free = sampler.trials(series, count)
     usual = statistics.median(Metric(str(lever.caps)).require(free))
     lower = min(limit.values[:-1] or limit.values, key=lambda value: abs(value - usual))
-    replayed = sampler.play_afresh(lever.set_in(series.request(0, count), lower))
-    return CLEARED.values(replayed) == CLEARED.values(_cut_short(free, lever, lower))
 
+    def replay(value: Number) -> Trials:
+        return sampler.play_afresh(lever.set_in(series.request(0, count), value))
 
-def _cut_short(trials: Trials, lever: LeverPlan, limit: Number) -> Trials:
-    """The same runs under a lower limit. Only the outcomes, and the clears' metrics, are true."""
-    runs = zip(trials.outcomes, Metric(str(lever.caps)).require(trials), strict=True)
-    outcomes = [outcome if used <= limit else "died" for outcome, used in runs]
-    return trials.model_copy(update={"outcomes": outcomes})
+    return not first_breach(free, str(lever.caps), [lower], replay)
 
 
 def _point(level: LevelPlan, values: Values, trials: Trials) -> SweepPoint:

@@ -13,6 +13,7 @@ from calibrate.measure.guards import Guards
 from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, by_verb
+from calibrate.tune.caps import CapPromises
 from calibrate.tune.joint import JointPrior, LevelReadings, learn_jointly
 from calibrate.tune.layouts import Layouts
 from calibrate.tune.level import LevelTuner, TunedLevel
@@ -39,6 +40,7 @@ class Draft:
         self.levels = {level.number: level for level in levels}
         self.settled = settled
         self.tuned: dict[int, TunedLevel] = {}
+        self.warnings: list[str] = []
 
     @property
     def has_layouts(self) -> bool:
@@ -94,7 +96,10 @@ def tune_in_waves(
     with runner.spending_at_most(RECHECK_SHARE_OF_BUDGET):
         draft.settle("Measuring the table", shipped, rechecks, {})
     waiting = {one.number: one for one in levels if one.number not in draft.settled}
-    total, lessons = len(waiting), _Lessons([*draft.levels.values()])
+    caps = CapPromises(runner, [*draft.levels.values()], waiting.values())
+    draft.warnings += caps.warnings()
+    waiting = {number: caps.applied_to(level) for number, level in waiting.items()}
+    total, lessons = len(waiting), _Lessons([*map(caps.applied_to, draft.levels.values())])
     while waiting:
         verbs = by_verb(draft.levels.values())
         around: dict[int, Neighbourhood] = {}

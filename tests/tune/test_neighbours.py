@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibrate.plan import LeverPlan
-from calibrate.tune.neighbours import broken_rules, neighbourhoods, rule_breakers
+from calibrate.plan.rules import broken_rules, rule_breakers, stale_rules
+from calibrate.tune.neighbours import neighbourhoods
 
 VALUES = range(4)
 RULES = st.tuples(st.sampled_from(["rises", "falls", None]), st.sampled_from([0, 1, 2, 9]))
@@ -48,6 +49,7 @@ def test_as_few_rows_as_possible_are_retuned_and_never_a_locked_one(values, rule
     assert not breakers & locked
     assert lawful_curves(values, rule, numbers - breakers)
     assert bool(breakers) == bool([*broken_rules(levels)])
+    assert set().union(*stale_rules(levels).values()) == breakers
     for fewer in combinations(numbers - locked, len(breakers) - 1) if breakers else ():
         assert not lawful_curves(values, rule, numbers - {*fewer})
 

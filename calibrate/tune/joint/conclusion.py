@@ -49,11 +49,13 @@ def conclude(
     if (point := next(filter(history.may_ship, tried), None)) is None:
         return Finding(None, "out_of_reach", history.rejections_in_words(), lesson=lesson)
 
-    is_plausible = forecaster.at_points([point]).in_range[0] >= PLAUSIBLE
-    look = history.count_afresh(point, len(LOOKS) if is_plausible else 1)
-    if look.verdict != "in_band" and look.rate.trials < TRIALS_AT_A_MISS:
-        fuller = history.describe(point, TRIALS_AT_A_MISS)
-        look = history.count_afresh(point, len(LOOKS)) if fuller.verdict == "in_band" else fuller
+    look = _measured(history, forecaster, point)
+    # The best of many layouts is often only the luckiest, so it must beat the first on fresh seeds.
+    usual = Point(point.values, problem.salts[0])
+    if look.verdict != "in_band" and usual != point and history.may_ship(usual):
+        usual_look = _measured(history, forecaster, usual)
+        if history.may_ship(usual) and not _is_clearly_nearer(look, usual_look, problem):
+            point, look = usual, usual_look
     status, reason = explain(look, problem, point)
     scan = tuple(
         Measurement(one.point.values[0], one.point.salt, one.clears, one.trials)
@@ -67,13 +69,51 @@ def conclude(
     return found
 
 
+def _measured(history: JointHistory, forecaster: Forecaster, point: Point) -> Assessment:
+    is_plausible = forecaster.at_points([point]).in_range[0] >= PLAUSIBLE
+    look = history.count_afresh(point, len(LOOKS) if is_plausible else 1)
+    if look.verdict != "in_band" and look.rate.trials < TRIALS_AT_A_MISS:
+        fuller = history.describe(point, TRIALS_AT_A_MISS)
+        look = history.count_afresh(point, len(LOOKS)) if fuller.verdict == "in_band" else fuller
+    return look
+
+
+def _is_clearly_nearer(look: Assessment, other: Assessment, problem: Problem) -> bool:
+    """Whether it meets a range that the other misses, or is nearer to one beyond doubt."""
+    pairs = zip(_misses(look, problem), _misses(other, problem), strict=True)
+    return any(ours.read == 0 < theirs.read or ours.most < theirs.least for ours, theirs in pairs)
+
+
+class _Miss(NamedTuple):
+    """How far outside its range a figure reads, and how far its interval allows."""
+
+    read: float
+    least: float
+    most: float
+
+
+def _misses(look: Assessment, problem: Problem) -> Iterator[_Miss]:
+    figures = [
+        (look.rate.rate, look.rate.interval),
+        *((m.median, m.interval) for m in look.medians),
+    ]
+    ranges = [problem.band, *(target.range for target in problem.targets)]
+    for (value, interval), (low, high) in zip(figures, ranges, strict=True):
+        if value is None or interval is None:
+            yield _Miss(math.inf, math.inf, math.inf)
+        else:
+            spans = (value, value), interval, interval[::-1]
+            yield _Miss(*(max(low - last, first - high, 0) for first, last in spans))
+
+
 class _Part(NamedTuple):
-    """The band or a target, in words. `remedy` is given if it reads outside its range."""
+    """The band or a target, in words. `is_missed` says that it reads outside its range."""
 
     name: str
     is_met: bool
+    is_missed: bool
     reading: str
-    remedy: str | None
+    remedy: str
 
 
 def explain(look: Assessment, problem: Problem, point: Point) -> tuple[Status, str | None]:
@@ -82,14 +122,15 @@ def explain(look: Assessment, problem: Problem, point: Point) -> tuple[Status, s
         return "in_band", None
     parts = [_rate_part(look.rate, problem.band)] if problem.band != ANY_RATE else []
     parts += map(_target_part, look.medians, problem.targets)
-    missed = [part for part in parts if part.remedy]
+    missed = [part for part in parts if part.is_missed]
+    at_fault = missed or [part for part in parts if not part.is_met]
+    readings = " and ".join(part.reading for part in at_fault)
+    remedies = " and ".join(part.remedy for part in at_fault)
     if not missed:
-        doubts = " and ".join(part.reading for part in parts if not part.is_met)
-        return "unconfirmed", f"The best setting could not be confirmed: {doubts}."
-    met = " and ".join(part.name for part in parts if not part.remedy)
+        doubt = f"The best setting could not be confirmed: {readings}."
+        return "unconfirmed", f"{doubt} To accept that, {remedies}."
+    met = " and ".join(part.name for part in parts if not part.is_missed)
     opening = f"No setting tried meets {' and '.join(part.name for part in missed)}"
-    readings = " and ".join(part.reading for part in missed)
-    remedies = " and ".join(part.remedy for part in missed if part.remedy)
     reason = f"{opening}{f' along with {met}' if met else ''}. At best, {readings}. "
     reason += f"To accept that, {remedies}."
     if limits := ", and ".join(_levers_at_a_limit(problem, point)):
@@ -99,13 +140,13 @@ def explain(look: Assessment, problem: Problem, point: Point) -> tuple[Status, s
 
 
 def _rate_part(found: Estimate, band: Band) -> _Part:
-    reading = f"it clears {found.rate:.0%} against a band of {band}"
-    low, high = found.interval
-    wider = Band(min(band.low, math.floor(100 * low) / 100), band.high)
-    if found.rate > band.high:
-        wider = Band(band.low, math.ceil(100 * high) / 100)
-    remedy = f"widen the band to {wider}" if band.miss(found.rate) else None
-    return _Part("the band", found.verdict == "in_band", reading, remedy)
+    (low, high), is_missed = found.interval, bool(band.miss(found.rate))
+    doubt = "" if is_missed else f" (likely {low:.0%} to {high:.0%})"
+    reading = f"it clears {found.rate:.0%}{doubt} against a band of {band}"
+    low, high = math.floor(100 * low) / 100, math.ceil(100 * high) / 100
+    wider = Band(min(band.low, low), max(band.high, high))
+    remedy = f"widen the band {'a little' if wider == band else f'to {wider}'}"
+    return _Part("the band", found.verdict == "in_band", is_missed, reading, remedy)
 
 
 def _target_part(found: MedianEstimate, target: Target) -> _Part:
@@ -114,15 +155,15 @@ def _target_part(found: MedianEstimate, target: Target) -> _Part:
     name = f"the target for {subject}"
     if found.median is None or found.interval is None:
         reading = f"there are too few {metric.of} to give a median `{metric.name}`"
-        return _Part(name, False, reading, f"remove {name}")
+        return _Part(name, False, True, reading, f"remove {name}")
+    (least, most), is_missed = found.interval, not low <= found.median <= high
+    doubt = "" if is_missed else f" (likely {figure(least)} to {figure(most)})"
     wanted = f"{figure(low)} to {figure(high)}"
-    reading = f"the median {subject} is {figure(found.median)} against {wanted}"
-    remedy = None
-    if found.median < low:
-        remedy = f"widen its range to [{_rounded(found.interval[0], -1)}, {_rounded(high, 1, 3)}]"
-    elif found.median > high:
-        remedy = f"widen its range to [{_rounded(low, -1, 3)}, {_rounded(found.interval[1], 1)}]"
-    return _Part(name, found.verdict == "in_range", reading, remedy)
+    reading = f"the median {subject} is {figure(found.median)}{doubt} against {wanted}"
+    first = _rounded(least, -1) if least < low else _rounded(low, -1, 3)
+    last = _rounded(most, 1) if most > high else _rounded(high, 1, 3)
+    wider = "a little" if low <= least and most <= high else f"to [{first}, {last}]"
+    return _Part(name, found.verdict == "in_range", is_missed, reading, f"widen {name} {wider}")
 
 
 def _rounded(value: float, direction: int, figures: int = 2) -> str:

@@ -87,8 +87,9 @@ class Confirmations(ABC, Generic[Tried, Judged]):
         refused = [rejection for rejection in self.rejections.values() if rejection]
         if not refused:
             return ""
-        checked = len(self.rejections)
-        return f"{len(refused)} of the {checked} settings tried cannot ship: {refused[0]}."
+        share = f"{len(refused)} of the {len(self.rejections)} settings tried"
+        example = "for example, " if len({*refused}) > 1 else ""
+        return f"{share} cannot ship: {example}{refused[0]}."
 
 
 class SearchHistory(Confirmations[Setting, Estimate]):
