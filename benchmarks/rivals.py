@@ -36,7 +36,7 @@ from calibrate.stats.band import Band
 from calibrate.stats.estimator import interval
 from calibrate.tune.player import LevelPlayer
 from calibrate.tune.search import NUDGES, Setting
-from calibrate.tune.searches import OneLever
+from calibrate.tune.searches import SingleLeverSimulator
 
 SALTS = range(USUAL_SALTS)
 FAMILIAR_LEVELS = 500
@@ -134,7 +134,7 @@ def can_reach_band(level: SyntheticLevel) -> bool:
     return any(level.holds(Setting(value, salt)) for salt in fit_salts for value in values)
 
 
-class ReferenceLevel(OneLever):
+class ReferenceLevel(SingleLeverSimulator):
     """A level of the real game. It has no store, so it pays for every trial that it uses."""
 
     def __init__(self, plan: LevelPlan, runner: Runner) -> None:

@@ -10,7 +10,7 @@ from calibrate.games import Description
 from calibrate.games.launch import Launcher
 from calibrate.measure.supervisor import Supervisor
 from calibrate.plan import LevelPlan, Staleness, resolve, resolve_without_game, stale_levels
-from calibrate.plan.rules import broken_rules, repeated_layouts, stale_rules
+from calibrate.plan.coherence import broken_rules, repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels

@@ -66,7 +66,7 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Parameter:
+class ScaledParameter:
     """A positive parameter steps by a factor, and any other by a share of its range."""
 
     knob: Knob
@@ -94,7 +94,7 @@ def allowed(knob: Knob, value: float) -> Number:
     return round(knob.min + grid_steps * knob.step, 9)
 
 
-def moved(parameters: Sequence[Parameter], steps: Floats) -> Values:
+def moved(parameters: Sequence[ScaledParameter], steps: Floats) -> Values:
     """The parameters that these steps change."""
     values = ((one, one.at(float(step))) for one, step in zip(parameters, steps, strict=True))
     return {one.knob.name: value for one, value in values if value != one.present}
@@ -102,7 +102,7 @@ def moved(parameters: Sequence[Parameter], steps: Floats) -> Values:
 
 def parameters_of(
     experiment: Experiment, profile: str, rows: Indices, trials: int
-) -> list[Parameter]:
+) -> list[ScaledParameter]:
     """A profile's present values: as the game gives them, or else found by playing."""
     game = experiment.plan.game
     given = game.profile_parameters.get(profile, {})
@@ -110,7 +110,9 @@ def parameters_of(
     values = given | (
         _estimate(experiment, unknown, rows[:ESTIMATE_DEALS], trials) if unknown else {}
     )
-    return [Parameter(knob, values[knob.name], knob.name not in given) for knob in game.parameters]
+    return [
+        ScaledParameter(knob, values[knob.name], knob.name not in given) for knob in game.parameters
+    ]
 
 
 def _estimate(

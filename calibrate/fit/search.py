@@ -12,7 +12,14 @@ import numpy as np
 from calibrate.audit.bot_play import Key
 from calibrate.audit.counts import Counts, Floats, Indices, Mask, log_odds
 from calibrate.audit.regression import regress
-from calibrate.fit.experiment import Experiment, Parameter, Values, Variant, moved, parameters_of
+from calibrate.fit.experiment import (
+    Experiment,
+    ScaledParameter,
+    Values,
+    Variant,
+    moved,
+    parameters_of,
+)
 
 MOST_PROBED_DEALS = 40
 LEAST_ERRORS = 2
@@ -38,7 +45,7 @@ class Sensitivity:
     verb: str
     profile: str
     counts: Counts
-    parameters: Sequence[Parameter]
+    parameters: Sequence[ScaledParameter]
     probed: Indices
     slopes: Floats
 

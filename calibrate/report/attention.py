@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 
 from calibrate.phrases import count, figure, why_out_of_date
-from calibrate.plan.rules import repeated_layouts, stale_rules
+from calibrate.plan.coherence import repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.data import ReportData

@@ -19,7 +19,7 @@ from calibrate.report.levels import (
     as_last_seen,
     level_views,
 )
-from calibrate.tune.result import SavedSearches, Tuning
+from calibrate.tune.result import SearchTraces, Tuning
 from calibrate.verify.endings import PROGRESS_BINS
 from calibrate.verify.result import ExtraAllowance, Verification
 from calibrate.verify.survey import SKILLS, Survey
@@ -226,7 +226,7 @@ def gather(project: Project, survey: Survey) -> ReportData:
     if survey.game is None:
         newer = sorted(saved_on.keys() - older, key=lambda name: (saved_on[name], name))
         plan = as_last_seen(plan, survey, verification, newer, ship_width)
-    scans = project.saved_result("scans", SavedSearches) or SavedSearches()
+    scans = project.saved_result("scans", SearchTraces) or SearchTraces()
     tuning = project.saved_result("tune", Tuning)
     rows = plan.table.by_level() if plan.table else {}
     if tuning and any(rows.get(change.level) != change.row for change in tuning.levels):

@@ -11,7 +11,7 @@ from calibrate.plan import LevelPlan, ProjectPlan, Staleness, Target
 from calibrate.plan.targets import OverallVerdict
 from calibrate.stats.band import ANY_RATE, Band
 from calibrate.stats.median import MedianVerdict
-from calibrate.tune.result import SavedSearches
+from calibrate.tune.result import SearchTraces
 from calibrate.tune.search import Measurement
 from calibrate.tune.searches import grid_of
 from calibrate.verify.result import LevelVerdict, StarsEarned, Verification
@@ -189,7 +189,7 @@ def level_views(
     plan: ProjectPlan,
     survey: Survey,
     verification: Verification | None,
-    scans: SavedSearches,
+    scans: SearchTraces,
     ship_width: float | None,
 ) -> list[LevelView]:
     verified = {one.level: one for one in verification.levels} if verification else {}
@@ -233,7 +233,7 @@ def as_last_seen(
     return replace(plan, levels=levels)
 
 
-def _with_scan(view: LevelView, scans: SavedSearches) -> LevelView:
+def _with_scan(view: LevelView, scans: SearchTraces) -> LevelView:
     """A scan is of one lever. It is shown if it could have led to the row, in the same game."""
     if len(view.plan.levers) > 1:
         return view

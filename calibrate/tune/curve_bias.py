@@ -40,6 +40,8 @@ class CurveBias(BaseModel):
 
 
 class Adjustment(NamedTuple):
+    """A tuned value over its default."""
+
     level: int
     factor: float
 

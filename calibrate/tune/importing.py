@@ -32,14 +32,14 @@ def import_levels(
     project: Project, path: Path | str, *, decimal: DecimalMark | None = None
 ) -> Adoption:
     """Write the file's settings into the table, so that `tune` changes only what is out of band."""
-    from calibrate.tune.shipped_table import ShippedTable  # It brings in pandas.
+    from calibrate.tune.import_file import ImportFile  # It brings in pandas.
 
     with project.writing_tables():
         check_destinations(project)
         with closing(Supervisor(Launcher.of(project))) as game:
             plan = resolve(project, game.describe())
         old = plan.table
-        live = ShippedTable(Path(path), plan.levels, decimal)
+        live = ImportFile(Path(path), plan.levels, decimal)
         listed = live.rows()
         rows = {one.number: one.row for one in plan.levels}
         tuned = {level for level in listed if not rows[level].untuned}

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from calibrate.plan import LevelPlan
-from calibrate.plan.rules import has_setting, is_pinned
+from calibrate.plan.coherence import has_setting, is_pinned
 from calibrate.project.table import Row
 from calibrate.tune.level import is_current
 
 AskLayouts = Callable[[Sequence[LevelPlan]], Mapping[int, str | None]]
 
 
-class Layouts:
+class LayoutOwners:
     """A row's layout stays its own until it gets a new row. `ask` has the game build some.
 
     `repeats` are the levels whose rows have the layout of an older one.

@@ -8,12 +8,12 @@ from calibrate.games import Deal
 from calibrate.measure.guards import Guards
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, LeverPlan
-from calibrate.plan.rules import has_rules
+from calibrate.plan.coherence import has_rules
 from calibrate.plan.targets import Assessment
 from calibrate.project.table import Row, SearchedRange, Status
-from calibrate.tune.joint import Finding, JointPrior, LevelReadings, Point, Problem
+from calibrate.tune.joint import JointPrior, JointResult, LevelSummaries, Point, SearchProblem
 from calibrate.tune.joint.conclusion import explain
-from calibrate.tune.neighbours import Neighbourhood
+from calibrate.tune.neighbours import NeighbourConstraints
 from calibrate.tune.player import LevelPlayer
 from calibrate.tune.search import Measurement, Prior
 from calibrate.tune.searches import find, grid_of, needs_joint_search
@@ -33,7 +33,7 @@ class TunedLevel:
     row: Row
     recheck: Assessment | None = None
     readings: tuple[Measurement, ...] = ()
-    lesson: LevelReadings | None = None
+    lesson: LevelSummaries | None = None
 
 
 def is_allowed(level: LevelPlan) -> bool:
@@ -81,7 +81,11 @@ class LevelTuner:
     """Decides what becomes of a level's row."""
 
     def __init__(
-        self, level: LevelPlan, neighbourhood: Neighbourhood, guards: Guards, sampler: Sampler
+        self,
+        level: LevelPlan,
+        neighbourhood: NeighbourConstraints,
+        guards: Guards,
+        sampler: Sampler,
     ) -> None:
         self._level, self._neighbourhood, self._guards = level, neighbourhood, guards
         self._player = LevelPlayer(level, guards, sampler, neighbourhood.taken)
@@ -136,16 +140,16 @@ class LevelTuner:
             row = self._row(self._level.deal_at(*self._nearest()), found.status, found.reason)
         return TunedLevel(row, recheck, found.scan, found.lesson)
 
-    def search(self, prior: Prior | JointPrior, *, centred: bool = False) -> Finding:
+    def search(self, prior: Prior | JointPrior, *, centred: bool = False) -> JointResult:
         problem = self._problem()
         if centred:
             problem = replace(problem, salts=problem.salts[:1], centred=True)
         return find(self._player, problem, prior)
 
-    def _problem(self) -> Problem:
+    def _problem(self) -> SearchProblem:
         level, salts = self._level, self._level.salts()
         keeps_salt = not level.row.untuned and salts[0] == level.row.salt
-        return Problem(
+        return SearchProblem(
             level=level.number,
             levers=level.levers,
             grids=self._neighbourhood.grids(level),
@@ -175,7 +179,7 @@ class LevelTuner:
             return None
         return self._player.assess(level.deal)
 
-    def _improves_on(self, recheck: Assessment, found: Finding) -> bool:
+    def _improves_on(self, recheck: Assessment, found: JointResult) -> bool:
         if found.point is None or found.status == "in_band":
             return found.point is not None
         if recheck.verdict == "in_band":
@@ -196,7 +200,7 @@ class LevelTuner:
             total += 1 if median is None else abs(median - nearest) / size
         return total
 
-    def _unimproved(self, recheck: Assessment, found: Finding) -> Row:
+    def _unimproved(self, recheck: Assessment, found: JointResult) -> Row:
         level = self._level
         if recheck.verdict == "in_band":
             return self._held(recheck, "in_band").row

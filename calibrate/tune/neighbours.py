@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_cdt
 
 from calibrate.plan import LevelPlan
-from calibrate.plan.rules import (
+from calibrate.plan.coherence import (
     ANY_VALUE,
     Span,
     Stop,
@@ -21,7 +21,7 @@ from calibrate.tune.searches import grid_of
 
 
 @dataclass(frozen=True)
-class Neighbourhood:
+class NeighbourConstraints:
     """`limits` has the range that the rules leave to each lever that has any.
 
     `expected` is each lever's value on a smooth curve through the settled levels, the nearest of
@@ -55,7 +55,7 @@ class Neighbourhood:
 
 def neighbourhoods(
     levels: Sequence[LevelPlan], settled: Container[int]
-) -> dict[int, Neighbourhood]:
+) -> dict[int, NeighbourConstraints]:
     """For each of one verb's levels, given that the rows of the `settled` ones stay."""
     limits: dict[int, dict[str, Span]] = {level.number: {} for level in levels}
     expected: dict[tuple[int, str], float] = {}
@@ -68,7 +68,7 @@ def neighbourhoods(
     is_open = np.array([level.number not in settled for level in levels])
     gaps = np.ones(len(levels)) if is_open.all() else distance_transform_cdt(is_open)
     return {
-        one.number: Neighbourhood(
+        one.number: NeighbourConstraints(
             limits[one.number], [expected[one.number, lever.name] for lever in one.levers], int(gap)
         )
         for one, gap in zip(levels, gaps, strict=True)

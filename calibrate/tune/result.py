@@ -92,14 +92,14 @@ class Tuning(BaseModel):
         return [change for change in self.levels if change.action in actions]
 
 
-class SavedSearch(BaseModel):
+class SearchTrace(BaseModel):
     """All that one search played, and the game and band that it was played for."""
 
     tuned_for: TunedFor | None
     readings: tuple[Measurement, ...]
 
 
-class SavedSearches(BaseModel):
+class SearchTraces(BaseModel):
     """Each level's latest search, kept for the report."""
 
-    levels: dict[int, SavedSearch] = {}
+    levels: dict[int, SearchTrace] = {}

@@ -9,7 +9,7 @@ from calibrate.measure.cache_validation import validate_cache, validation_sample
 from calibrate.measure.runner import Budget, Runner, Workers
 from calibrate.measure.series import Purpose
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb, resolve, stale_levels
-from calibrate.plan.rules import (
+from calibrate.plan.coherence import (
     broken_rules,
     has_missed,
     has_rules,
@@ -28,8 +28,8 @@ from calibrate.tune.result import (
     InBandCounts,
     LevelChange,
     Remeasurement,
-    SavedSearch,
-    SavedSearches,
+    SearchTrace,
+    SearchTraces,
     Tuning,
 )
 from calibrate.tune.schedule import find_layouts, tune_levels
@@ -278,11 +278,11 @@ def _held_back(shipped: Sequence[LevelPlan]) -> Iterator[str]:
 
 
 def _save(project: Project, result: Tuning, tuned: Mapping[int, TunedLevel]) -> None:
-    earlier = project.saved_result("scans", SavedSearches) or SavedSearches()
+    earlier = project.saved_result("scans", SearchTraces) or SearchTraces()
     searches = {
-        level: SavedSearch(tuned_for=one.row.tuned_for, readings=one.readings)
+        level: SearchTrace(tuned_for=one.row.tuned_for, readings=one.readings)
         for level, one in tuned.items()
         if one.readings
     }
-    project.save_result("scans", SavedSearches(levels=earlier.levels | searches))
+    project.save_result("scans", SearchTraces(levels=earlier.levels | searches))
     project.save_result("tune", result)

@@ -8,13 +8,13 @@ from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
-from calibrate.plan.rules import has_rules, has_setting, is_pinned
-from calibrate.tune.layouts import Layouts
+from calibrate.plan.coherence import has_rules, has_setting, is_pinned
+from calibrate.tune.layouts import LayoutOwners
 from calibrate.tune.level import LevelTuner, is_current
-from calibrate.tune.neighbours import Neighbourhood
+from calibrate.tune.neighbours import NeighbourConstraints
 from calibrate.tune.search import PILOT_LEVELS, LeverGrid, Measurement, Prior, generic_prior, learn
 from calibrate.tune.searches import grid_of, needs_joint_search
-from calibrate.tune.waves import Draft, Step, tune_in_waves
+from calibrate.tune.waves import Step, WorkingTable, tune_in_waves
 
 # With fewer levels to search, learning a verb's shape would cost more trials than it saved.
 WORTH_A_PILOT = 2 * PILOT_LEVELS
@@ -23,8 +23,10 @@ RANKING_SHARE_OF_BUDGET = 0.25
 UNSEEN_MISS = 0.2
 
 
-def find_layouts(runner: Runner, levels: Sequence[LevelPlan]) -> Layouts:
-    return Layouts(levels, partial(_for_each, runner, "Comparing layouts", step=LevelTuner.layout))
+def find_layouts(runner: Runner, levels: Sequence[LevelPlan]) -> LayoutOwners:
+    return LayoutOwners(
+        levels, partial(_for_each, runner, "Comparing layouts", step=LevelTuner.layout)
+    )
 
 
 def tune_levels(
@@ -32,9 +34,9 @@ def tune_levels(
     plan: ProjectPlan,
     due: Sequence[LevelPlan],
     chosen: Sequence[LevelPlan],
-    layouts: Layouts,
+    layouts: LayoutOwners,
     breakers: set[int],
-) -> Draft:
+) -> WorkingTable:
     """Tune the `chosen` levels, which are some of those that are `due`.
 
     The rows of the `breakers` break a rule between levels, so they bind no other.
@@ -48,7 +50,7 @@ def tune_levels(
         priors = _learned_priors(runner, plan, verbs)
     unsettled = breakers | {level.number for level in chosen}
     staying = {one.number for one in plan.levels if has_setting(one)} - unsettled
-    draft = Draft(runner, plan.levels, staying, layouts)
+    draft = WorkingTable(runner, plan.levels, staying, layouts)
     generic = generic_prior()
     steps: dict[int, Step] = {
         one.number: partial(LevelTuner.tune, prior=priors.get(one.number, generic)) for one in alone
@@ -119,4 +121,4 @@ def _for_each(
 def _take_step(
     step: Callable[[LevelTuner], Result], guards: Guards, level: LevelPlan, sampler: Sampler
 ) -> Result:
-    return step(LevelTuner(level, Neighbourhood(), guards, sampler))
+    return step(LevelTuner(level, NeighbourConstraints(), guards, sampler))

@@ -4,7 +4,14 @@ from dataclasses import dataclass
 
 from calibrate.plan import LevelPlan, LeverPlan
 from calibrate.plan.lever import RESOLUTION
-from calibrate.tune.joint import Finding, JointPrior, JointSimulator, Point, Problem, search_jointly
+from calibrate.tune.joint import (
+    JointPrior,
+    JointResult,
+    JointSimulator,
+    Point,
+    SearchProblem,
+    search_jointly,
+)
 from calibrate.tune.search import LeverGrid, Prior, Setting, search
 
 
@@ -19,20 +26,22 @@ def needs_joint_search(level: LevelPlan) -> bool:
     return bool(len(level.levers) > 1 or level.lever.caps or level.targets)
 
 
-def find(simulator: JointSimulator, problem: Problem, prior: Prior | JointPrior) -> Finding:
+def find(
+    simulator: JointSimulator, problem: SearchProblem, prior: Prior | JointPrior
+) -> JointResult:
     """The kind of prior chooses the search."""
     if isinstance(prior, JointPrior):
         return search_jointly(simulator, problem, prior)
     shipped = problem.incumbent
     incumbent = shipped and Setting(shipped.values[0], shipped.salt)
-    level, (grid,) = OneLever(simulator), problem.grids
+    level, (grid,) = SingleLeverSimulator(simulator), problem.grids
     found = search(level, grid, problem.band, problem.salts, prior, incumbent)
     point = found.setting and _point(found.setting)
-    return Finding(point, found.status, found.reason, found.rate, scan=found.readings)
+    return JointResult(point, found.status, found.reason, found.rate, scan=found.readings)
 
 
 @dataclass
-class OneLever:
+class SingleLeverSimulator:
     """A level as the search over one lever sees it: counts of clears."""
 
     simulator: JointSimulator

@@ -14,10 +14,10 @@ from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, by_verb
 from calibrate.tune.caps import CapPromises
-from calibrate.tune.joint import JointPrior, LevelReadings, learn_jointly
-from calibrate.tune.layouts import Layouts
+from calibrate.tune.joint import JointPrior, LevelSummaries, learn_jointly
+from calibrate.tune.layouts import LayoutOwners
 from calibrate.tune.level import LevelTuner, TunedLevel
-from calibrate.tune.neighbours import Neighbourhood, neighbourhoods
+from calibrate.tune.neighbours import NeighbourConstraints, neighbourhoods
 from calibrate.tune.search import LeverGrid, generic_prior
 from calibrate.tune.searches import grid_of, needs_joint_search
 
@@ -30,11 +30,11 @@ LEVELS_A_PART, MOST_PARTS = 8, 4
 RECHECK_SHARE_OF_BUDGET = 0.5
 
 
-class Draft:
+class WorkingTable:
     """The table as a tune builds it. The rows of `settled` levels will not change again."""
 
     def __init__(
-        self, runner: Runner, levels: Sequence[LevelPlan], settled: set[int], layouts: Layouts
+        self, runner: Runner, levels: Sequence[LevelPlan], settled: set[int], layouts: LayoutOwners
     ) -> None:
         self._runner, self._layouts = runner, layouts
         self.levels = {level.number: level for level in levels}
@@ -51,7 +51,7 @@ class Draft:
         label: str,
         levels: Sequence[LevelPlan],
         steps: Mapping[int, Step],
-        around: Mapping[int, Neighbourhood],
+        around: Mapping[int, NeighbourConstraints],
     ) -> None:
         """Take each level's step. Where two come to the same layout, the later goes again."""
         guards = Guards.of(self._runner.description)
@@ -59,7 +59,9 @@ class Draft:
             taken = dict(self._layouts.owners)
             jobs = {}
             for level in levels:
-                neighbourhood = replace(around.get(level.number, Neighbourhood()), taken=taken)
+                neighbourhood = replace(
+                    around.get(level.number, NeighbourConstraints()), taken=taken
+                )
                 work = partial(_take_step, steps[level.number], level, neighbourhood, guards)
                 jobs[level.number] = Job(level.spec, work)
             results = self._runner.run(label, jobs)
@@ -82,13 +84,17 @@ def _precedence(level: LevelPlan, tuned: TunedLevel) -> tuple[bool, bool, bool, 
 
 
 def _take_step(
-    step: Step, level: LevelPlan, neighbourhood: Neighbourhood, guards: Guards, sampler: Sampler
+    step: Step,
+    level: LevelPlan,
+    neighbourhood: NeighbourConstraints,
+    guards: Guards,
+    sampler: Sampler,
 ) -> TunedLevel | None:
     return step(LevelTuner(level, neighbourhood, guards, sampler))
 
 
 def tune_in_waves(
-    runner: Runner, draft: Draft, levels: Sequence[LevelPlan], breakers: set[int]
+    runner: Runner, draft: WorkingTable, levels: Sequence[LevelPlan], breakers: set[int]
 ) -> None:
     """Rows that still hold are settled first, so that the rest fit in around them."""
     shipped = [one for one in levels if not one.row.untuned and one.number not in breakers]
@@ -99,10 +105,10 @@ def tune_in_waves(
     caps = CapPromises(runner, [*draft.levels.values()], waiting.values())
     draft.warnings += caps.warnings()
     waiting = {number: caps.applied_to(level) for number, level in waiting.items()}
-    total, lessons = len(waiting), _Lessons([*map(caps.applied_to, draft.levels.values())])
+    total, lessons = len(waiting), _PriorLearner([*map(caps.applied_to, draft.levels.values())])
     while waiting:
         verbs = by_verb(draft.levels.values())
-        around: dict[int, Neighbourhood] = {}
+        around: dict[int, NeighbourConstraints] = {}
         chosen: set[int] = set()
         for verb in {level.verb for level in waiting.values()}:
             around |= neighbourhoods(verbs[verb], draft.settled)
@@ -137,7 +143,7 @@ def _next_wave(
             yield gap[-1] if gap[-1] == numbers[-1] else gap[len(gap) // 2]
 
 
-class _Lessons:
+class _PriorLearner:
     """What has been learned of each kind of level: one verb, with the same levers."""
 
     def __init__(self, levels: Sequence[LevelPlan]) -> None:
@@ -145,7 +151,7 @@ class _Lessons:
         for level in filter(needs_joint_search, levels):
             kinds.setdefault(_kind(level), []).append(level)
         self._priors = {kind: _generic_prior(own) for kind, own in kinds.items()}
-        self._readings: dict[Hashable, list[LevelReadings]] = {kind: [] for kind in kinds}
+        self._readings: dict[Hashable, list[LevelSummaries]] = {kind: [] for kind in kinds}
         self._unlearned: set[Hashable] = set()
 
     def step(self, level: LevelPlan) -> Step:
@@ -186,5 +192,5 @@ def _hull(grids: Sequence[LeverGrid]) -> LeverGrid:
     return replace(grids[len(grids) // 2], low=low, high=high)
 
 
-def _learn(prior: JointPrior, lessons: Sequence[LevelReadings], _: Sampler) -> JointPrior:
+def _learn(prior: JointPrior, lessons: Sequence[LevelSummaries], _: Sampler) -> JointPrior:
     return learn_jointly(prior, lessons)

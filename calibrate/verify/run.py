@@ -13,6 +13,7 @@ from calibrate.measure.runner import Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, check_trials
 from calibrate.plan import LevelPlan, Staleness, by_verb, resolve, stale_levels
+from calibrate.plan.coherence import stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.plan.targets import assess, assessments
 from calibrate.project.folder import Project
@@ -54,7 +55,9 @@ def verify(
         inspected = {first.number for first, *_ in by_verb(chosen).values()}
         work = partial(_at_design_width, Guards.of(plan.game), inspected, trials)
         verdicts = runner.run_each("Verifying", chosen, work)
-    stale = stale_levels(chosen, doubted) | stale_stars(chosen) if plan.table else {}
+    stale = {}
+    if plan.table:
+        stale = stale_levels(chosen, doubted) | stale_stars(chosen) | stale_rules(plan.levels)
     if plan.orphan_rows:
         stale[Staleness.NOT_IN_GAME] = sorted(plan.orphan_rows)
     result = Verification(

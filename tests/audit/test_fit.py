@@ -13,7 +13,7 @@ from benchmarks import fit_game
 from benchmarks.fit import SLOW_SECONDS, TRUTHS, fit_to, save_telemetry, start_project
 from calibrate.api import fit
 from calibrate.cli.fit_summary import paragraphs
-from calibrate.fit.experiment import Parameter
+from calibrate.fit.experiment import ScaledParameter
 from calibrate.fit.validation import SquaredErrors, held_out
 from calibrate.games import Knob
 from tests.support.toy_project import ALONE, run_calibrate
@@ -132,7 +132,7 @@ def test_equally_good_predictors_are_seldom_called_different():
 
 @given(st.integers(-5, 5), st.integers(0, 20), st.sampled_from([None, 1, 3]), st.floats(-9, 9))
 def test_a_parameter_stays_in_its_range_and_on_its_grid(low, span, step, steps):
-    value = Parameter(Knob(name="any", min=low, max=low + span, step=step), low).at(steps)
+    value = ScaledParameter(Knob(name="any", min=low, max=low + span, step=step), low).at(steps)
     assert low <= value <= low + span
     assert step is None or (isinstance(value, int) and (value - low) % step == 0)
 

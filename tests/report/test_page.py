@@ -8,7 +8,7 @@ import pytest
 
 from calibrate.api import audit, report, survey, tune
 from calibrate.plan import resolve
-from calibrate.tune.result import SavedSearch, SavedSearches
+from calibrate.tune.result import SearchTrace, SearchTraces
 from calibrate.verify.endings import BINS, Cause
 from tests.support.toy_project import ALONE, ToyProject
 
@@ -189,8 +189,8 @@ def test_a_long_game_stays_small_and_is_listed_in_parts(browser, toy):
         )
     scan = [(1 + step / 100, 0, 100, 240) for step in range(60)]
     plans = resolve(toy.project, surveyed.game).levels
-    scans = {one.number: SavedSearch(tuned_for=one.tuned_for, readings=scan) for one in plans}
-    toy.project.save_result("scans", SavedSearches(levels=scans))
+    scans = {one.number: SearchTrace(tuned_for=one.tuned_for, readings=scan) for one in plans}
+    toy.project.save_result("scans", SearchTraces(levels=scans))
     page = report(toy.project, surveyed).page
     assert page.stat().st_size < 5_000_000
     browser.open(f"{page.as_uri()}#level-520")

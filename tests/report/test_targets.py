@@ -7,7 +7,7 @@ import pytest
 from calibrate.api import report, survey
 from calibrate.plan import resolve
 from calibrate.project.table import Row
-from calibrate.tune.result import SavedSearch, SavedSearches
+from calibrate.tune.result import SearchTrace, SearchTraces
 from tests.support import board_game
 from tests.support.board_game import LEVERS, target
 from tests.support.toy_project import ALONE, BANDS, ToyProject
@@ -66,11 +66,11 @@ def written(tmp_path_factory):
     levers = [LEVERS[0], LEVERS[1] | {"name": MARKUP}]
     toy = new_board(tmp_path_factory.mktemp("targets") / "board", levers)
     ship(toy, stars=[7000, 8000], stars_for=STARS)
-    scan = SavedSearch(
+    scan = SearchTrace(
         tuned_for=resolve(toy.project, survey(toy.project, minutes=0).game).level(2).tuned_for,
         readings=[(32, 0, 50, 100)],
     )
-    toy.project.save_result("scans", SavedSearches(levels={2: scan}))
+    toy.project.save_result("scans", SearchTraces(levels={2: scan}))
     return write_report(toy)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibrate.plan import LeverPlan
-from calibrate.plan.rules import broken_rules, rule_breakers, stale_rules
+from calibrate.plan.coherence import broken_rules, rule_breakers, stale_rules
 from calibrate.tune.neighbours import neighbourhoods
 
 VALUES = range(4)

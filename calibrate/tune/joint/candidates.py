@@ -16,7 +16,7 @@ LEADERS = (4, 2)
 MOVE_GROWTH, FINEST_MOVE = 1.45, 0.002
 
 
-class Candidates:
+class CandidateGenerator:
     """Points as rows of an array: a value for each lever, and then a salt."""
 
     def __init__(self, grids: Sequence[LeverGrid], seed: int) -> None:

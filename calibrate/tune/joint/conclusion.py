@@ -15,8 +15,8 @@ from calibrate.stats.estimator import LOOKS, Estimate
 from calibrate.stats.median import MedianEstimate
 from calibrate.tune.joint.forecast import Forecaster
 from calibrate.tune.joint.history import JointHistory
-from calibrate.tune.joint.interface import Finding, Problem
-from calibrate.tune.joint.preferences import SHORTFALL_TRIALS, Preferences
+from calibrate.tune.joint.interface import JointResult, SearchProblem
+from calibrate.tune.joint.preferences import SHORTFALL_TRIALS, DesignerPreferences
 from calibrate.tune.joint.readings import Point
 from calibrate.tune.search.conclusion import PLAUSIBLE
 from calibrate.tune.search.interface import Measurement, Status
@@ -28,11 +28,11 @@ RUNS_IN_WORDS = {"all": "", "clears": " of clears", "losses": " of losses"}
 
 def conclude(
     history: JointHistory,
-    problem: Problem,
+    problem: SearchProblem,
     forecaster: Forecaster,
-    preferences: Preferences,
+    preferences: DesignerPreferences,
     plateaus: Mapping[Point, float],
-) -> Finding:
+) -> JointResult:
     """`plateaus` has the chance of one at each confirmed point."""
     lesson = history.readings
     passed = (point for point, rejection in history.rejections.items() if not rejection)
@@ -47,7 +47,7 @@ def conclude(
         )
         tried = [tried[index] for index in costs.round(1).argsort(kind="stable")]
     if (point := next(filter(history.may_ship, tried), None)) is None:
-        return Finding(None, "out_of_reach", history.rejections_in_words(), lesson=lesson)
+        return JointResult(None, "out_of_reach", history.rejections_in_words(), lesson=lesson)
 
     look = _measured(history, forecaster, point)
     # The best of many layouts is often only the luckiest, so it must beat the first on fresh seeds.
@@ -63,7 +63,7 @@ def conclude(
         if one.point.values[1:] == point.values[1:]
     )
     medians = [one.median for one in look.medians]
-    found = Finding(point, status, reason, look.rate.rate, medians, scan, lesson)
+    found = JointResult(point, status, reason, look.rate.rate, medians, scan, lesson)
     if reason and (rejections := history.rejections_in_words()):
         return replace(found, reason=f"{reason} {rejections}")
     return found
@@ -78,7 +78,7 @@ def _measured(history: JointHistory, forecaster: Forecaster, point: Point) -> As
     return look
 
 
-def _is_clearly_nearer(look: Assessment, other: Assessment, problem: Problem) -> bool:
+def _is_clearly_nearer(look: Assessment, other: Assessment, problem: SearchProblem) -> bool:
     """Whether it meets a range that the other misses, or is nearer to one beyond doubt."""
     pairs = zip(_misses(look, problem), _misses(other, problem), strict=True)
     return any(ours.read == 0 < theirs.read or ours.most < theirs.least for ours, theirs in pairs)
@@ -92,7 +92,7 @@ class _Miss(NamedTuple):
     most: float
 
 
-def _misses(look: Assessment, problem: Problem) -> Iterator[_Miss]:
+def _misses(look: Assessment, problem: SearchProblem) -> Iterator[_Miss]:
     figures = [
         (look.rate.rate, look.rate.interval),
         *((m.median, m.interval) for m in look.medians),
@@ -106,7 +106,7 @@ def _misses(look: Assessment, problem: Problem) -> Iterator[_Miss]:
             yield _Miss(*(max(low - last, first - high, 0) for first, last in spans))
 
 
-class _Part(NamedTuple):
+class _AimInWords(NamedTuple):
     """The band or a target, in words. `is_missed` says that it reads outside its range."""
 
     name: str
@@ -116,7 +116,7 @@ class _Part(NamedTuple):
     remedy: str
 
 
-def explain(look: Assessment, problem: Problem, point: Point) -> tuple[Status, str | None]:
+def explain(look: Assessment, problem: SearchProblem, point: Point) -> tuple[Status, str | None]:
     """The status of the best point, and why it is not in band."""
     if look.verdict == "in_band":
         return "in_band", None
@@ -139,23 +139,23 @@ def explain(look: Assessment, problem: Problem, point: Point) -> tuple[Status, s
     return "unconfirmed" if is_near else "out_of_reach", reason
 
 
-def _rate_part(found: Estimate, band: Band) -> _Part:
+def _rate_part(found: Estimate, band: Band) -> _AimInWords:
     (low, high), is_missed = found.interval, bool(band.miss(found.rate))
     doubt = "" if is_missed else f" (likely {low:.0%} to {high:.0%})"
     reading = f"it clears {found.rate:.0%}{doubt} against a band of {band}"
     low, high = math.floor(100 * low) / 100, math.ceil(100 * high) / 100
     wider = Band(min(band.low, low), max(band.high, high))
     remedy = f"widen the band {'a little' if wider == band else f'to {wider}'}"
-    return _Part("the band", found.verdict == "in_band", is_missed, reading, remedy)
+    return _AimInWords("the band", found.verdict == "in_band", is_missed, reading, remedy)
 
 
-def _target_part(found: MedianEstimate, target: Target) -> _Part:
+def _target_part(found: MedianEstimate, target: Target) -> _AimInWords:
     metric, (low, high) = target.metric, target.range
     subject = f"`{metric.name}`{RUNS_IN_WORDS[metric.of]}"
     name = f"the target for {subject}"
     if found.median is None or found.interval is None:
         reading = f"there are too few {metric.of} to give a median `{metric.name}`"
-        return _Part(name, False, True, reading, f"remove {name}")
+        return _AimInWords(name, False, True, reading, f"remove {name}")
     (least, most), is_missed = found.interval, not low <= found.median <= high
     doubt = "" if is_missed else f" (likely {figure(least)} to {figure(most)})"
     wanted = f"{figure(low)} to {figure(high)}"
@@ -163,7 +163,9 @@ def _target_part(found: MedianEstimate, target: Target) -> _Part:
     first = _rounded(least, -1) if least < low else _rounded(low, -1, 3)
     last = _rounded(most, 1) if most > high else _rounded(high, 1, 3)
     wider = "a little" if low <= least and most <= high else f"to [{first}, {last}]"
-    return _Part(name, found.verdict == "in_range", is_missed, reading, f"widen {name} {wider}")
+    return _AimInWords(
+        name, found.verdict == "in_range", is_missed, reading, f"widen {name} {wider}"
+    )
 
 
 def _rounded(value: float, direction: int, figures: int = 2) -> str:
@@ -172,7 +174,7 @@ def _rounded(value: float, direction: int, figures: int = 2) -> str:
     return f"{direction * math.ceil(round(direction * value / unit, 6)) * unit + 0:.10g}"
 
 
-def _levers_at_a_limit(problem: Problem, point: Point) -> Iterator[str]:
+def _levers_at_a_limit(problem: SearchProblem, point: Point) -> Iterator[str]:
     for lever, grid, value in zip(problem.levers, problem.grids, point.values, strict=True):
         is_at_span = min(abs(value - end) for end in lever.span) < grid.step
         if value in (grid.low, grid.high) and lever.span[0] < lever.span[1]:

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from calibrate.games.metrics import CLEARED, Metric
 from calibrate.plan import Target
 from calibrate.tune.joint.model import LARGEST_EASE, MEDIAN_ERROR, RATE_UNIT, JointModel, spreads
-from calibrate.tune.joint.readings import PROGRESS, LevelReadings, Point
+from calibrate.tune.joint.readings import PROGRESS, LevelSummaries, Point
 from calibrate.tune.search.grid import Floats
 
 # Lengths of a confirmation. Each needs the truth to be this many standard errors inside each edge.
@@ -27,7 +27,7 @@ OPTIMISM = 0.5
 FAR = 1e6
 
 
-class Prediction(NamedTuple):
+class ResponsePrediction(NamedTuple):
     """One response at each candidate, on its surface's scale.
 
     `edges` are its range. `margins` has the low and high edges that each confirmation needs.
@@ -39,7 +39,7 @@ class Prediction(NamedTuple):
     margins: Floats
     layout_deviation: float
 
-    def hoped_for(self) -> "Prediction":
+    def hoped_for(self) -> "ResponsePrediction":
         """With luck in all that is unknown of the trend, which one batch would settle for good."""
         own = self.deviation.clip(0, self.layout_deviation)
         luck = OPTIMISM * np.sqrt(self.deviation**2 - own**2)
@@ -69,7 +69,7 @@ class Prediction(NamedTuple):
 class Forecast(NamedTuple):
     """The clear rate's prediction, then each target's, given that the rate is in band."""
 
-    predictions: Sequence[Prediction]
+    predictions: Sequence[ResponsePrediction]
 
     @property
     def in_range(self) -> Floats:
@@ -104,7 +104,7 @@ class Forecast(NamedTuple):
 class Forecaster:
     """Holds the model's predictions against one level's band and targets."""
 
-    def __init__(self, model: JointModel, level: LevelReadings, targets: Sequence[Target]) -> None:
+    def __init__(self, model: JointModel, level: LevelSummaries, targets: Sequence[Target]) -> None:
         self._model, self._level, self._targets = model, level, targets
         self._edges = [self._edges_of(target) for target in targets]
         self._spreads = [
@@ -131,7 +131,7 @@ class Forecaster:
         inputs = model.prior.inputs(levels, candidates[:, :-1], candidates[:, -1])
         mean, deviation = model.surfaces[CLEARED].predict(inputs)
         predictions = [
-            Prediction(mean, deviation, self._rate_edges, self._rate_margins, KNOWN_RATE)
+            ResponsePrediction(mean, deviation, self._rate_edges, self._rate_margins, KNOWN_RATE)
         ]
         ease = (RATE_UNIT * mean).clip(*self._aim).clip(-LARGEST_EASE, LARGEST_EASE)
         inputs = inputs._replace(ease=ease)
@@ -146,7 +146,7 @@ class Forecaster:
             surface = model.surfaces[target.metric]
             mean, deviation = surface.predict(inputs)
             predictions.append(
-                Prediction(mean, deviation, edges, margins, surface.layout_deviation)
+                ResponsePrediction(mean, deviation, edges, margins, surface.layout_deviation)
             )
         return Forecast(predictions)
 

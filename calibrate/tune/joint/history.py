@@ -7,8 +7,8 @@ import numpy as np
 from calibrate.games import Trials
 from calibrate.games.interface import Number
 from calibrate.plan.targets import Assessment, assess, assessments
-from calibrate.tune.joint.interface import JointSimulator, Problem
-from calibrate.tune.joint.readings import LevelReadings, Point, Reading, Runs, read
+from calibrate.tune.joint.interface import JointSimulator, SearchProblem
+from calibrate.tune.joint.readings import LevelSummaries, Point, PointSummary, TrialArrays, read
 from calibrate.tune.search.grid import Floats
 from calibrate.tune.search.history import Confirmations
 
@@ -22,22 +22,22 @@ SELF_SUFFICIENT_TRIALS = 200
 class JointHistory(Confirmations[Point, Assessment]):
     """Plays the level. Points that differ only in a capped lever share their trials."""
 
-    def __init__(self, simulator: JointSimulator, problem: Problem) -> None:
+    def __init__(self, simulator: JointSimulator, problem: SearchProblem) -> None:
         super().__init__(simulator)
         self._simulator, self._problem = simulator, problem
         self._metrics = [target.metric for target in problem.targets]
         self._cap = next((i for i, lever in enumerate(problem.levers) if lever.caps), None)
         self._capped_metric = None if self._cap is None else problem.levers[self._cap].caps
-        self._explored: dict[Point, Runs] = {}
-        self._confirming: dict[Point, Runs] = {}
-        self._own: dict[Point, Runs] = {}
+        self._explored: dict[Point, TrialArrays] = {}
+        self._confirming: dict[Point, TrialArrays] = {}
+        self._own: dict[Point, TrialArrays] = {}
         self._of_interest: set[Point] = set()
-        self._by_top: dict[Point, list[Reading]] = {}
+        self._by_top: dict[Point, list[PointSummary]] = {}
 
     @property
-    def readings(self) -> LevelReadings:
+    def readings(self) -> LevelSummaries:
         readings = [one for own in self._by_top.values() for one in own]
-        return LevelReadings(self._problem.level, self._problem.useful_rates, readings)
+        return LevelSummaries(self._problem.level, self._problem.useful_rates, readings)
 
     @property
     def trials(self) -> int:
@@ -88,20 +88,22 @@ class JointHistory(Confirmations[Point, Assessment]):
 
         return assessments(trials_in, self._problem.band, self._problem.targets)
 
-    def _runs(self, trials: Trials) -> Runs:
+    def _runs(self, trials: Trials) -> TrialArrays:
         names = [metric.name for metric in self._metrics]
-        return Runs.of(trials, [*names, self._capped_metric] if self._capped_metric else names)
+        return TrialArrays.of(
+            trials, [*names, self._capped_metric] if self._capped_metric else names
+        )
 
     def _pool(self, setting: Point) -> None:
         parts = (self._explored.get(setting), self._confirming.get(setting))
-        own = self._own[setting] = Runs.joined([part for part in parts if part])
+        own = self._own[setting] = TrialArrays.joined([part for part in parts if part])
         top = self.top(setting)
         if self._cap is None or self._capped_metric is None:
             self._by_top[top] = [read(setting, own, own, self._metrics)]
         else:
             self._by_top[top] = list(self._read_limits(top, self._cap, self._capped_metric))
 
-    def _read_limits(self, top: Point, cap: int, name: str) -> Iterator[Reading]:
+    def _read_limits(self, top: Point, cap: int, name: str) -> Iterator[PointSummary]:
         played = {one.values[cap]: runs for one, runs in self._own.items() if self.top(one) == top}
         weights = self._limits_in_band(played, cap, name)
         # The top is there for the limits below it, and is mostly far too easy to be of interest.
@@ -115,14 +117,14 @@ class JointHistory(Confirmations[Point, Assessment]):
                 parts += [runs.capped(name, limit) for at, runs in played.items() if at > limit]
             if parts:
                 point = top.with_value(cap, limit)
-                yield read(point, own, Runs.joined(parts), self._metrics, weight)
+                yield read(point, own, TrialArrays.joined(parts), self._metrics, weight)
 
     def _limits_in_band(
-        self, played: Mapping[Number, Runs], cap: int, name: str
+        self, played: Mapping[Number, TrialArrays], cap: int, name: str
     ) -> dict[Number, float]:
         """Those nearest to the band's edges and middle, each with the weight of its reading."""
         band, grid = self._problem.band, self._problem.grids[cap]
-        runs = Runs.joined([*played.values()])
+        runs = TrialArrays.joined([*played.values()])
         allowed = np.repeat([*played], [len(one.cleared) for one in played.values()])
         needed = np.where(runs.cleared, runs.columns[name], np.inf)
         # The rate changes only at a limit that some run just needed.

@@ -8,15 +8,15 @@ from calibrate.games import Trials
 from calibrate.games.interface import Number
 from calibrate.plan import LeverPlan, Target
 from calibrate.stats.band import Band
-from calibrate.tune.joint.readings import LevelReadings, Point
+from calibrate.tune.joint.readings import LevelSummaries, Point
 from calibrate.tune.search.grid import LeverGrid
-from calibrate.tune.search.interface import Guarded, Measurement, Status
+from calibrate.tune.search.interface import Measurement, SafetyChecked, Status
 
 FEW_RUNS = 0.03
 
 
 @dataclass(frozen=True)
-class Problem:
+class SearchProblem:
     """One level to tune. `grids` has the values that each lever may take, given its neighbours.
 
     `salts` are in order of preference. `expected` has the values that would make the curve
@@ -55,7 +55,7 @@ class Problem:
         return Point(tuple(map(LeverGrid.nearest, self.grids, values)), self.salts[0])
 
 
-class JointSimulator(Guarded[Point], Protocol):
+class JointSimulator(SafetyChecked[Point], Protocol):
     """One level. Whatever a method raises passes through the search."""
 
     def explore(self, point: Point, trials: int) -> Trials:
@@ -66,7 +66,7 @@ class JointSimulator(Guarded[Point], Protocol):
 
 
 @dataclass(frozen=True)
-class Finding:
+class JointResult:
     """The best point of a level, or None if the guards rejected all that were tried.
 
     `reason` is a sentence for the designer, given unless the status is `in_band`. `medians` has one
@@ -80,4 +80,4 @@ class Finding:
     rate: float = 0
     medians: Sequence[float | None] = ()
     scan: tuple[Measurement, ...] = ()
-    lesson: LevelReadings | None = None
+    lesson: LevelSummaries | None = None

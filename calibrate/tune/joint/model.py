@@ -9,8 +9,13 @@ from scipy.special import logit
 
 from calibrate.games.metrics import CLEARED, Metric
 from calibrate.plan import Target
-from calibrate.tune.joint.readings import LevelReadings, Quartiles, Reading
-from calibrate.tune.joint.surface import Belief, Inputs, Observations, Surface
+from calibrate.tune.joint.readings import LevelSummaries, PointSummary, Quartiles
+from calibrate.tune.joint.response_surface import (
+    Hyperparameters,
+    ResponseSurface,
+    SurfaceInputs,
+    SurfaceObservations,
+)
 from calibrate.tune.search.grid import Floats, LeverGrid
 
 # The unit of the clear rate's surface, in log-odds.
@@ -27,7 +32,7 @@ MEDIAN_ERROR, QUARTILE_SPAN = 1.25, 1.35
 SPREAD_RUNS = 10
 
 
-class Scale(NamedTuple):
+class MetricScale(NamedTuple):
     """Metrics mostly change by ratio, so this is a logarithm that also takes zero and less."""
 
     knee: float
@@ -54,26 +59,26 @@ class JointPrior:
 
     axes: tuple[LeverGrid, ...]
     levels: tuple[int, int]
-    scales: Mapping[Metric, Scale]
-    beliefs: Mapping[Metric, Belief] = field(default_factory=dict)
+    scales: Mapping[Metric, MetricScale]
+    beliefs: Mapping[Metric, Hyperparameters] = field(default_factory=dict)
 
     @classmethod
     def generic(
         cls, axes: Sequence[LeverGrid], levels: Sequence[int], targets: Sequence[Target]
     ) -> Self:
-        scales = {target.metric: Scale.around(*target.range) for target in reversed(targets)}
+        scales = {target.metric: MetricScale.around(*target.range) for target in reversed(targets)}
         return cls(tuple(axes), (min(levels), max(levels)), scales)
 
-    def belief(self, metric: Metric) -> Belief:
-        return self.beliefs.get(metric) or Belief.generic(len(self.axes))
+    def belief(self, metric: Metric) -> Hyperparameters:
+        return self.beliefs.get(metric) or Hyperparameters.generic(len(self.axes))
 
     def positions(self, values: Floats) -> Floats:
         return np.column_stack([axis.positions(values[:, i]) for i, axis in enumerate(self.axes)])
 
-    def inputs(self, levels: Floats, values: Floats, salts: Floats) -> Inputs:
+    def inputs(self, levels: Floats, values: Floats, salts: Floats) -> SurfaceInputs:
         first, last = self.levels
         along = (levels - (first + last) / 2) / max(last - first, 1)
-        return Inputs(along, self.positions(values), salts, np.zeros(len(salts)))
+        return SurfaceInputs(along, self.positions(values), salts, np.zeros(len(salts)))
 
 
 class JointModel:
@@ -85,14 +90,14 @@ class JointModel:
     def __init__(
         self,
         prior: JointPrior,
-        levels: Sequence[LevelReadings],
+        levels: Sequence[LevelSummaries],
         metrics: Sequence[Metric],
         scales: Mapping[Metric, Floats],
         *,
         refit: bool,
     ) -> None:
         self.prior, self.scales, self._refit = prior, dict(scales), refit
-        self.surfaces: dict[Metric, Surface] = {}
+        self.surfaces: dict[Metric, ResponseSurface] = {}
         readings = [reading for level in levels for reading in level.readings]
         owners = [level for level in levels for _ in level.readings]
         inputs = prior.inputs(
@@ -108,15 +113,15 @@ class JointModel:
             at = inputs._replace(ease=ease)
             self._fit(metric, _median_observations(readings, metric, prior, at, drift))
 
-    def _fit(self, metric: Metric, seen: Observations) -> None:
+    def _fit(self, metric: Metric, seen: SurfaceObservations) -> None:
         belief = self.prior.belief(metric)
-        self.surfaces[metric] = Surface(belief, seen, self.scales.get(metric))
+        self.surfaces[metric] = ResponseSurface(belief, seen, self.scales.get(metric))
         if self._refit and len(seen.values):
             self.scales[metric] = self.surfaces[metric].best_scales()
-            self.surfaces[metric] = Surface(belief, seen, self.scales[metric])
+            self.surfaces[metric] = ResponseSurface(belief, seen, self.scales[metric])
 
 
-def learn_jointly(prior: JointPrior, levels: Sequence[LevelReadings]) -> JointPrior:
+def learn_jointly(prior: JointPrior, levels: Sequence[LevelSummaries]) -> JointPrior:
     """The prior for a verb's other levels, from all that these have read."""
     scales = {metric: belief.scales for metric, belief in prior.beliefs.items()}
     model = JointModel(replace(prior, beliefs={}), levels, [*prior.scales], scales, refit=True)
@@ -124,7 +129,9 @@ def learn_jointly(prior: JointPrior, levels: Sequence[LevelReadings]) -> JointPr
     return replace(prior, beliefs=beliefs)
 
 
-def spreads(quartiles: Sequence[Quartiles], scale: Scale, weights: Floats) -> tuple[Floats, float]:
+def spreads(
+    quartiles: Sequence[Quartiles], scale: MetricScale, weights: Floats
+) -> tuple[Floats, float]:
     """The deviation of single runs at each reading, and the usual one, by these weights."""
     runs, lower, _, upper, _ = np.array(quartiles, float).reshape(-1, 5).T
     own = (scale.of(upper) - scale.of(lower)) / QUARTILE_SPAN
@@ -139,8 +146,8 @@ def _outside(log_odds: Floats, lows: Floats, highs: Floats) -> Floats:
 
 
 def _rate_observations(
-    readings: Sequence[Reading], inputs: Inputs, lows: Floats, highs: Floats
-) -> Observations:
+    readings: Sequence[PointSummary], inputs: SurfaceInputs, lows: Floats, highs: Floats
+) -> SurfaceObservations:
     rows = [(one.clears, one.trials, one.weight, one.mean_progress or np.nan) for one in readings]
     clears, trials, weights, progress = np.array(rows, float).reshape(-1, 4).T
     wins, losses = clears + 0.5, trials - clears + 0.5
@@ -152,19 +159,23 @@ def _rate_observations(
     noise += (RATE_DRIFT * _outside(log_odds, lows, highs)) ** 2
     # A bound is as sharp as the step from no loss to one.
     noise[censored != 0] = 1
-    return Observations(inputs, log_odds / RATE_UNIT, noise / RATE_UNIT**2, censored)
+    return SurfaceObservations(inputs, log_odds / RATE_UNIT, noise / RATE_UNIT**2, censored)
 
 
 def _median_observations(
-    readings: Sequence[Reading], metric: Metric, prior: JointPrior, inputs: Inputs, drift: Floats
-) -> Observations:
+    readings: Sequence[PointSummary],
+    metric: Metric,
+    prior: JointPrior,
+    inputs: SurfaceInputs,
+    drift: Floats,
+) -> SurfaceObservations:
     which = np.array([metric in one.quartiles for one in readings], bool)
     having = [one for one in readings if metric in one.quartiles]
     quartiles, scale = [one.quartiles[metric] for one in having], prior.scales[metric]
     deviations, _ = spreads(quartiles, scale, np.ones(len(having)))
     runs = np.array([one.quartiles[metric].runs * one.weight for one in having])
-    return Observations(
-        Inputs(*(column[which] for column in inputs)),
+    return SurfaceObservations(
+        SurfaceInputs(*(column[which] for column in inputs)),
         scale.of(np.array([one.median for one in quartiles])),
         (MEDIAN_ERROR * deviations) ** 2 / runs + drift[which] ** 2 + 1e-4,
         np.zeros(len(having)),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from calibrate.tune.joint.interface import Problem
+from calibrate.tune.joint.interface import SearchProblem
 from calibrate.tune.joint.model import JointPrior
 from calibrate.tune.search.grid import Floats
 
@@ -24,10 +24,10 @@ SHORTFALL_TRIALS = 40000
 CAPPED_SHARE = 0.05
 
 
-class Preferences:
+class DesignerPreferences:
     """Costs for rows that have a value for each lever, and then a salt."""
 
-    def __init__(self, problem: Problem, prior: JointPrior) -> None:
+    def __init__(self, problem: SearchProblem, prior: JointPrior) -> None:
         self._positions = prior.positions
         later = np.linspace(SECOND_LEVER, LAST_LEVER, len(problem.levers) - 1)
         self._reluctance = np.array([FIRST_LEVER, *later])

@@ -43,7 +43,7 @@ class Quartiles(NamedTuple):
         return cls(len(values), lower, median, upper, bool((distinct % 1 == 0).all()))
 
 
-class Reading(NamedTuple):
+class PointSummary(NamedTuple):
     """`weight` is under 1 where other readings were taken from the same trials."""
 
     point: Point
@@ -54,16 +54,16 @@ class Reading(NamedTuple):
     weight: float = 1
 
 
-class LevelReadings(NamedTuple):
+class LevelSummaries(NamedTuple):
     """All that one level's search read."""
 
     level: int
     band: Band
-    readings: Sequence[Reading]
+    readings: Sequence[PointSummary]
 
 
 @dataclass(frozen=True)
-class Runs:
+class TrialArrays:
     """Trials as arrays. Progress that the game did not send is not a number."""
 
     cleared: NDArray[np.bool_]
@@ -90,14 +90,18 @@ class Runs:
         wanted = True if metric.of == "all" else self.cleared == (metric.of == "clears")
         return column[wanted & ~np.isnan(column)]
 
-    def capped(self, name: str, limit: float) -> "Runs":
+    def capped(self, name: str, limit: float) -> "TrialArrays":
         """As if played under a lower limit. Only its clears have the right metrics."""
-        return Runs(self.cleared & (self.columns[name] <= limit), self.columns)
+        return TrialArrays(self.cleared & (self.columns[name] <= limit), self.columns)
 
 
 def read(
-    point: Point, own: Runs | None, pooled: Runs, metrics: Sequence[Metric], weight: float = 1
-) -> Reading:
+    point: Point,
+    own: TrialArrays | None,
+    pooled: TrialArrays,
+    metrics: Sequence[Metric],
+    weight: float = 1,
+) -> PointSummary:
     """`own` runs were played at the point. `pooled` ones add those played under higher limits."""
     quartiles = {}
     for metric in metrics:
@@ -107,4 +111,4 @@ def read(
     progress = own.values(Metric(PROGRESS)) if own else np.zeros(0)
     mean_progress = float(progress.mean()) if progress.any() else None
     clears, trials = int(pooled.cleared.sum()), len(pooled.cleared)
-    return Reading(point, clears, trials, mean_progress, quartiles, weight)
+    return PointSummary(point, clears, trials, mean_progress, quartiles, weight)

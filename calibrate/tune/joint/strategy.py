@@ -9,13 +9,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from calibrate.games.metrics import Metric
-from calibrate.tune.joint.candidates import Candidates
+from calibrate.stats.band import ANY_RATE
+from calibrate.tune.joint.candidates import CandidateGenerator
 from calibrate.tune.joint.conclusion import conclude
 from calibrate.tune.joint.forecast import CONFIRMATION_TRIALS, Forecast, Forecaster
 from calibrate.tune.joint.history import JointHistory
-from calibrate.tune.joint.interface import Finding, JointSimulator, Problem
+from calibrate.tune.joint.interface import JointResult, JointSimulator, SearchProblem
 from calibrate.tune.joint.model import JointModel, JointPrior
-from calibrate.tune.joint.preferences import SHORTFALL_TRIALS, Preferences
+from calibrate.tune.joint.preferences import SHORTFALL_TRIALS, DesignerPreferences
 from calibrate.tune.joint.readings import Point
 from calibrate.tune.search.grid import Floats
 
@@ -48,14 +49,16 @@ NUDGE_SURE, NUDGE_TRIALS, MOST_NUDGE_TRIALS = 0.85, 40, 160
 # After confirming this many points with no plateau, the search settles for the best of them.
 MOST_CONFIRMED = 4
 # Continuous levers that differ by less than this share play alike: a plateau needs more room.
-TWIN_SHARE = 0.015
+TWIN_SHARE = 0.007
 # Stands for a chance of nothing, so that prices stay finite and in order.
 TINY = 1e-30
 
 
-def search_jointly(simulator: JointSimulator, problem: Problem, prior: JointPrior) -> Finding:
+def search_jointly(
+    simulator: JointSimulator, problem: SearchProblem, prior: JointPrior
+) -> JointResult:
     """Tune one level."""
-    run = _JointLoop(JointHistory(simulator, problem), problem, prior)
+    run = _JointSearchLoop(JointHistory(simulator, problem), problem, prior)
     for _ in range(MAX_STEPS):
         if run.history.trials >= BUDGET_TRIALS or not run.advance():
             break
@@ -65,15 +68,15 @@ def search_jointly(simulator: JointSimulator, problem: Problem, prior: JointPrio
     return conclude(run.history, problem, run.forecaster, run.preferences, run.plateaus)
 
 
-class _JointLoop:
+class _JointSearchLoop:
     """The state of one level's search."""
 
-    def __init__(self, history: JointHistory, problem: Problem, prior: JointPrior) -> None:
+    def __init__(self, history: JointHistory, problem: SearchProblem, prior: JointPrior) -> None:
         self.history, self._problem, self._prior = history, problem, prior
-        self.preferences = Preferences(problem, prior)
+        self.preferences = DesignerPreferences(problem, prior)
         # The chance of a plateau at each confirmed point.
         self.plateaus: dict[Point, float] = {}
-        self._candidates = Candidates(problem.grids, problem.level)
+        self._candidates = CandidateGenerator(problem.grids, problem.level)
         self._scales: dict[Metric, Floats] = {}
         self._refits = list(REFIT_READINGS)
         self._last = problem.start
@@ -159,7 +162,12 @@ class _JointLoop:
         )
 
     def _or_its_twin(self, point: Point) -> Point:
-        """Trials at a point that is all but the same count, where a new one would start afresh."""
+        """Trials at a point that is all but the same count, where a new one would start afresh.
+
+        Not with a band: a clear rate can be steep enough for so small a move to matter.
+        """
+        if self._problem.band != ANY_RATE:
+            return point
         history = self.history
         reach = [TWIN_SHARE * grid.needs_plateau for grid in self._problem.grids]
         twins = (

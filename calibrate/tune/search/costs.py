@@ -32,7 +32,7 @@ MAX_EFFORT = 2.0
 
 
 @dataclass(frozen=True)
-class CandidateCosts:
+class ExpectedTrials:
     """Tables like those of a `Posterior`."""
 
     trials: Floats
@@ -44,7 +44,7 @@ class CandidateCosts:
     nudge_yields: Floats
 
 
-class CostModel:
+class TrialCostModel:
     """The costs that follow from one band."""
 
     def __init__(self, band: Band) -> None:
@@ -59,7 +59,7 @@ class CostModel:
 
     def costs(
         self, posterior: Posterior, history: SearchHistory, plateau_worth: float
-    ) -> CandidateCosts:
+    ) -> ExpectedTrials:
         """`plateau_worth` is the most trials that a plateau is worth, against being in band."""
         still_open = _chance_allowed(posterior, history)
         played, confirmed = np.zeros_like(still_open), np.zeros(still_open.shape, bool)
@@ -84,7 +84,7 @@ class CostModel:
         nudge_costs = np.where(worth_checking, checks, risks * plateau_worth).sum(axis=0)
         trusted = ((waste + work) / chance).min(axis=0) + (1 - holds) * plateau_worth
         checked = ((waste / holds + work) / chance).min(axis=0) + nudge_costs / holds
-        return CandidateCosts(
+        return ExpectedTrials(
             trials=np.minimum(trusted, checked),
             open=still_open,
             value_yield=(1 - chance[CONFIRM_RING]) / settle,

@@ -8,22 +8,22 @@ from typing import Generic, Protocol, TypeVar
 
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import LOOKS, Estimate, looks
-from calibrate.tune.search.interface import Guarded, LevelSimulator, Measurement, Setting
+from calibrate.tune.search.interface import LevelSimulator, Measurement, SafetyChecked, Setting
 
 
-class Judgement(Protocol):
+class HasVerdict(Protocol):
     @property
     def verdict(self) -> str: ...
 
 
 Tried = TypeVar("Tried", bound=Hashable)
-Judged = TypeVar("Judged", bound=Judgement)
+Judged = TypeVar("Judged", bound=HasVerdict)
 
 
 class Confirmations(ABC, Generic[Tried, Judged]):
     """What any search must show before a setting ships: guards pass, and fresh seeds agree."""
 
-    def __init__(self, guards: Guarded[Tried]) -> None:
+    def __init__(self, guards: SafetyChecked[Tried]) -> None:
         self._guards = guards
         self._looks: dict[Tried, Iterator[Judged]] = {}
         self._looks_taken: Counter[Tried] = Counter()

@@ -10,8 +10,8 @@ from calibrate.tune.search.conclusion import conclude
 from calibrate.tune.search.costs import (
     EXPLORE_TRIALS,
     NUDGE_TRIALS,
-    CandidateCosts,
-    CostModel,
+    ExpectedTrials,
+    TrialCostModel,
     can_confirm,
 )
 from calibrate.tune.search.grid import Floats, LeverGrid
@@ -82,7 +82,7 @@ class _SearchLoop:
         incumbent: Setting | None,
     ) -> None:
         self.history, self.grid, self.band, self.prior = history, grid, band, prior
-        self.cost_model, self.can_confirm = CostModel(band), can_confirm(band)
+        self.cost_model, self.can_confirm = TrialCostModel(band), can_confirm(band)
         self.preferred = grid.nearest(incumbent.value) if incumbent else grid.default
         self.change_penalty = self.cost_model.effort * (INCUMBENT_FACTOR if incumbent else 1)
         self.values = sorted({self.preferred, *grid.starting_values()})
@@ -105,7 +105,7 @@ class _SearchLoop:
         self._rotate_salts(costs)
         return going_on
 
-    def _cheapest(self, posterior: Posterior, costs: CandidateCosts) -> Setting:
+    def _cheapest(self, posterior: Posterior, costs: ExpectedTrials) -> Setting:
         totals = costs.trials + self.change_penalty * DISTANCE_TRIALS * posterior.distances(
             self.preferred
         )
@@ -115,7 +115,7 @@ class _SearchLoop:
         row, column = divmod(_highest(-totals), len(posterior.values))
         return Setting(posterior.values[column], posterior.salts[row])
 
-    def _play(self, setting: Setting, posterior: Posterior, costs: CandidateCosts) -> bool:
+    def _play(self, setting: Setting, posterior: Posterior, costs: ExpectedTrials) -> bool:
         """Play whichever of the setting and its nudges would rule it out the soonest."""
         history, index = self.history, posterior.index(setting)
         promising = (
@@ -165,7 +165,7 @@ class _SearchLoop:
             if strides and between not in self.values:
                 insort(self.values, between)
 
-    def _rotate_salts(self, costs: CandidateCosts) -> None:
+    def _rotate_salts(self, costs: ExpectedTrials) -> None:
         """Once the newest deal has been tried, bring in another, in place of the costliest."""
         if not self.waiting_salts or not self.history.has_tried(self.live_salts[-1]):
             return

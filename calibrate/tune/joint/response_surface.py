@@ -33,7 +33,7 @@ FIT_STEPS = 15
 CENSORING_ROUNDS = 3
 
 
-class Inputs(NamedTuple):
+class SurfaceInputs(NamedTuple):
     """A row for each point. `ease` is the log-odds of a clear there, on which a metric may depend.
 
     `levels` and `positions` are shares of their ranges.
@@ -45,17 +45,17 @@ class Inputs(NamedTuple):
     ease: Floats
 
 
-class Observations(NamedTuple):
+class SurfaceObservations(NamedTuple):
     """Where `censored` is 1 the truth is only known to be above the value, and at -1 below it."""
 
-    inputs: Inputs
+    inputs: SurfaceInputs
     values: Floats
     noise: Floats
     censored: Floats
 
 
 @dataclass(frozen=True)
-class Belief:
+class Hyperparameters:
     """The trend's weights, and the logarithms of the `DEVIATIONS` and of each lever's reach."""
 
     mean: Floats
@@ -83,7 +83,7 @@ def _pairs(levers: int) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
     return np.triu_indices(levers)
 
 
-def _terms(at: Inputs) -> Floats:
+def _terms(at: SurfaceInputs) -> Floats:
     count, levers = at.positions.shape
     left, right = _pairs(levers)
     phases = (np.pi * at.positions[:, :, None] * HALF_CYCLES).reshape(count, 2 * levers)
@@ -101,7 +101,7 @@ def _terms(at: Inputs) -> Floats:
 class _Kernel:
     """The covariance of all but the trend, between two sets of points."""
 
-    def __init__(self, left: Inputs, right: Inputs) -> None:
+    def __init__(self, left: SurfaceInputs, right: SurfaceInputs) -> None:
         self.squares = (left.positions.T[:, :, None] - right.positions.T[:, None]) ** 2
         distance = self.squares.sum(axis=0)
         same_level = left.levels[:, None] == right.levels
@@ -130,10 +130,12 @@ def _fade(squares: Floats) -> Floats:
     return np.exp(-0.5 * np.minimum(squares, 64))
 
 
-class Surface:
+class ResponseSurface:
     """The posterior of one response. `scales` replace the belief's, and come from `best_scales`."""
 
-    def __init__(self, belief: Belief, seen: Observations, scales: Floats | None = None) -> None:
+    def __init__(
+        self, belief: Hyperparameters, seen: SurfaceObservations, scales: Floats | None = None
+    ) -> None:
         self._belief, self._seen = belief, seen
         self._scales = belief.scales if scales is None else scales
         terms = _terms(seen.inputs)
@@ -158,7 +160,7 @@ class Surface:
         """How much one layout differs from the next, which no trial on another can remove."""
         return float(np.sqrt(np.exp(2 * self._scales[3 : len(DEVIATIONS)]).sum()))
 
-    def predict(self, at: Inputs) -> tuple[Floats, Floats]:
+    def predict(self, at: SurfaceInputs) -> tuple[Floats, Floats]:
         """The mean and the deviation."""
         terms = _terms(at)
         cross = terms @ self._with_weights.T + _Kernel(at, self._seen.inputs).at(self._scales)
@@ -193,7 +195,7 @@ class Surface:
         scales: Floats = (expected + doubts * best.x).round(2)
         return scales
 
-    def learned(self) -> Belief:
+    def learned(self) -> Hyperparameters:
         """What another level of the verb should believe."""
         belief, shared = self._belief, self._with_weights
         return replace(

@@ -25,7 +25,7 @@ STAR_COLUMNS = star_columns(MOST_THRESHOLDS)
 _THRESHOLDS = TypeAdapter(list[FiniteFloat])
 
 
-class ShippedTable:
+class ImportFile:
     """Every row is imported or the whole file is refused: a skipped row would be re-tuned."""
 
     def __init__(self, path: Path, levels: Sequence[LevelPlan], decimal: DecimalMark | None):
