@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from scipy.stats import spearmanr
 
-from benchmarks.people_games import TRIES, RushHour, Sokoban, Wordle
+from benchmarks.people_games import TRIES, PeoplesResult, RushHour, Sokoban, Wordle
 from calibrate.api import Project, Workers, fit
 from calibrate.bots import Playthrough, PythonSimulator, RulesBot
 from calibrate.bots.graph import Routine, StateGraph, run_together
@@ -151,6 +151,14 @@ def fit_to_people(game: Sokoban | RushHour, data: Path) -> None:
         f"{errors.verb_offset:.3f}, fitted {errors.fitted:.3f} ({errors.over_bot.verdict} than the "
         f"bot; against the offset, {errors.over_verb_offset.verdict}); {found.verbs[0].values}"
     )
+    print(f"  error of one rate for all these levels: {spread_of(game.people[::every]):.3f}")
+
+
+def spread_of(people: Sequence[PeoplesResult]) -> float:
+    """The standard deviation of the clear rates, weighted by attempts as the fit's errors are."""
+    attempts, clears, _ = np.array(people).T
+    misses = clears / attempts - clears.sum() / attempts.sum()
+    return float(np.sqrt(np.average(misses**2, weights=attempts)))
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
