@@ -13,6 +13,8 @@ from calibrate.bots.simulator import Position
 CHANCE_SAMPLES = 24
 # Where there are thousands of such moves, each gets fewer.
 MOST_SAMPLES_A_BATCH = 25_000
+# A game that is searched to its end with budget to spare gets up to this many more.
+MOST_EXTRA_SAMPLES, STATES_PER_EXTRA_SAMPLE = 500, 5
 STEPS_PER_STATE = 12
 # With chance a search learns less from each step, so the step counts as this many.
 COST_OF_CHANCE = 5
@@ -38,6 +40,8 @@ class Exploration:
         self.searched_depth = frontier[0][1] if frontier else float("inf")
         if frontier and not self.met_win and not self.met_chance:
             self._search_by_progress([position for position, _ in frontier], most_states)
+        if self.met_chance and not frontier:
+            self._sample_more(most_states // STATES_PER_EXTRA_SAMPLE)
 
     def _search_by_depth(self, most_states: int) -> deque[tuple[Position, int]]:
         frontier = deque([] if self.start.outcome else [(self.start, 0)])
@@ -67,6 +71,21 @@ class Exploration:
             for _, child in self._expand([heapq.heappop(heap)[2] for _ in range(size)]):
                 order += 1
                 heapq.heappush(heap, (-promise(child), order, child.state))
+
+    def _sample_more(self, budget: int) -> None:
+        """In a small game all hangs on a few rolls, and a few samples would misjudge their odds."""
+        rolled = [
+            (state, move)
+            for state, moves in self.successors.items()
+            for move, ends in enumerate(moves)
+            if ends[0].chance
+        ]
+        more = min(budget // len(rolled), MOST_EXTRA_SAMPLES)
+        for state, move in rolled if more >= CHANCE_SAMPLES else ():
+            ends = self._graph.step([(state, move, next(self._seeds)) for _ in range(more)])
+            self.successors[state][move] += tuple(ends)
+            self.positions |= {end.state: end for end in ends if end.state not in self.positions}
+            self.met_win |= any(end.outcome == "cleared" for end in ends)
 
     def _can_afford(self, states: int) -> bool:
         steps = self._new + self._repeated

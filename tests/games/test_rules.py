@@ -314,3 +314,18 @@ def test_a_slip_in_a_methods_name_or_arguments_is_named(caplog):
         rules_of("    def step(self, state, move): ...")
     with pytest.raises(GameError, match=r"Write `def move_limit\(self, deal\)`"):
         rules_of("    move_limit = 3")
+
+
+@pytest.mark.parametrize("roll", ["dice.random() < 0.6", "dice.gauss(0, 1) > -0.2533"])
+def test_a_good_player_takes_the_better_bet(roll):
+    bet = f"""
+    def moves(self, state):
+        return [True, False]
+
+    def step(self, state, move, dice):
+        return (state[1] + (({roll}) != move), state[1])
+
+    score = None
+"""
+    request = Play(level=1, knobs={"moves": 1}, profile="expert", seeds=range(1, 1001))
+    assert rules_of(bet).play(request).clears == pytest.approx(600, abs=45)
