@@ -24,11 +24,8 @@ SPARE_MEMORY = 4
 class RulesBot:
     """Plays and solves one deal. Keep it while that deal is in use: its trials share their work.
 
-    A trial is a pure function of the deal, profile, parameters and seed, and of two options:
-
-    - `tick_seconds` says that the game runs in real time, with one move a tick. Players then
-      never give up or go back, and `idle` takes each state's first move, which should do nothing.
-    - `most_states` bounds the search, and so time and memory. Lower it for a slow or large game.
+    A trial is a pure function of the deal, profile, parameters and seed, and of `most_states`.
+    That bounds the search, and so time and memory. Lower it for a slow or large game.
 
     `trials_at_once` changes no result. Raise it where each call is slow, as over a pipe.
     After any exception, throw away both the bot and its simulator.
@@ -38,12 +35,11 @@ class RulesBot:
         self,
         simulator: Simulator,
         *,
-        tick_seconds: float | None = None,
         most_states: int = MOST_STATES,
         trials_at_once: int = 1,
     ) -> None:
         self.graph = StateGraph(simulator)
-        self._tick_seconds, self._most_states = tick_seconds, most_states
+        self._most_states = most_states
         self._trials_at_once = trials_at_once
         self._maps: dict[int, StateMap] = {}
         self._first_map_size = 0
@@ -95,11 +91,11 @@ class RulesBot:
     ) -> Routine[Playthrough]:
         wants_map = profile == "perfect" or (profile != "idle" and self._is_worth_mapping(start))
         state_map = self._map(start) if wants_map else None
-        player = SimulatedPlayer(self.graph, state_map, start, seed, skill, self._tick_seconds)
+        player = SimulatedPlayer(self.graph, state_map, start, seed, skill)
         if profile == "perfect":
             trial = yield from self._play_perfectly(player, state_map)
         else:
-            trial = yield from (player.wait() if profile == "idle" else player.play())
+            trial = player.wait() if profile == "idle" else (yield from player.play())
         return replace(trial, line=self._line(player.turns)) if record else trial
 
     def _play_perfectly(

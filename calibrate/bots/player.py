@@ -14,7 +14,7 @@ from calibrate.bots.results import Playthrough
 from calibrate.bots.simulator import Position
 from calibrate.bots.state_map import Option, StateMap, View
 
-MOST_MOVES, MOST_TICKS = 2000, 20_000
+MOST_MOVES = 2000
 # How players of one profile differ, as standard deviations of the logarithm.
 TALENT_SPREAD, PATIENCE_SPREAD = 0.2, 0.8
 
@@ -78,9 +78,8 @@ class SimulatedPlayer:
         start: Position,
         seed: int,
         skill: Skill,
-        tick_seconds: float | None = None,
     ) -> None:
-        self._graph, self._map, self._tick_seconds = graph, state_map, tick_seconds
+        self._graph, self._map = graph, state_map
         self._dice, self.draws = Draws(3 * seed + 1), Draws(3 * seed + 2)
         talent = self.draws.log_normal(TALENT_SPREAD)
         self._skill = skill._replace(
@@ -119,15 +118,8 @@ class SimulatedPlayer:
                 yield from self._move((yield from self.look_ahead(count)))
         return ending
 
-    def wait(self) -> Routine[Playthrough]:
-        """Do nothing. In real time the game goes on, with each state's first move."""
-        while not (ending := self._ending()):
-            if not self._tick_seconds:
-                return self.end("stalled", results.NEVER_MOVED)
-            if (yield self._graph.count_moves, [self._here.state]) == [0]:
-                return self.end("died", results.DEAD_END)
-            yield from self._move(0)
-        return ending
+    def wait(self) -> Playthrough:
+        return self._ending() or self.end("stalled", results.NEVER_MOVED)
 
     def follow_map(self) -> Routine[Playthrough]:
         """Play the shortest win that the map knows."""
@@ -152,8 +144,7 @@ class SimulatedPlayer:
     @property
     def _can_restart(self) -> bool:
         """Starting again would undo a roll of the dice, a secret learned, or moves that count."""
-        is_counted = self._limit is not None or self._tick_seconds
-        return not (self._has_chance or self._hides or is_counted)
+        return not (self._has_chance or self._hides or self._limit is not None)
 
     @property
     def _manner(self) -> Manner:
@@ -164,13 +155,13 @@ class SimulatedPlayer:
             return self.end(outcome, results.KILLED if outcome == "died" else None)
         if self._moves == self._limit:
             return self.end("died", results.OUT_OF_MOVES)
-        if self._moves == (MOST_TICKS if self._tick_seconds else MOST_MOVES):
+        if self._moves == MOST_MOVES:
             return self.end("stalled", results.NEVER_ENDED)
         return None
 
     def _is_out_of_patience(self) -> bool:
         patience = self._skill.patience * (1 if self._can_restart else COMMITTED_PATIENCE)
-        return self._effort > patience and not self._tick_seconds
+        return self._effort > patience
 
     def _notices_the_loss(self) -> bool:
         if not (self._can_restart and self._line_moves):
@@ -228,5 +219,5 @@ class SimulatedPlayer:
         self._log("restart", None, None)
 
     def _log(self, action: Literal["move", "restart"], move: int | None, seed: int | None) -> None:
-        seconds = self.turns[-1].seconds + (self._tick_seconds or self._manner.seconds_per_move)
+        seconds = self.turns[-1].seconds + self._manner.seconds_per_move
         self.turns.append(PendingTurn(action, move, seed, self._here, seconds))

@@ -40,7 +40,7 @@ class Playthrough:
     Giving up and running out of moves are `died`. `stalled` is a run that the game never ended,
     and `stuck` a level that begins with no legal move. `moves` counts every move made, even
     before a restart. `progress` is that of the last state, or 1 for a clear, and None in a game
-    without it. `seconds` is only an estimate, unless the game runs in real time.
+    without it. `seconds` is only an estimate.
     """
 
     outcome: Literal["cleared", "died", "stalled", "stuck"]

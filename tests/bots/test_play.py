@@ -162,11 +162,9 @@ def test_a_level_with_no_first_move_is_stuck():
     assert trial.outcome == "stuck"
 
 
-def test_idle_makes_no_move_unless_time_runs():
+def test_idle_makes_no_move():
     (waits,) = bot_for(Counter(goal=5)).play("idle", [1])
-    (drifts,) = bot_for(Counter(goal=5), tick_seconds=0.5).play("idle", [1])
     assert (waits.outcome, waits.moves) == ("stalled", 0)
-    assert (drifts.outcome, drifts.moves, drifts.seconds) == ("cleared", 5, 2.5)
 
 
 @pytest.mark.parametrize("kind", ["all dead ends", "chance at every step", "hidden state"])

@@ -127,6 +127,11 @@ def bot_digest(game: Description) -> str:
 
 def _with_the_bot(game: Description) -> Description:
     """The game's `profile_parameters` change the bot's profiles, or add ones like `median`."""
+    if game.tick_seconds:
+        raise GameError(
+            "`describe` has `tick_seconds`, but the built-in bot plays only turn by turn: it has "
+            "no reaction time, so its clear rates would be wrong. Give the game a bot of its own."
+        )
     ranges = {one.name: Knob(name=one.name, min=one.min, max=one.max) for one in bots.PARAMETERS}
     profiles: dict[str, dict[str, float]] = dict(bots.PROFILE_PARAMETERS)
     for profile, values in game.profile_parameters.items():
