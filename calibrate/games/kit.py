@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from calibrate.errors import GameError
+from calibrate.fingerprints import digest_of
 from calibrate.games.interface import Deal, Description, Inspection, Knob, Level, Play, Trials
 from calibrate.kit.engine import Engine
 from calibrate.kit.profiles import PARAMETERS, Profile, Profiles, Range, require_in_range
@@ -13,7 +14,6 @@ from calibrate.kit.stage import Result, Stage
 from calibrate.kit.streams import MASK, level_seed
 from calibrate.kit.verb import AnyVerb, Setup
 from calibrate.project.files import suggest
-from calibrate.sources import digest_of
 
 # Stands for this adapter in fingerprints, as the one in calibrate/kit/engine.py does for the kit.
 BEHAVIOUR_VERSION = "68819fc085c097fc"

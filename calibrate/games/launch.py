@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from calibrate.errors import GameError, InputError
+from calibrate.fingerprints import text_digest
+from calibrate.fingerprints.files import combined_digest, file_digests, matching
 from calibrate.games.interface import RULES, Description, Level, Play, with_fingerprints
 from calibrate.games.process import Json, ProcessGame
 from calibrate.games.python import serve_command
@@ -15,8 +17,6 @@ from calibrate.games.rules.game import bot_digest
 from calibrate.project.config import GameSettings
 from calibrate.project.files import validate
 from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
-from calibrate.sources import text_digest
-from calibrate.sources.files import combined_digest, file_digests, matching
 
 MOST_LEVELS = 50_000
 

@@ -21,6 +21,8 @@ from pydantic_core import to_json
 
 from calibrate.bots import REQUIRED_METHODS
 from calibrate.errors import GameError, InputError
+from calibrate.fingerprints.files import SourceWatcher
+from calibrate.fingerprints.modules import import_from
 from calibrate.games.interface import (
     Deal,
     Description,
@@ -33,8 +35,6 @@ from calibrate.games.rules import PythonRules
 from calibrate.games.rules.faults import CheckableSimulator
 from calibrate.games.rules.protocol import OPS, RulesServer
 from calibrate.project.files import suggest
-from calibrate.sources.files import SourceWatcher
-from calibrate.sources.modules import import_from
 
 Json = dict[str, Any]
 COLLECT_AFTER_OBJECTS = 50_000

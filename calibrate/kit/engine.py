@@ -21,11 +21,11 @@ from types import FunctionType, ModuleType
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from calibrate.fingerprints import digest_of, text_digest
+from calibrate.fingerprints.code import definitions_digest, module_digests
 from calibrate.kit.loop import Batch, Loop, RolloutBuffer, make_loop
 from calibrate.kit.records import Record
 from calibrate.kit.verb import AnyVerb
-from calibrate.sources import digest_of, text_digest
-from calibrate.sources.code import definitions_digest, module_digests
 
 # Stands for the kit in fingerprints. Change it, to any new text, when a trial could play otherwise.
 # The first is the hash of the source of release 0.1.0, so that what was measured then still holds.

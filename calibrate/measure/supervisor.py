@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from calibrate.errors import InputError
+from calibrate.fingerprints import text_digest
 from calibrate.games import Deal, Description, Inspection, Play, Trials
 from calibrate.games.launch import Launcher
 from calibrate.games.process import GameCrashed, GameHung
 from calibrate.games.rules import RulesGame
 from calibrate.measure.series import NO_TRIALS, joined
-from calibrate.sources import text_digest
 
 log = logging.getLogger(__name__)
 Reply = TypeVar("Reply")

@@ -7,6 +7,7 @@ from typing import Self
 
 from calibrate import __version__
 from calibrate.errors import InputError
+from calibrate.fingerprints import text_digest
 from calibrate.games import Description, Level, Lever
 from calibrate.games.interface import IDLE_PROFILE, MOST_LEVERS
 from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
@@ -20,7 +21,6 @@ from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, name_levels
 from calibrate.project.star_settings import StarSettings
 from calibrate.project.table import Provenance, Row, StarRule, Table, TunedFor
-from calibrate.sources import text_digest
 from calibrate.stats.band import Band
 
 ANY_VALUE = 10**12

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from calibrate.errors import CalibrateError, GameError, InputError
+from calibrate.fingerprints.modules import import_from, project_modules
 from calibrate.games.kit import KitGame
 from calibrate.games.python import load_game
 from calibrate.kit.engine import Engine, rules_digest
@@ -17,7 +18,6 @@ from calibrate.kit.verb import AnyVerb, Setup
 from calibrate.plan import ProjectPlan, resolve
 from calibrate.project.folder import Project
 from calibrate.replay.recording import Recording
-from calibrate.sources.modules import import_from, project_modules
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from calibrate.measure.series import Purpose, Series
 from calibrate.plan import LevelPlan, LeverPlan
 
 
-class _Replay(Series):
+class _SameSeeds(Series):
     """A series' own seeds, at other values. It is stored, so a later tune does not pay again."""
 
     changed: dict[str, Number]
@@ -25,7 +25,7 @@ class _Replay(Series):
         return own.request(start, stop).model_copy(update={"knobs": self.knobs | self.changed})
 
 
-class CapPromises:
+class CapCheck:
     """Those of the levels that are to be `searched`, each tested on the first level to make it."""
 
     def __init__(
@@ -64,6 +64,8 @@ def _is_kept(level: LevelPlan, lever: LeverPlan, sampler: Sampler) -> bool:
     used = Metric(metric, "clears").require(free) or Metric(metric).values(free)
 
     def replay(limit: Number) -> Trials:
-        return sampler.trials(_Replay(**dict(series), changed={lever.name: limit}), REPLAYED_TRIALS)
+        return sampler.trials(
+            _SameSeeds(**dict(series), changed={lever.name: limit}), REPLAYED_TRIALS
+        )
 
     return not first_breach(free, metric, [lever.nearest(statistics.median_low(used))], replay)

@@ -39,7 +39,7 @@ class CurveBias(BaseModel):
     stretches: list[BiasedRange]
 
 
-class Adjustment(NamedTuple):
+class RatioToDefault(NamedTuple):
     """A tuned value over its default."""
 
     level: int
@@ -51,7 +51,7 @@ def curve_biases(levels: Sequence[LevelPlan]) -> list[CurveBias]:
     for level in levels:
         for lever, value in zip(level.levers, level.values, strict=True):
             if level.row.status not in ("fixed", "unmeasured") and min(lever.default, value) > 0:
-                adjustment = Adjustment(level.number, value / lever.default)
+                adjustment = RatioToDefault(level.number, value / lever.default)
                 adjustments[level.verb, lever.name].append(adjustment)
     return [
         CurveBias(verb=verb, knob=knob, **_tally(own), stretches=biased_ranges(own))
@@ -59,7 +59,7 @@ def curve_biases(levels: Sequence[LevelPlan]) -> list[CurveBias]:
     ]
 
 
-def biased_ranges(adjustments: Sequence[Adjustment]) -> list[BiasedRange]:
+def biased_ranges(adjustments: Sequence[RatioToDefault]) -> list[BiasedRange]:
     """Split the levels where their adjustments change, and sign-test each part."""
     parts = list(_split(adjustments))
     stretches = []
@@ -75,14 +75,14 @@ def biased_ranges(adjustments: Sequence[Adjustment]) -> list[BiasedRange]:
     return stretches
 
 
-def _tally(adjustments: Sequence[Adjustment]) -> dict[str, int]:
+def _tally(adjustments: Sequence[RatioToDefault]) -> dict[str, int]:
     return {
         "lowered": sum(adjustment.factor < 1 for adjustment in adjustments),
         "raised": sum(adjustment.factor > 1 for adjustment in adjustments),
     }
 
 
-def _split(adjustments: Sequence[Adjustment]) -> Iterator[Sequence[Adjustment]]:
+def _split(adjustments: Sequence[RatioToDefault]) -> Iterator[Sequence[RatioToDefault]]:
     """Binary segmentation of the log factors, by the largest standardised difference of means."""
     count = len(adjustments)
     cuts = np.arange(SHORTEST_RANGE, count - SHORTEST_RANGE + 1)

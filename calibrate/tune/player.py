@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from calibrate.fingerprints import text_digest
 from calibrate.games import Deal, Trials
 from calibrate.measure.guards import Guards
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.plan import LevelPlan
 from calibrate.plan.targets import Assessment, assessments
-from calibrate.sources import text_digest
 from calibrate.tune.joint import Point
 
 

@@ -13,7 +13,7 @@ from calibrate.measure.guards import Guards
 from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, by_verb
-from calibrate.tune.caps import CapPromises
+from calibrate.tune.caps import CapCheck
 from calibrate.tune.joint import JointPrior, LevelSummaries, learn_jointly
 from calibrate.tune.layouts import LayoutOwners
 from calibrate.tune.level import LevelTuner, TunedLevel
@@ -102,7 +102,7 @@ def tune_in_waves(
     with runner.spending_at_most(RECHECK_SHARE_OF_BUDGET):
         draft.settle("Measuring the table", shipped, rechecks, {})
     waiting = {one.number: one for one in levels if one.number not in draft.settled}
-    caps = CapPromises(runner, [*draft.levels.values()], waiting.values())
+    caps = CapCheck(runner, [*draft.levels.values()], waiting.values())
     draft.warnings += caps.warnings()
     waiting = {number: caps.applied_to(level) for number, level in waiting.items()}
     total, lessons = len(waiting), _PriorLearner([*map(caps.applied_to, draft.levels.values())])

@@ -15,13 +15,14 @@ LINES = [(cell, cell + 1, cell + 2) for cell in CELLS if cell % SIDE < SIDE - 2]
 LINES += [(cell, cell + SIDE, cell + 2 * SIDE) for cell in CELLS[: -2 * SIDE]]
 SWAPS = [(cell, cell + 1) for cell in CELLS if cell % SIDE < SIDE - 1]
 SWAPS += [(cell, cell + SIDE) for cell in CELLS[:-SIDE]]
-# Each swap, with three cells whose gems it would bring into a line.
+# Each swap, with the gem that it moves and the two that this would come into line with.
 LINED_UP = [
-    (swap, *(origin if cell == target else cell for cell in line))
+    (swap, origin, first, second)
     for swap in SWAPS
     for origin, target in (swap, swap[::-1])
     for line in LINES
     if target in line and origin not in line
+    for first, second in [[cell for cell in line if cell != target]]
 ]
 
 

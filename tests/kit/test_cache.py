@@ -17,7 +17,7 @@ FERRY = Path(__file__).parents[1] / "release" / "games" / "ferry"
 LOAD = """
 import json, logging, pathlib
 from calibrate.games import Play
-from calibrate.sources.modules import import_from
+from calibrate.fingerprints.modules import import_from
 logging.basicConfig(level=logging.INFO)
 import_from(pathlib.Path.cwd())
 from ferry import game

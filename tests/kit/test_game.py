@@ -45,7 +45,7 @@ def in_a_process(root, expression, **environment):
     code = (
         "import json, logging, pathlib, sys\n"
         "from calibrate.games import Play\n"
-        "from calibrate.sources.modules import import_from\n"
+        "from calibrate.fingerprints.modules import import_from\n"
         "logging.basicConfig(level=logging.INFO)\n"
         "import_from(pathlib.Path.cwd())\n"
         "from recipes import game\n"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from calibrate.fingerprints.modules import project_modules
 from calibrate.project.folder import Project
-from calibrate.sources.modules import project_modules
 
 RELEASE = Path(__file__).parents[1] / "release"
 FERRY = RELEASE / "games" / "ferry"

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from calibrate.tune.curve_bias import Adjustment, biased_ranges
+from calibrate.tune.curve_bias import RatioToDefault, biased_ranges
 
 
 def stretches(bias, seed):
     factors = np.asarray(bias) * np.random.default_rng(seed).lognormal(0, 0.15, len(bias))
-    return biased_ranges([Adjustment(*pair) for pair in enumerate(factors, start=1)])
+    return biased_ranges([RatioToDefault(*pair) for pair in enumerate(factors, start=1)])
 
 
 @pytest.mark.parametrize("levels", [25, 60, 250])

@@ -14,6 +14,8 @@ from typing import Any
 import gymnasium
 
 from calibrate.errors import GameError
+from calibrate.fingerprints import digest_of
+from calibrate.fingerprints.modules import module_digest, project_modules
 from calibrate.games.gym.actions import named_actions
 from calibrate.games.gym.episode import Curve, Environment, Step, Transition, generators_in, reseed
 from calibrate.games.gym.perception import Noise
@@ -25,8 +27,6 @@ from calibrate.games.rules import RulesGame
 from calibrate.games.rules.faults import CheckableSimulator
 from calibrate.kit.profiles import PARAMETERS, Profiles
 from calibrate.kit.streams import level_seed
-from calibrate.sources import digest_of
-from calibrate.sources.modules import module_digest, project_modules
 
 # Stand for this adapter in fingerprints, as the one in calibrate/kit/engine.py does for the kit:
 # the first where a policy plays, and the second where the built-in bot does.

@@ -13,12 +13,12 @@ from gymnasium.wrappers import TimeLimit
 
 from calibrate.bots import PythonSimulator, contents
 from calibrate.errors import GameError
+from calibrate.fingerprints import digest_of
 from calibrate.games.gym.actions import named_actions
 from calibrate.games.gym.copies import Change
 from calibrate.games.gym.episode import Chance, Episode, Transition
 from calibrate.games.gym.history import SECONDS, TOTAL_REWARD, HistoryMatters, StepCounter, Unknown
 from calibrate.games.gym.probe import LONGEST_RUN, Probe
-from calibrate.sources import digest_of
 
 if TYPE_CHECKING:
     from calibrate.games.gym.game import GymLevel

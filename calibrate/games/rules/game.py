@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 from calibrate import bots
 from calibrate.bots import Playthrough, RulesBot, Solution
 from calibrate.errors import GameError
+from calibrate.fingerprints import digest_of
 from calibrate.games.interface import RULES, Deal, Description, Knob, Play, Trials
 from calibrate.games.rules.faults import CheckableSimulator, find_faults
 from calibrate.project.files import suggest
-from calibrate.sources import digest_of
 
 Result = TypeVar("Result")
 

@@ -84,7 +84,7 @@ def _is_clearly_nearer(look: Assessment, other: Assessment, problem: SearchProbl
     return any(ours.read == 0 < theirs.read or ours.most < theirs.least for ours, theirs in pairs)
 
 
-class _Miss(NamedTuple):
+class _DistanceFromRange(NamedTuple):
     """How far outside its range a figure reads, and how far its interval allows."""
 
     read: float
@@ -92,7 +92,7 @@ class _Miss(NamedTuple):
     most: float
 
 
-def _misses(look: Assessment, problem: SearchProblem) -> Iterator[_Miss]:
+def _misses(look: Assessment, problem: SearchProblem) -> Iterator[_DistanceFromRange]:
     figures = [
         (look.rate.rate, look.rate.interval),
         *((m.median, m.interval) for m in look.medians),
@@ -100,10 +100,10 @@ def _misses(look: Assessment, problem: SearchProblem) -> Iterator[_Miss]:
     ranges = [problem.band, *(target.range for target in problem.targets)]
     for (value, interval), (low, high) in zip(figures, ranges, strict=True):
         if value is None or interval is None:
-            yield _Miss(math.inf, math.inf, math.inf)
+            yield _DistanceFromRange(math.inf, math.inf, math.inf)
         else:
             spans = (value, value), interval, interval[::-1]
-            yield _Miss(*(max(low - last, first - high, 0) for first, last in spans))
+            yield _DistanceFromRange(*(max(low - last, first - high, 0) for first, last in spans))
 
 
 class _AimInWords(NamedTuple):

@@ -10,7 +10,7 @@ from calibrate.plan import LeverPlan, Target
 from calibrate.stats.band import Band
 from calibrate.tune.joint.readings import LevelSummaries, Point
 from calibrate.tune.search.grid import LeverGrid
-from calibrate.tune.search.interface import Measurement, SafetyChecked, Status
+from calibrate.tune.search.interface import Measurement, SettingValidator, Status
 
 FEW_RUNS = 0.03
 
@@ -55,7 +55,7 @@ class SearchProblem:
         return Point(tuple(map(LeverGrid.nearest, self.grids, values)), self.salts[0])
 
 
-class JointSimulator(SafetyChecked[Point], Protocol):
+class JointSimulator(SettingValidator[Point], Protocol):
     """One level. Whatever a method raises passes through the search."""
 
     def explore(self, point: Point, trials: int) -> Trials:

@@ -33,7 +33,7 @@ MAX_EFFORT = 2.0
 
 @dataclass(frozen=True)
 class ExpectedTrials:
-    """Tables like those of a `Posterior`."""
+    """What finishing at each candidate would cost, with a row a salt and a column a value."""
 
     trials: Floats
     # The chance that the guards allow the setting, and that its confirmation has not failed.

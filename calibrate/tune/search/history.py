@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import LOOKS, Estimate, looks
-from calibrate.tune.search.interface import LevelSimulator, Measurement, SafetyChecked, Setting
+from calibrate.tune.search.interface import LevelSimulator, Measurement, Setting, SettingValidator
 
 
 class HasVerdict(Protocol):
@@ -23,7 +23,7 @@ Judged = TypeVar("Judged", bound=HasVerdict)
 class Confirmations(ABC, Generic[Tried, Judged]):
     """What any search must show before a setting ships: guards pass, and fresh seeds agree."""
 
-    def __init__(self, guards: SafetyChecked[Tried]) -> None:
+    def __init__(self, guards: SettingValidator[Tried]) -> None:
         self._guards = guards
         self._looks: dict[Tried, Iterator[Judged]] = {}
         self._looks_taken: Counter[Tried] = Counter()

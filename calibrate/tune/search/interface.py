@@ -27,7 +27,7 @@ class Measurement(NamedTuple):
 Checked = TypeVar("Checked", contravariant=True)
 
 
-class SafetyChecked(Protocol[Checked]):
+class SettingValidator(Protocol[Checked]):
     def rejection(self, setting: Checked) -> str | None:
         """Why this setting must not ship, whatever its clear rate, by a quick check."""
 
@@ -35,7 +35,7 @@ class SafetyChecked(Protocol[Checked]):
         """The same, by checks that are too costly for any setting but one that is about to ship."""
 
 
-class LevelSimulator(SafetyChecked[Setting], Protocol):
+class LevelSimulator(SettingValidator[Setting], Protocol):
     """One level. Whatever a method raises passes through the search."""
 
     def explore(self, setting: Setting, trials: int) -> int:

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 
-from calibrate.sources import text_digest
-from calibrate.sources.modules import is_library_file, is_project_file, loaded_digests
+from calibrate.fingerprints import text_digest
+from calibrate.fingerprints.modules import is_library_file, is_project_file, loaded_digests
 
 
 def matching(pattern: str, root: Path) -> Iterable[Path]:

@@ -13,8 +13,8 @@ from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 
-from calibrate.sources import digest_of
-from calibrate.sources.modules import module_digest, project_modules
+from calibrate.fingerprints import digest_of
+from calibrate.fingerprints.modules import module_digest, project_modules
 
 Parts = Sequence[Callable[..., object]]
 Definition = tuple[ModuleType, str]

@@ -11,7 +11,7 @@ from importlib import machinery
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from calibrate.sources import text_digest
+from calibrate.fingerprints import text_digest
 
 
 class _HashingLoader(machinery.SourceFileLoader):
