@@ -26,7 +26,7 @@ class _SameSeeds(Series):
 
 
 class CapCheck:
-    """Those of the levels that are to be `searched`, each tested on the first level to make it."""
+    """Tests each `caps` promise of the `searched` levels, on the first level that makes it."""
 
     def __init__(
         self, runner: Runner, levels: Sequence[LevelPlan], searched: Iterable[LevelPlan]

@@ -33,7 +33,7 @@ def test_a_sound_game_passes_every_check_and_the_counts_are_printed(game):
     done = game.run("check", "--jobs", 2)
     assert done.returncode == 0, done.stdout
     assert "Passed: 13 checks on 6 levels of toy, 0 skipped, 0 findings." in done.stdout
-    assert ["reproduces", "3/3", "3/3"] in [line.split() for line in done.stdout.splitlines()]
+    assert passing(done, "reproduces") == ["3/3", "3/3"]
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_having_checked_nothing_is_a_failure(game):
 
 def passing(done, name):
     [row] = [line.split() for line in done.stdout.splitlines() if line.startswith(f"  {name} ")]
-    return row[1:]
+    return row[1:3]
 
 
 def test_no_level_of_a_verb_passes_a_check_that_the_verb_fails(game):
@@ -183,7 +183,7 @@ def test_the_printed_command_replays_a_row_whose_lever_has_changed(game, knobs):
     checks = json.loads(game.run("check", "--levels", 3, "--json").stdout)["checks"]
     [found, *_] = next(one for one in checks if one["name"] == "stuck")["findings"]
     replayed = game.run(*shlex.split(found["replay"])[1:]).stdout
-    assert f"moves {knobs.get('moves', 25)}, salt 2" in replayed
+    assert f"moves {knobs.get('moves', 25)}, layout seed 2" in replayed
     assert "Outcome: stuck" in replayed
 
 

@@ -119,7 +119,13 @@ def test_a_person_at_a_terminal_is_not_simulated_and_may_interrupt(puzzle):
     command = [sys.executable, "-m", "calibrate", "play", "1"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
     with subprocess.Popen(
-        command, cwd=project.root, env=environment, stdin=theirs, stdout=theirs
+        command,
+        cwd=project.root,
+        env=environment,
+        stdin=theirs,
+        stdout=theirs,
+        # Tests that run as a background job inherit a Ctrl-C that is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             os.write(ours, b"right\nright\ndown\n")
