@@ -9,7 +9,7 @@ from calibrate.export.run import Export, export
 from calibrate.fit.result import Fitting
 from calibrate.fit.run import fit
 from calibrate.measure.runner import Budget, Workers
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.folder import Project
 from calibrate.project.scaffold import Scaffold, init
 from calibrate.replay.compare.result import Comparison

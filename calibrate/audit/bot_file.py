@@ -17,7 +17,7 @@ from calibrate.audit.pairing import (
     unknown_exclusions,
 )
 from calibrate.audit.totals import DealTotals
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.table import Table
 from calibrate.telemetry import SUMS, LevelName, Telemetry, deal_columns
 from calibrate.telemetry.folder import files_in

@@ -21,7 +21,7 @@ from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.phrases import count
 from calibrate.plan import LevelPlan, ProjectPlan
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.files import suggest
 from calibrate.project.table import LARGEST_INTENSITY, LARGEST_SALT
 from calibrate.stats.estimator import judge

@@ -10,7 +10,7 @@ from calibrate.audit.totals import DealTotals
 from calibrate.errors import InputError
 from calibrate.measure.runner import Failure
 from calibrate.plan import ProjectPlan
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels, name_levels

@@ -16,8 +16,8 @@ from calibrate.errors import InputError
 from calibrate.games.metrics import Metric
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import resolve
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.bands import Bands
-from calibrate.project.config import AuditSettings
 from calibrate.project.corrections import (
     Corrections,
     corrections_path,

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from calibrate.audit.counts import Counts, Indices, Mask, PlayerCounts
 from calibrate.audit.result import SetApart
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.table import INTENSITY_DECIMALS
 from calibrate.telemetry import SUMS, LevelName, deal_columns
 from calibrate.telemetry.names import UNNAMED_VERB

@@ -14,7 +14,7 @@ from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
-from calibrate.project.config import CheckSettings
+from calibrate.project.check_settings import CheckSettings
 
 SAMPLE_TRIALS = 24
 

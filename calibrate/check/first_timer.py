@@ -11,7 +11,7 @@ from calibrate.check.result import Figures, Finding
 from calibrate.errors import GameError
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan
-from calibrate.project.config import FirstTimerGate
+from calibrate.project.check_settings import FirstTimerGate
 from calibrate.project.files import suggest
 
 CLUMSY_PROFILE = "clumsy"

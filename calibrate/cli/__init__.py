@@ -12,22 +12,7 @@ from typing import Annotated
 import typer
 
 from calibrate import __version__
-from calibrate.cli import (
-    audit,
-    check,
-    compare,
-    export,
-    fit,
-    import_,
-    init,
-    play,
-    replay,
-    report,
-    send,
-    sweep,
-    tune,
-    verify,
-)
+from calibrate.cli.commands import COMMANDS
 from calibrate.cli.output import exit_with, log_to_stderr
 from calibrate.errors import CalibrateError
 
@@ -38,22 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (
-    init.init,
-    import_.import_,
-    check.check,
-    tune.tune,
-    verify.verify,
-    sweep.sweep,
-    audit.audit,
-    fit.fit,
-    export.export,
-    report.report,
-    replay.replay,
-    play.play,
-    compare.compare,
-    send.send,
-):
+for command in COMMANDS:
     app.command(command.__name__.removesuffix("_"))(command)
 
 

@@ -41,7 +41,7 @@ def audit(
     from calibrate.audit.run import audit
     from calibrate.cli.audit_summary import paragraphs
     from calibrate.measure.runner import Workers
-    from calibrate.project.config import AuditSettings
+    from calibrate.project.audit_settings import AuditSettings
     from calibrate.project.folder import CONFIG_FILE, Project
     from calibrate.telemetry import ReadOptions
 

@@ -1,12 +1,12 @@
 """`calibrate init`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from calibrate.cli.options import Json
+from calibrate.shell import command_line
 
 
 def init(
@@ -32,5 +32,5 @@ def init(
         return
     print(f"Started a project from the {template} template in {result.root}:")
     print(*(f"  {name}" for name in result.files), sep="\n")
-    print(f"\nNext:\n  cd {shlex.quote(str(folder))}")
+    print(f"\nNext:\n  {command_line('cd', folder)}")
     print(*(f"  calibrate {command}" for command in ("tune", "check", "verify")), sep="\n")

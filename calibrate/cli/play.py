@@ -2,7 +2,6 @@
 
 import io
 import os
-import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import typer
 
 from calibrate.cli.options import Json
 from calibrate.phrases import count
+from calibrate.shell import command_line
 
 if TYPE_CHECKING:
     from calibrate.replay.live.run import Played
@@ -60,5 +60,5 @@ def _lines(result: "Played", root: Path) -> Iterator[str]:
         yield f"{why}, so the attempts are labelled as simulated."
     yield f"Saved {result.telemetry}, which `calibrate audit` reads."
     if recording:
-        last = shlex.quote(os.path.relpath(root / recording))
+        last = command_line(os.path.relpath(root / recording))
         yield f"To see the last attempt: calibrate replay {last} --gif run.gif"

@@ -18,7 +18,7 @@ from calibrate.fit.validation import FOLDS, SquaredErrors, held_out, squared_err
 from calibrate.games.interface import RULES
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import ProjectPlan, resolve
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.telemetry import ReadOptions

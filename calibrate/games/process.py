@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-import shlex
 import signal
 import textwrap
 from collections.abc import Sequence
@@ -27,6 +26,7 @@ from calibrate.games.loopback import LoopbackChild
 from calibrate.games.rules import RulesGame
 from calibrate.games.rules.protocol import OPS, RemoteSimulator, Reply
 from calibrate.project.files import explain
+from calibrate.shell import command_line
 
 log = logging.getLogger(__name__)
 Json = dict[str, Any]
@@ -203,7 +203,7 @@ class ProcessGame:
             lines.append(f"Its last line {_why_no_reply(skipped)}: {text}")
         if self.log_tail:
             lines += ["Its standard error ended:", textwrap.indent(self.log_tail, "  | ")]
-        command = f"calibrate send {shlex.quote(json.dumps(request))}"
+        command = command_line("calibrate", "send", json.dumps(request))
         repeat = f"the request with: {command}" if "op" in request else "it by running this again."
         lines.append(f"Repeat {repeat}")
         return "\n  ".join(_as_text("\n".join(lines)).splitlines())

@@ -1,7 +1,6 @@
 """calibrate.toml: one class a section."""
 
 import re
-from collections.abc import Sequence
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import (
@@ -13,16 +12,15 @@ from pydantic import (
     model_validator,
 )
 
-from calibrate.project.bands import Rate
-from calibrate.project.files import Settings, Span, suggest, validate
+from calibrate.project.audit_settings import AuditSettings
+from calibrate.project.check_settings import CheckSettings
+from calibrate.project.files import Settings, Span, suggest
 from calibrate.project.level_set import Levels, LevelSet
 from calibrate.project.star_settings import StarSettings
 from calibrate.project.table import check_intensity
 from calibrate.project.telemetry_settings import TelemetrySettings
 
 MOST_SALTS = 1000
-# Between `audit.floor` and `audit.ceiling`.
-LEAST_ROOM = 0.2
 
 
 def _names_an_object(target: str) -> str:
@@ -138,51 +136,6 @@ class Ledger(Settings):
 
     def banned_salts(self, level: int) -> frozenset[int]:
         return frozenset(ban.salt for ban in self.banned if ban.level == level)
-
-
-class FirstTimerGate(Settings):
-    """On these levels, `share` of first-timers must see `event` soon, and then keep seeing it."""
-
-    levels: Levels
-    event: str
-    within_seconds: float = Field(gt=0, le=600)
-    every_seconds: Annotated[float, Field(gt=0, le=600)] | None = None
-    share: float = Field(default=0.9, gt=0, le=1)
-
-
-class CheckSettings(Settings):
-    """`widths` are the wrong widths to try, beside the game's own."""
-
-    widths: tuple[Annotated[int, Field(gt=0)], ...] = (360, 720)
-    first_timer: tuple[FirstTimerGate, ...] = ()
-
-
-class AuditSettings(Settings):
-    """Past `floor` and `ceiling` the bot's log-odds are too noisy to steer by."""
-
-    floor: Rate = 0.12
-    ceiling: Rate = 0.98
-    verbs_only: bool = False
-    exclude_levels: Levels = LevelSet()
-    exclude_verbs: tuple[str, ...] = ()
-    trials: StrictInt = Field(default=400, ge=20, le=100_000)
-
-    @model_validator(mode="after")
-    def _leaves_room_for_a_band(self) -> Self:
-        if round(self.ceiling - self.floor, 9) < LEAST_ROOM:
-            raise ValueError(
-                f"`ceiling` ({self.ceiling}) should be at least {LEAST_ROOM} above `floor` "
-                f"({self.floor}), to leave room for a band"
-            )
-        return self
-
-    def excluding(self, levels: str | None, verbs: Sequence[str]) -> Self:
-        """These settings, with a command's exclusions added to their own."""
-        more = {
-            "exclude_levels": f"{self.exclude_levels},{levels or ''}",
-            "exclude_verbs": (*self.exclude_verbs, *verbs),
-        }
-        return validate(self.model_dump() | more, type(self), "The command's options")
 
 
 Language = Literal["dart", "gdscript", "csharp", "typescript", "javascript", "lua", "python", "csv"]

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from calibrate.fingerprints import text_digest
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.files import read_generated, write_atomically
 from calibrate.project.folder import TABLES_FOLDER, Project
 from calibrate.project.target_corrections import TargetCorrection

@@ -1,7 +1,8 @@
 """The command that replays a trial, as `check`, `verify` and the report print it."""
 
-import shlex
 from collections.abc import Mapping
+
+from calibrate.shell import command_line
 
 
 def command_for(
@@ -11,4 +12,4 @@ def command_for(
     words = ["calibrate", "replay", level, "--seed", seed, "--profile", profile]
     words += ["--intensity", intensity, "--salt", salt]
     words += [word for name, value in knobs.items() for word in ("--knob", f"{name}={value}")]
-    return shlex.join(map(str, words))
+    return command_line(*words)

@@ -1,7 +1,6 @@
 """Put the figures, the tables and the script into one HTML page that needs nothing else."""
 
 import io
-import shlex
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import PurePath
@@ -22,6 +21,7 @@ from calibrate.report.levels import MEDIAN_LABELS, LevelView
 from calibrate.report.theme import PALETTE, level_limits
 from calibrate.report.words import figures as range_of
 from calibrate.report.words import metric_name, seconds_note, target_name
+from calibrate.shell import command_line
 from calibrate.stats.estimator import interval
 from calibrate.verify.survey import SKILLS
 
@@ -137,7 +137,7 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
 def _sweep_command(level: LevelView) -> str:
     names = list(level.settings)[:2] if len(level.settings) > 1 else []
     knobs = (word for name in names for word in ("--knob", name))
-    return shlex.join(("calibrate", "sweep", str(level.number), *knobs))
+    return command_line("calibrate", "sweep", level.number, *knobs)
 
 
 def _targets(level: LevelView, data: ReportData) -> list[dict[str, object]]:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from calibrate.errors import InputError
-from calibrate.project.config import AuditSettings
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.corrections import (
     BannedDeal,
     Corrections,
