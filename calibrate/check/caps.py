@@ -17,6 +17,10 @@ def has_caps(level: LevelPlan) -> bool:
     return any(lever.caps for lever in level.levers)
 
 
+def has_any(context: CheckContext) -> bool:
+    return any(map(has_caps, context.levels))
+
+
 def caps(context: CheckContext) -> CheckOutput:
     found = context.each("Trying other limits", _findings, filter(has_caps, context.levels))
     return CheckOutput(found, [one for findings in found.values() for one in findings])

@@ -30,6 +30,7 @@ class CheckOutput(NamedTuple):
     findings: Sequence[Finding] = ()
     figures: Sequence[Figures] = ()
     note: str | None = None
+    warnings: Sequence[Finding] = ()
 
 
 @dataclass

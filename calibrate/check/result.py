@@ -30,29 +30,36 @@ class Figures(BaseModel):
 
 
 class Check(BaseModel):
-    """`checked` counts the levels of each verb that the check looked at."""
+    """`checked` counts the levels of each verb that the check looked at.
+
+    No sound game has a finding. One may have a warning, since the designer may have meant it.
+    """
 
     name: str
     skipped: str | None = None
     note: str | None = None
     checked: dict[str, int] = {}
     findings: list[Finding] = []
+    warnings: list[Finding] = []
     figures: list[Figures] = []
 
     def passing(self, verb: str) -> int:
-        """How many of the verb's levels that were checked have no finding."""
-        own = [found for found in self.findings if found.verb == verb]
+        """How many of the verb's levels that were checked have no finding and no warning."""
+        own = [found for found in (*self.findings, *self.warnings) if found.verb == verb]
         if any(found.of_whole_verb for found in own):
             return 0
         return self.checked.get(verb, 0) - len({found.level for found in own})
 
 
 class Conformance(BaseModel):
+    """Under `strict`, a warning fails as a finding does."""
+
     game: str
     levels: dict[str, int]
     checks: list[Check]
     stale: dict[str, list[int]] = {}
     failures: list[Failure] = []
+    strict: bool = False
 
     def __getitem__(self, name: str) -> Check:
         return {check.name: check for check in self.checks}[name]
@@ -63,4 +70,5 @@ class Conformance(BaseModel):
         """Having checked nothing is a failure."""
         checked_something = any(check.checked for check in self.checks)
         found_something = self.failures or any(check.findings for check in self.checks)
-        return checked_something and not found_something
+        warned = self.strict and any(check.warnings for check in self.checks)
+        return checked_something and not (found_something or warned)

@@ -1,12 +1,16 @@
 """A game that brings only its rules must keep the promises that the built-in bot relies on."""
 
 from calibrate.check.context import CheckContext, CheckOutput, finding, request
-from calibrate.games.interface import PERFECT_PROFILE
+from calibrate.games.interface import PERFECT_PROFILE, RULES
 from calibrate.games.rules.faults import RuleFault, find_faults, find_faults_along
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan
 
 WALKS, MOVES = 8, 30
+
+
+def has_rules(context: CheckContext) -> bool:
+    return context.can(RULES)
 
 
 def rules(context: CheckContext) -> CheckOutput:

@@ -1,6 +1,7 @@
 """`check`: every conformance check that a game's capabilities allow, on the table as it ships."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from calibrate.check import (
     caps,
@@ -15,34 +16,51 @@ from calibrate.check import (
 )
 from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding
 from calibrate.check.result import Check, Conformance
-from calibrate.games.interface import RULES
 from calibrate.games.launch import NoLevels
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import resolve, stale_levels
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 
-CHECKS: dict[str, Callable[[CheckContext], CheckOutput]] = {
-    "builds": determinism.builds,
-    "reproduces": determinism.reproduces,
-    "depends_on_input": determinism.depends_on_input,
-    "depends_on_seed": determinism.depends_on_seed,
-    "observing": determinism.observing,
-    "needs_input": safety.needs_input,
-    "clearable": safety.clearable,
-    "assertions": safety.assertions,
-    "dealt": content.dealt,
-    "skill_order": skill.skill_order,
-    "width": width.width,
-    "stuck": endings.stuck,
-    "first_timer": first_timer.first_timer,
+
+class CheckSpec(NamedTuple):
+    """A check that does not apply to a game is left out of the result, unlike a skipped one."""
+
+    run: Callable[[CheckContext], CheckOutput]
+    meaning: str
+    applies: Callable[[CheckContext], bool] = lambda _: True
+
+
+CHECKS = {
+    "rules": CheckSpec(rules.rules, "the rules keep their promises", rules.has_rules),
+    "builds": CheckSpec(determinism.builds, "it can be played to an end"),
+    "reproduces": CheckSpec(determinism.reproduces, "a seed always plays the same"),
+    "depends_on_input": CheckSpec(determinism.depends_on_input, "the bot's input matters"),
+    "depends_on_seed": CheckSpec(determinism.depends_on_seed, "seeds play differently"),
+    "observing": CheckSpec(determinism.observing, "recording changes nothing"),
+    "needs_input": CheckSpec(safety.needs_input, "it does not clear itself"),
+    "clearable": CheckSpec(safety.clearable, "it can be won"),
+    "assertions": CheckSpec(safety.assertions, "your own assertions hold"),
+    "dealt": CheckSpec(content.dealt, "every type and tag is used"),
+    "skill_order": CheckSpec(skill.skill_order, "better players do better"),
+    "width": CheckSpec(width.width, "it is built at the right width"),
+    "stuck": CheckSpec(endings.stuck, "no run gets stuck"),
+    "first_timer": CheckSpec(first_timer.first_timer, "a newcomer scores soon"),
+    "caps": CheckSpec(caps.caps, "a limit only ends runs", caps.has_any),
 }
 
 
 def check(
-    project: Project, *, levels: LevelSet | str | None = None, workers: Workers | None = None
+    project: Project,
+    *,
+    levels: LevelSet | str | None = None,
+    strict: bool = False,
+    workers: Workers | None = None,
 ) -> Conformance:
-    """Prove that the game is fit to be measured. No stored trial is taken on trust."""
+    """Prove that the game is fit to be measured. No stored trial is taken on trust.
+
+    With `strict`, a warning fails too.
+    """
     try:
         runner = Runner(project, workers, use_store=False)
     except NoLevels:
@@ -62,16 +80,20 @@ def check(
     # A pass on some levels must not hide from the report a failure on others.
     if not result.passed or len(chosen) == len(plan.levels):
         project.save_result("check", result)
-    return result
+    return result.model_copy(update={"strict": strict})
 
 
 def _run_all(context: CheckContext) -> list[Check]:
     """The built-in bot refuses to play broken rules, so nothing else can be checked on them."""
-    checks = [_run("rules", rules.rules, context)] if context.can(RULES) else []
-    if checks and checks[0].findings:
-        return checks + [Check(name=name, skipped="mend the rules first") for name in CHECKS]
-    chosen = CHECKS | ({"caps": caps.caps} if any(map(caps.has_caps, context.levels)) else {})
-    return checks + [_run(name, one, context) for name, one in chosen.items()]
+    checks: list[Check] = []
+    for name, spec in CHECKS.items():
+        if not spec.applies(context):
+            continue
+        if checks and checks[0].name == "rules" and checks[0].findings:
+            checks.append(Check(name=name, skipped="mend the rules first"))
+        else:
+            checks.append(_run(name, spec.run, context))
+    return checks
 
 
 def _run(name: str, one: Callable[[CheckContext], CheckOutput], context: CheckContext) -> Check:
@@ -89,5 +111,6 @@ def _run(name: str, one: Callable[[CheckContext], CheckOutput], context: CheckCo
         note=done.note,
         checked=context.count({*done.levels, *failed}),
         findings=[*done.findings, *findings],
+        warnings=list(done.warnings),
         figures=list(done.figures),
     )

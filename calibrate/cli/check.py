@@ -1,7 +1,7 @@
 """`calibrate check`."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,27 +14,15 @@ if TYPE_CHECKING:
     from calibrate.check.result import Check, Conformance, Finding
 
 MOST_FINDINGS_SHOWN = 10
-MEANINGS = {
-    "rules": "the rules keep their promises",
-    "builds": "it can be played to an end",
-    "reproduces": "a seed always plays the same",
-    "depends_on_input": "the bot's input matters",
-    "depends_on_seed": "seeds play differently",
-    "observing": "recording changes nothing",
-    "needs_input": "it does not clear itself",
-    "clearable": "it can be won",
-    "assertions": "your own assertions hold",
-    "dealt": "every type and tag is used",
-    "skill_order": "better players do better",
-    "width": "it is built at the right width",
-    "stuck": "no run gets stuck",
-    "first_timer": "a newcomer scores soon",
-    "caps": "a limit only ends runs",
-}
+Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 
 
 def check(
-    levels: Levels = None, jobs: Jobs = None, scheduler: Scheduler = None, json: Json = False
+    levels: Levels = None,
+    strict: Strict = False,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    json: Json = False,
 ) -> None:
     """Look for faults in the game and its bots that would make clear rates wrong."""
     from calibrate.check.run import check
@@ -42,7 +30,7 @@ def check(
     from calibrate.project.folder import Project
 
     workers = Workers(jobs, scheduler, show_progress=True)
-    result = check(Project.find(), levels=levels, workers=workers)
+    result = check(Project.find(), levels=levels, strict=strict, workers=workers)
     print(_document(result) if json else "\n\n".join(_paragraphs(result)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)
@@ -53,7 +41,8 @@ def _document(result: "Conformance") -> str:
 
     document = result.model_dump(mode="json")
     for written, check in zip(document["checks"], result.checks, strict=True):
-        for row, found in zip(written["findings"], check.findings, strict=True):
+        rows = (*written["findings"], *written["warnings"])
+        for row, found in zip(rows, (*check.findings, *check.warnings), strict=True):
             row["replay"] = _replay(found)
     return to_json(document).decode()
 
@@ -67,6 +56,8 @@ def _replay(found: "Finding") -> str | None:
 
 
 def _paragraphs(result: "Conformance") -> Iterator[str]:
+    from calibrate.check.run import CHECKS
+
     if not result.levels:
         yield "Failed: nothing was checked, since the game lists no levels."
         return
@@ -74,7 +65,7 @@ def _paragraphs(result: "Conformance") -> Iterator[str]:
     for figures in (figures for check in ran for figures in check.figures):
         yield f"{figures.title}:\n{columns(figures.header, figures.rows)}"
     rows = (
-        [check.name, *(_cell(check, verb) for verb in result.levels), MEANINGS[check.name]]
+        [check.name, *(_cell(check, verb) for verb in result.levels), CHECKS[check.name].meaning]
         for check in ran
     )
     yield "Levels that pass, of those checked:\n" + columns(("check", *result.levels, ""), rows)
@@ -89,12 +80,16 @@ def _paragraphs(result: "Conformance") -> Iterator[str]:
                 *staleness(result.stale),
             )
         )
-    yield from (_findings(check) for check in ran if check.findings)
-    findings = sum(len(check.findings) for check in ran)
+    yield from (_listed(f"Warning from {one.name}:", one.warnings) for one in ran if one.warnings)
+    yield from (_listed(f"Failed {one.name}:", one.findings) for one in ran if one.findings)
+    tally = count(sum(len(check.findings) for check in ran), "finding")
+    if warnings := sum(len(check.warnings) for check in ran):
+        tally += f", {count(warnings, 'warning')}"
+        tally += ". With --strict, a warning fails too" * (not result.strict)
     yield (
         f"{'Passed' if result.passed else 'Failed'}: {count(len(ran), 'check')} on "
         f"{count(sum(result.levels.values()), 'level')} of {printable(result.game)}, "
-        f"{len(result.checks) - len(ran)} skipped, {count(findings, 'finding')}."
+        f"{len(result.checks) - len(ran)} skipped, {tally}."
     )
 
 
@@ -102,11 +97,11 @@ def _cell(check: "Check", verb: str) -> str:
     return f"{check.passing(verb)}/{check.checked[verb]}" if verb in check.checked else "-"
 
 
-def _findings(check: "Check") -> str:
+def _listed(heading: str, findings: Sequence["Finding"]) -> str:
     from calibrate.project.level_set import name_levels
 
-    shown, rest = check.findings[:MOST_FINDINGS_SHOWN], check.findings[MOST_FINDINGS_SHOWN:]
-    lines = [f"Failed {check.name}:"]
+    shown, rest = findings[:MOST_FINDINGS_SHOWN], findings[MOST_FINDINGS_SHOWN:]
+    lines = [heading]
     lines += [line for found in shown for line in _finding(found)]
     if rest:
         levels = [found.level for found in rest if found.level is not None]
