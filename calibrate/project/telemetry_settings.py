@@ -15,14 +15,17 @@ DecimalMark = Literal["point", "comma"]
 
 
 class TelemetrySettings(Settings):
-    """`columns` maps our names to the studio's; `outcomes` gives its words and events a meaning."""
+    """`columns` maps our names to the studio's; `outcomes` gives its words and events a meaning.
+
+    `abandoned` is None until the user has chosen, and then acts as `skip`.
+    """
 
     columns: dict[str, str] = {}
     outcomes: dict[str, Meaning] = {}
     where: tuple[str, ...] = ()
     since: str | datetime | date | None = None
     until: str | datetime | date | None = None
-    abandoned: Abandoned = "skip"
+    abandoned: Abandoned | None = None
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     sheet: str | None = None

@@ -14,7 +14,7 @@ from calibrate.tabular import Floats
 from calibrate.telemetry.game_columns import METRICS, lever_columns, metric_columns
 from calibrate.telemetry.names import as_level
 from calibrate.telemetry.report import ReadingReport
-from calibrate.telemetry.rows import DEAL, NAMES, Reason, Rows
+from calibrate.telemetry.rows import DEAL, NAMES, SEGMENTS, Reason, Rows
 from calibrate.telemetry.vocabulary import Kind
 
 Ordering = Literal["time", "date", "mixed", "file"]
@@ -30,8 +30,8 @@ _OUTCOME_OF_KIND = pd.Categorical([_OUTCOMES.get(kind) for kind in Kind])
 class Telemetry:
     """`attempts` has a row for each attempt, or for each row of totals, the earliest first.
 
-    - `level`, `verb`, `player` and `build` are categorical, and null where they are not known.
-      A level is an `int` or a `str`, or null in a verb's total.
+    - `level`, `verb`, `player`, `build`, `platform` and `group` (of an A/B test) are categorical,
+      and null where they are not known. A level is an `int` or a `str`, or null in a verb's total.
     - `time` is in UTC, or NaT. In a log of events it is that of the attempt's last event.
     - `intensity`, `salt`, `width`, `seconds` and `progress` are floats, or NaN. So are `knobs.NAME`
       and `metrics.NAME`, for each lever and metric that is known. In a total, metrics are means.
@@ -128,7 +128,7 @@ def _by_levels(attempts: pd.DataFrame) -> Iterator[pd.DataFrame]:
     edges = np.linspace(-1, len(levels.categories), parts + 1).astype(int).tolist()
     blank = [name for name in _NUMBERS if attempts[name].isna().all()]
     unsummed = [name for name in attempts.columns if name.startswith(METRICS)]
-    attempts = attempts.drop(columns=["build", "time", "outcome", *blank, *unsummed])
+    attempts = attempts.drop(columns=[*SEGMENTS, "time", "outcome", *blank, *unsummed])
     for first, stop in pairwise(edges):
         yield attempts[counts & (codes >= first) & (codes < stop)]
 

@@ -6,7 +6,7 @@ import pandas as pd
 from calibrate.tabular import Flags, Floats
 from calibrate.telemetry.filters import FilterResult
 from calibrate.telemetry.game_columns import KNOBS
-from calibrate.telemetry.rows import Indices, Reason, Rows
+from calibrate.telemetry.rows import SEGMENTS, Indices, Reason, Rows
 from calibrate.telemetry.vocabulary import Kind
 
 # Past this, the game was left in the background, and the clock says nothing of the level.
@@ -70,9 +70,9 @@ def _inherit(rows: Rows, starts: Indices, ends: Indices, clock: Floats) -> None:
             values[name][ends[blank]] = values[name][starts[blank]]
     blank = values["passing"][ends] == FilterResult.BLANK
     values["passing"][ends[blank]] = values["passing"][starts[blank]]
-    builds = rows.names["build"]
-    blank = pd.isna(builds[ends])
-    builds[ends[blank]] = builds[starts[blank]]
+    for names in (rows.names[name] for name in SEGMENTS):
+        blank = pd.isna(names[ends])
+        names[ends[blank]] = names[starts[blank]]
     seconds = values.setdefault("seconds", np.full(len(rows), np.nan))
     took = (clock[ends] - clock[starts]).round(3)
     timed = np.isnan(seconds[ends]) & (took > 0) & (took <= LONGEST_ATTEMPT_SECONDS)

@@ -16,7 +16,7 @@ import pandas as pd
 from calibrate.tabular import Hashes, Times, hash_numbers, key
 from calibrate.telemetry.columns import FileColumns
 from calibrate.telemetry.names import player_name
-from calibrate.telemetry.rows import Indices, Reason, Rows, add_field, hash_names, respell
+from calibrate.telemetry.rows import SEGMENTS, Indices, Reason, Rows, add_field, hash_names, respell
 from calibrate.telemetry.vocabulary import HASHED_BUILDS, Kind
 
 # This many rows in the same order, at the very edge of a file, are no accident.
@@ -72,7 +72,7 @@ def identify(
     names, values, columns = file.names, file.values, file.columns
     # Who played what and when, whatever came of it.
     subjects = np.zeros(len(file), np.uint64)
-    for name in names.keys() - {"build"}:
+    for name in names.keys() - SEGMENTS:
         add_field(subjects, name, _hash_name(file, name))
     for name in values.keys() & {"intensity", "salt"}:
         add_field(subjects, name, hash_numbers(values[name]))

@@ -56,6 +56,13 @@ from calibrate.telemetry.vocabulary import COLUMNS, USUAL_KEYS, Kind, usual_kind
 
 LONGEST_EXAMPLE = 300
 _SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
+_NAME_READERS = {
+    "verb": plain_text,
+    "player": player_name,
+    "build": build_name,
+    "platform": plain_text,
+    "group": player_name,
+}
 _SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
 
 
@@ -151,6 +158,7 @@ def _read_file(
     keys = USUAL_KEYS.union(*map(spellings, (*named, *game.levers, *game.metrics))) - {""}
     # Any other column may be a setting that the bot's runs differ in.
     others = column_keys(path, keys, settings.sheet) - keys if options.is_bot else set()
+    others |= {*COLUMNS["platform"], *COLUMNS["group"]} if options.is_bot else set()
     table = read_columns(path, WantedKeys(keys | others), settings.sheet)
     if not len(table):
         report.warnings.append(f"{path.name}: has no rows.")
@@ -186,7 +194,7 @@ def _read_file(
 def _read_names(columns: FileColumns, rows: Rows) -> None:
     if level := columns.level():
         rows.names["level"] = level.names(plain_label)
-    for name, read in ("verb", plain_text), ("player", player_name), ("build", build_name):
+    for name, read in _NAME_READERS.items():
         if column := columns.optional(name):
             rows.names[name] = column.names(read)
     if (subject := rows.names.get("level" if level else "verb")) is None:

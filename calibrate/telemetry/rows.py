@@ -15,7 +15,9 @@ from calibrate.telemetry.vocabulary import Kind
 Indices = NDArray[np.intp]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-NAMES = ("level", "verb", "player", "build")
+# These part the attempts of one level. They say nothing of what was played, or by whom.
+SEGMENTS = ("build", "platform", "group")
+NAMES = ("level", "verb", "player", *SEGMENTS)
 # With a column for each lever, these say which version of a level was played.
 DEAL = ("intensity", "salt")
 

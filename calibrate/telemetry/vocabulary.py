@@ -45,6 +45,9 @@ _COLUMNS = {
     "created_at played_at date event_date event_dt dt day",
     "build": f"{_HASHED_BUILDS} build_id build_number build_name app_build version_name "
     "version_code app_version_name app_version_string application_version release",
+    "platform": "platform os os_name operating_system device.operating_system device_platform",
+    "group": "group ab_group ab_test_group experiment_group test_group variant ab_variant "
+    "ab_variant_id experiment_variant variant_id variant_name treatment arm cohort",
     "simulated": "simulated is_simulated",
 }
 COLUMNS = {ours: tuple(map(key, theirs.split())) for ours, theirs in _COLUMNS.items()}

@@ -98,3 +98,12 @@ def test_tallies_are_the_sums_of_the_attempts_however_they_are_split(read, monke
         for keys in sorted({row[:2] for row in rows})
     ]
     assert list(counts(telemetry.on_levels(LevelSet.parse("2-3")))) == [2, 3]
+
+
+def test_the_group_and_platform_are_kept_and_come_from_the_start(read):
+    log = "player,level,event,variant,os,shop\na,1,start,B,ios,x\na,1,win,,,x\nb,1,fail,,,y\n"
+    attempts = read(log).attempts
+    assert attempts.loc[0, ["group", "platform"]].tolist() == ["B", "ios"]
+    assert attempts.loc[1, ["group", "platform"]].isna().all()
+    assert read(log, column=["group=shop"]).attempts["group"].tolist() == ["x", "y"]
+    assert read("level,outcome\n1,won\n").attempts["group"].cat.categories.empty
