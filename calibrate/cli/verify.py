@@ -61,6 +61,13 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     from calibrate.cli.star_summary import stars_earned
     from calibrate.project.level_set import name_levels
 
+    if result.refused:
+        problems = ((one.level, "; ".join(one.problems)) for one in result.levels if one.problems)
+        yield (
+            f"Failed: {name_levels(result.refused)} must not ship, whatever the clear rate.\n"
+            f"{columns(('level', 'problem'), problems)}\n"
+            "`calibrate tune` looks for another layout. If it finds none, mend the level generator."
+        )
     counts, total = result.counts, len(result.levels) + len(result.failures)
     failed = f", {len(result.failures)} on which the game failed" if result.failures else ""
     if "off_target" in counts:

@@ -57,6 +57,7 @@ class LevelVerdict(BaseModel):
     """`seconds` is the median length of a clear; `excuse` is the ledger's reason for a miss.
 
     `medians` has each of the game's metrics among clears, and `progress` among losses.
+    `problems` say why this version must not ship, whatever its rate: the game's failed assertions.
     """
 
     level: int
@@ -81,6 +82,7 @@ class LevelVerdict(BaseModel):
     targets: list[TargetVerdict] = []
     extra: list[ExtraAllowance] = []
     stars: StarsEarned | None = None
+    problems: list[str] = []
 
     @property
     def is_out(self) -> bool:
@@ -132,5 +134,11 @@ class Verification(BaseModel):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def refused(self) -> list[int]:
+        """Levels with `problems`, which nothing excuses."""
+        return [one.level for one in self.levels if one.problems]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def passed(self) -> bool:
-        return not (self.unexcused or self.needlessly_excused or self.failures)
+        return not (self.refused or self.unexcused or self.needlessly_excused or self.failures)

@@ -136,7 +136,18 @@ def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -
         ],
         extra=[*_extra_allowances(level, count or EXTRA_TRIALS, sampler)],
         stars=_stars_earned(level, trials),
+        problems=_problems(level, sampler),
     )
+
+
+def _problems(level: LevelPlan, sampler: Sampler) -> list[str]:
+    """The safety checks that cost trials are run only where `tune` found nothing fit to ship."""
+    guards = Guards.of(sampler.game.describe())
+    problems = [*guards.problems(sampler, level.deal)]
+    if problems or level.row.status != "out_of_reach" or level.row.rate is not None:
+        return problems
+    rejection = guards.rejection(sampler, level.deal, may_self_clear=level.may_self_clear)
+    return [rejection] if rejection else []
 
 
 def _stars_earned(level: LevelPlan, trials: Trials) -> StarsEarned | None:

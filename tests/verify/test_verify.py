@@ -87,3 +87,16 @@ def test_a_builder_that_is_not_at_the_described_width_is_refused(toy, command):
     with pytest.raises(InputError, match=r"Level 2 is built at width 720, .* is 412"):
         command(toy.project, workers=ALONE)
     assert not toy.table_path.exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "problem"),
+    [("malformed", "a target starts inside a hazard"), ("self_clearing", "it clears itself")],
+)
+def test_a_level_with_no_version_fit_to_ship_fails_whatever_excuses_it(toy, fault, problem):
+    toy.game(levels=2, **{fault: [[2, 0]]})
+    toy.configure("[tune]\nmax_salts = 0\n[ledger]\nmay_miss_band = [{ level = 2, reason = 'x' }]")
+    tune(toy.project, workers=ALONE)
+    result = verify(toy.project, trials=3, workers=ALONE)
+    assert (result.passed, result.refused) == (False, [2])
+    assert problem in result.levels[1].problems[0]
