@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Mapping, Set
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from calibrate.fingerprints import text_digest
 from calibrate.fingerprints.modules import is_library_file, is_project_file, loaded_digests
@@ -25,10 +25,25 @@ def file_digests(paths: Iterable[Path], ignored: list[Path]) -> dict[Path, str]:
     return {path: text_digest(path.read_bytes()) for path in counted if path.is_file()}
 
 
+def is_editor_file(path: Path) -> bool:
+    """Whether Godot or Unity wrote it beside a source file, on opening the project."""
+    if path.suffix == ".meta":
+        return b"guid" in path.read_bytes()
+    return path.suffix in (".uid", ".import", ".translation") and len(path.suffixes) > 1
+
+
 def combined_digest(root: Path, digests: Mapping[Path, str]) -> str:
     """One hash of many files, the same wherever the project lies."""
-    names = {Path(os.path.relpath(path, root)).as_posix(): digests[path] for path in digests}
-    return text_digest(repr(sorted(names.items())).encode())
+    named = sorted((_name_from(root, path), digest) for path, digest in digests.items())
+    return text_digest(repr(named).encode())
+
+
+def _name_from(root: PurePath, path: PurePath) -> str:
+    try:
+        return type(path)(os.path.relpath(path, root)).as_posix()
+    except ValueError:
+        # No relative path leads to another drive, and its letter differs between machines.
+        return "/".join(("", *path.parts[1:]))
 
 
 class SourceWatcher:
