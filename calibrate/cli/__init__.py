@@ -3,7 +3,6 @@
 A command imports the library inside its function, so that `--help` answers at once.
 """
 
-import io
 import json
 import signal
 import sys
@@ -14,6 +13,7 @@ import typer
 from calibrate import __version__
 from calibrate.cli.commands import COMMANDS
 from calibrate.cli.output import exit_with, log_to_stderr
+from calibrate.cli.streams import standard_streams
 from calibrate.errors import CalibrateError
 
 app = typer.Typer(
@@ -54,12 +54,10 @@ def _start(
 def main() -> None:
     # Leave by an exception, so that the game and the workers are ended on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # JSON and Markdown are UTF-8 whatever the locale, which may lack a dash or a verb's letters.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    try:
-        app(prog_name="calibrate")
-    except CalibrateError as error:
-        if "--json" in sys.argv:
-            print(json.dumps({"error": str(error)}))
-        exit_with(error)
+    with standard_streams():
+        try:
+            app(prog_name="calibrate")
+        except CalibrateError as error:
+            if "--json" in sys.argv:
+                print(json.dumps({"error": str(error)}))
+            exit_with(error)
