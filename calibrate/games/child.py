@@ -1,50 +1,68 @@
 """A child process that trades lines with the tool, and can neither block it nor outlive it."""
 
 import os
-import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import BufferedReader, RawIOBase
-from multiprocessing.connection import wait
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import IO, TYPE_CHECKING, cast
 
-import psutil
+from calibrate.games.process_group import ProcessGroup
+from calibrate.games.program import runnable
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 LONGEST_LINE_BYTES = 16 * 2**20
 LOG_TAIL_BYTES = 2000
+CHUNK_BYTES = 2**16
 GRACE_SECONDS = 2
 WATCH_SECONDS = 0.05
 
 
-class _Pipe(RawIOBase):
-    """Ends when its writer is lost, even if a daemon that the writer started holds it open."""
+class _Incoming(RawIOBase):
+    """Ends when its writer is lost, even if a daemon that the writer started holds it open.
 
-    def __init__(self, pipe: IO[bytes], is_lost: Callable[[], bool]) -> None:
-        self._pipe = pipe
+    A thread does the reading, since on Windows not even Ctrl-C interrupts a read.
+    """
+
+    def __init__(self, source: RawIOBase, is_lost: Callable[[], bool]) -> None:
         self._is_lost = is_lost
+        self._wanted: SimpleQueue[int] = SimpleQueue()
+        self._chunks: SimpleQueue[bytes] = SimpleQueue()
+        threading.Thread(target=self._read_from, args=(source,), daemon=True).start()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        descriptor = self._pipe.fileno()
-        while not wait([descriptor], WATCH_SECONDS):
-            # It may have written its last words since the wait ended.
-            if self._is_lost() and not wait([descriptor], 0):
+        view, was_lost = memoryview(buffer), False
+        self._wanted.put(len(view))
+        while True:
+            with suppress(Empty):
+                chunk = self._chunks.get(timeout=WATCH_SECONDS)
+                view[: len(chunk)] = chunk
+                return len(chunk)
+            if was_lost:
                 return 0
-        return os.readv(descriptor, [buffer])
+            # One more wait, for the last words that it may have written since this one ended.
+            was_lost = self._is_lost()
 
     def close(self) -> None:
-        self._pipe.close()
+        self._wanted.put(0)
         super().close()
+
+    def _read_from(self, source: RawIOBase) -> None:
+        with source:
+            for size in iter(self._wanted.get, 0):
+                try:
+                    self._chunks.put(source.read(size) or b"")
+                except OSError:
+                    self._chunks.put(b"")
 
 
 class Child:
@@ -58,26 +76,24 @@ class Child:
         environment: Mapping[str, str] | None = None,
         log_stdout: bool = False,
     ) -> None:
-        self._process = subprocess.Popen(
-            command,
+        self._group = ProcessGroup(
+            runnable(command, folder),
             cwd=folder,
             env={**os.environ, **(environment or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if log_stdout else subprocess.PIPE,
-            # Ctrl-C must reach only the tool, or it would look like a crash and be retried.
-            start_new_session=True,
         )
-        self._watchdog = _start_watchdog(self._process.pid)
-        self.requests = cast(IO[bytes], self._process.stdin)
-        self.replies = cast(IO[bytes], self._process.stdout)
-        if not log_stdout and sys.platform != "win32":
-            self.replies = BufferedReader(_Pipe(self.replies, self._is_lost))
+        process = self._process = self._group.leader
+        self._requests = cast(IO[bytes], process.stdin)
+        self._replies: BufferedReader | None = None
+        if not log_stdout:
+            self._listen_to(cast(BufferedReader, process.stdout).detach())
         self.timed_out = False
         self._log = b""
         self._deadline: float | None = None
         self._stopped = threading.Event()
-        log = self._process.stdout if log_stdout else self._process.stderr
+        log = process.stdout if log_stdout else process.stderr
         self._drainer = threading.Thread(target=self._drain, args=(log,), daemon=True)
         self._drainer.start()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -93,17 +109,14 @@ class Child:
     def send(self, line: bytes) -> None:
         # A child that has died is found out by `receive`, which may still have its last words.
         with suppress(OSError):
-            self.requests.write(line + b"\n")
-            self.requests.flush()
+            self._requests.write(line + b"\n")
+            self._requests.flush()
 
     def receive(self) -> bytes:
         """The next line, cut one byte past the limit; empty once the child has gone."""
-        if self.timed_out:
+        if self.timed_out or self._replies is None:
             return b""
-        try:
-            return self.replies.readline(LONGEST_LINE_BYTES + 1)
-        except OSError:
-            return b""
+        return self._replies.readline(LONGEST_LINE_BYTES + 1)
 
     @contextmanager
     def within(self, seconds: float) -> Iterator[None]:
@@ -121,33 +134,27 @@ class Child:
         self._stopped.set()
         try:
             if not grace_seconds:
-                self._kill()
+                self._group.kill()
             with suppress(OSError):
-                self.requests.close()
+                self._requests.close()
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(grace_seconds)
         finally:
-            self._kill()
-            if self._watchdog:
-                self._watchdog.communicate()
-            self._process.wait()
+            self._group.close()
         self._drainer.join(GRACE_SECONDS)
-        self.replies.close()
+        if self._replies:
+            self._replies.close()
+
+    def _listen_to(self, source: RawIOBase) -> None:
+        self._replies = BufferedReader(_Incoming(source, self._is_lost), CHUNK_BYTES)
 
     def _is_lost(self) -> bool:
         """A launcher may exit with status 0 and leave the engine to answer."""
         return self.timed_out or bool(self.exit_status)
 
-    def _kill(self) -> None:
-        """The engine is often a grandchild, behind a launcher that may itself have gone."""
-        if self._process.poll() is None:
-            with suppress(psutil.Error):
-                for descendant in psutil.Process(self._process.pid).children(recursive=True):
-                    descendant.kill()
-            self._process.kill()
-        if sys.platform != "win32":
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+    def _shows_life(self) -> bool:
+        """Whether anything that it started is left in its group, or still holds its log open."""
+        return self._drainer.is_alive() or self._group.has_members()
 
     def _drain(self, log: BufferedReader) -> None:
         with log:
@@ -159,19 +166,5 @@ class Child:
             deadline = self._deadline
             if deadline is not None and time.monotonic() > deadline:
                 self.timed_out = True
-                self._kill()
+                self._group.kill()
                 return
-
-
-def _start_watchdog(group: int) -> "subprocess.Popen[bytes] | None":
-    """A shell that kills the group when its input closes, as it does if this process is killed."""
-    if sys.platform == "win32":
-        return None
-    # It leaves this process's tree, since joblib ends a worker by killing all of that tree.
-    script = f"exec 3<&0; (read _ <&3; kill -s KILL -- -{group} 2>/dev/null) &"
-    return subprocess.Popen(
-        ["/bin/sh", "-c", script],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,  # Its end says that the kill is done.
-        start_new_session=True,
-    )

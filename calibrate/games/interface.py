@@ -2,12 +2,14 @@
 
 import difflib
 import logging
+import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -33,8 +35,17 @@ IDLE_PROFILE, PERFECT_PROFILE = "idle", "perfect"
 RULES = "rules"
 
 Outcome = Literal["cleared", "died", "stalled", "stuck"]
+
+
+def _fits_a_float(number: float) -> float:
+    """JSON and Python put no bound on a whole number, but arithmetic with fractions does."""
+    if abs(number) > sys.float_info.max:
+        raise ValueError(f"should be a finite number, not one of {len(str(number))} digits")
+    return number
+
+
 # A whole number stays one, so that a move limit of 28 is never shipped as 28.0.
-Number = int | float
+Number = Annotated[int | float, AfterValidator(_fits_a_float)]
 
 
 class Message(BaseModel):

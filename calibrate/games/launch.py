@@ -1,6 +1,5 @@
 """Start a project's game, and refuse one that is not the game that ships."""
 
-import json
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from calibrate.games.interface import RULES, Description, Level, Play, with_fing
 from calibrate.games.process import Json, ProcessGame
 from calibrate.games.python import serve_command
 from calibrate.games.rules.game import bot_digest
+from calibrate.games.typed_request import read_request
 from calibrate.project.config import GameSettings
 from calibrate.project.files import validate
 from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
@@ -29,13 +29,19 @@ class NoLevels(GameError):
 class Launcher:
     """All that a worker needs to start its own copy of the game."""
 
-    root: Path
+    # Not a Path, since one that is pickled on Windows cannot be loaded on Linux, nor the reverse.
+    folder: str
     settings: GameSettings
     exports: tuple[str, ...]
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        return cls(project.root, project.config.game, tuple(project.config.export.paths.values()))
+        exports = tuple(project.config.export.paths.values())
+        return cls(str(project.root), project.config.game, exports)
+
+    @property
+    def root(self) -> Path:
+        return Path(self.folder)
 
     def start(self) -> ProcessGame:
         settings = self.settings
@@ -105,15 +111,9 @@ def _combined(digest: str, level: Level) -> str:
     return text_digest(f"{digest}/{level.fingerprint}".encode())
 
 
-def send(project: Project, request: str) -> tuple[Json, str]:
+def send(project: Project, *request: str) -> tuple[Json, str]:
     """A fresh process's reply to one request, and the end of its standard error."""
-    advice = """The request should be a JSON object with an `op`, such as '{"op": "describe"}'"""
-    try:
-        message = json.loads(request)
-    except ValueError as error:
-        raise InputError(f"{advice}: {error}.") from error
-    if not (isinstance(message, dict) and "op" in message):
-        raise InputError(f"{advice}.")
+    message = read_request(request)
     message.pop("id", None)
     with closing(Launcher.of(project).start()) as game:
         if message["op"] != "describe":

@@ -4,6 +4,7 @@ import hmac
 import secrets
 import selectors
 import socket
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +14,8 @@ from calibrate.games.child import GRACE_SECONDS, WATCH_SECONDS, Child
 
 LOOPBACK = "127.0.0.1"
 MOST_CALLERS = 32
+# An engine that has left its launcher's group and log cannot be told from none at all.
+UNSEEN_ENGINE_SECONDS = 3
 
 
 class LoopbackChild(Child):
@@ -28,10 +31,10 @@ class LoopbackChild(Child):
         }
         try:
             super().__init__(command, folder, environment=address, log_stdout=True)
-        except OSError:
+        except (OSError, ValueError):
             self._listener.close()
             raise
-        self.requests.close()
+        self._requests.close()
 
     def send(self, line: bytes) -> None:
         if self._connection is None:
@@ -40,12 +43,9 @@ class LoopbackChild(Child):
             if self._connection is None:
                 return
             self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            self.requests = self._connection.makefile("wb")
-            self.replies = self._connection.makefile("rb")
+            self._requests = self._connection.makefile("wb")
+            self._listen_to(self._connection.makefile("rb", buffering=0))
         super().send(line)
-
-    def receive(self) -> bytes:
-        return super().receive() if self._connection else b""
 
     def stop(self, grace_seconds: float = GRACE_SECONDS) -> None:
         self._listener.close()
@@ -66,8 +66,9 @@ class LoopbackChild(Child):
 
             selector.register(self._listener, selectors.EVENT_READ)
             try:
-                # The deadline kills the child, which ends this loop.
-                while self.exit_status is None:
+                seen = time.monotonic()
+                while not self._is_lost() and time.monotonic() - seen < UNSEEN_ENGINE_SECONDS:
+                    seen = time.monotonic() if self._shows_life() else seen
                     for key, _ in selector.select(WATCH_SECONDS)[:1]:
                         caller = cast(socket.socket, key.fileobj)
                         if caller is self._listener:

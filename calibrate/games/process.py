@@ -25,6 +25,7 @@ from calibrate.games.interface import (
 from calibrate.games.loopback import LoopbackChild
 from calibrate.games.rules import RulesGame
 from calibrate.games.rules.protocol import OPS, RemoteSimulator, Reply
+from calibrate.games.typed_request import request_words
 from calibrate.project.files import explain
 from calibrate.shell import command_line
 
@@ -203,9 +204,11 @@ class ProcessGame:
             lines.append(f"Its last line {_why_no_reply(skipped)}: {text}")
         if self.log_tail:
             lines += ["Its standard error ended:", textwrap.indent(self.log_tail, "  | ")]
-        command = command_line("calibrate", "send", json.dumps(request))
-        repeat = f"the request with: {command}" if "op" in request else "it by running this again."
-        lines.append(f"Repeat {repeat}")
+        if "op" in request:
+            command = command_line("calibrate", "send", *request_words(request))
+            lines.append(f"Repeat the request with: {command}")
+        else:
+            lines.append("Repeat it by running this again.")
         return "\n  ".join(_as_text("\n".join(lines)).splitlines())
 
 
@@ -230,7 +233,9 @@ def _request_in_words(request: Json) -> str:
 def _ending(exit_status: int | None) -> str:
     if exit_status is not None and exit_status < 0:
         return f"was ended by signal {-exit_status} ({signal.strsignal(-exit_status)})"
-    return f"ended with exit status {exit_status}"
+    # Windows names a crash by a number that is looked up in hexadecimal, such as 0xC0000005.
+    is_crash = exit_status is not None and exit_status >= 2**31
+    return f"ended with exit status {f'0x{exit_status:X}' if is_crash else exit_status}"
 
 
 def _as_text(output: str) -> str:

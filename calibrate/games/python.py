@@ -7,6 +7,7 @@ a `print` cannot spoil the tool's output, and every command sees the source as i
 import atexit
 import gc
 import importlib
+import io
 import json
 import logging
 import os
@@ -161,6 +162,7 @@ def main(target: str, *ignored: str) -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
+    cast(io.TextIOWrapper, sys.stderr).reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def send(message: Json) -> None:
         replies.write(to_json(message, fallback=_as_plain) + b"\n")

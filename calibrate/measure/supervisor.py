@@ -17,7 +17,8 @@ from calibrate.measure.series import NO_TRIALS, joined
 log = logging.getLogger(__name__)
 Reply = TypeVar("Reply")
 
-LARGEST_BATCH = 1000
+# The command that repeats a batch lists its seeds, and cmd.exe takes 8,191 characters.
+LARGEST_BATCH = 600
 BATCH_GROWTH = 4
 # The next level may cost several times the last, so a batch aims well inside the timeout.
 SHARE_OF_TIMEOUT = 0.25

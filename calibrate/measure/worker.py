@@ -91,7 +91,7 @@ def _own_game(context: WorkerContext) -> Supervisor:
         launcher = context.launcher
         if context.remote:
             ThreadpoolController().limit(limits=1)
-            launcher = replace(launcher, root=_project_here(launcher.root))
+            launcher = replace(launcher, folder=str(_project_here(launcher.root)))
         _games[key] = Supervisor(launcher, context.identity)
     return _games[key]
 

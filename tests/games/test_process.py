@@ -10,6 +10,7 @@ from calibrate.games.launch import MOST_LEVELS, Launcher, send
 from calibrate.games.process import ProcessGame
 from tests.support.toy_project import is_alive
 
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or sessions")
 REQUEST = Play(level=2, salt=3, profile="median", seeds=(11, 12))
 
 
@@ -52,7 +53,7 @@ def test_a_game_that_never_calls_back_is_an_error(toy):
     ("fault", "message"),
     [
         ("crash", "exit status 1(?s:.*)Segmentation fault in the hazard pool"),
-        ("killed", r"signal 9 \(Killed(?s:.*)\| Fatal\n"),
+        pytest.param("killed", r"signal 9 \(Killed(?s:.*)\| Fatal\n", marks=posix_only),
         ("hang", "no reply within 1 s"),
         ("endless_flood", "no reply within 1 s(?s:.*)noise"),
         ("wrong_id", "not a JSON object with the request's id"),
@@ -73,10 +74,11 @@ def test_a_bad_reply_is_an_error_that_can_be_repeated(toy, fault, message):
     with started(toy) as game, pytest.raises(GameError, match=message) as caught:
         game.play(REQUEST)
     assert str(caught.value).startswith("Level 2, layout seed 3, seed 11 and 1 more")
-    assert """calibrate send '{"op": "play", "level": 2""" in str(caught.value)
+    assert "calibrate send play level=2 intensity=1.0 salt=3 profile=median " in str(caught.value)
     assert not toy.game_processes()
 
 
+@posix_only
 def test_a_crash_is_seen_though_a_daemon_keeps_the_output_open(toy):
     toy.game(fault="crash_behind_a_daemon")
     with started(toy) as game, pytest.raises(GameError, match="exit status 1"):
@@ -125,10 +127,10 @@ def test_a_bad_description_is_an_error(toy, reply, message):
         describe(toy)
 
 
-@pytest.mark.parametrize("request_text", ["{op: describe}", "[]", "{}"])
-def test_a_typed_request_that_is_none_is_not_blamed_on_the_game(toy, request_text):
+@pytest.mark.parametrize("typed", ["{op: describe}", "[]", "{}", "'{op: describe}'", "play 3"])
+def test_a_typed_request_that_is_none_is_not_blamed_on_the_game(toy, typed):
     with pytest.raises(InputError, match="a JSON object with an `op`"):
-        send(toy.project, request_text)
+        send(toy.project, *typed.split())
 
 
 def test_too_many_levels_are_refused(toy):
