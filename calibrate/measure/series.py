@@ -25,12 +25,17 @@ class Purpose(IntEnum):
     CHECK = 5
     AUDIT = 6
     STARS = 7
+    COMPARE = 8  # Its seeds are the same for every deal.
 
 
 class Series(Deal):
+    """`skip` leaves out so many trials at the start."""
+
     purpose: Purpose
     profile: str
     parameters: dict[str, Number] = {}
+    record: bool = False
+    skip: int = 0
 
     @classmethod
     def of(cls, deal: Deal, purpose: Purpose, profile: str) -> "Series":
@@ -44,6 +49,7 @@ class Series(Deal):
         """Distinct within the series, and scattered, since some games' generators mix poorly."""
         knobs = sorted((name, float(value)) for name, value in self.knobs.items())
         offset = zlib.crc32(f"{self.level}/{self.intensity:.3f}/{self.salt}/{knobs}".encode())
+        offset = self.skip + (0 if self.purpose == Purpose.COMPARE else offset)
         index = (np.arange(start, stop, dtype=np.int64) + offset) & _INDEX_MASK
         # Multiplying by an odd number and folding the high bits down are both one-to-one.
         for odd in (0x2C1B3C6D, 0x297A2D39):
@@ -52,7 +58,7 @@ class Series(Deal):
         return tuple((index + (self.purpose << INDEX_BITS) + 1).tolist())
 
     def request(self, start: int, stop: int) -> Play:
-        fields = {name: value for name, value in self if name != "purpose"}
+        fields = {name: value for name, value in self if name not in ("purpose", "skip")}
         return Play(**fields, seeds=self.seeds(start, stop))
 
 
