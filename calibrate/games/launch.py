@@ -8,15 +8,17 @@ from typing import Self
 
 from calibrate.errors import GameError, InputError
 from calibrate.fingerprints import text_digest
-from calibrate.fingerprints.files import combined_digest, file_digests, matching
+from calibrate.games.build import built
 from calibrate.games.interface import RULES, Description, Level, Play, with_fingerprints
 from calibrate.games.process import Json, ProcessGame
 from calibrate.games.python import serve_command
 from calibrate.games.rules.game import bot_digest
+from calibrate.games.sources import Sources
 from calibrate.games.typed_request import read_request
 from calibrate.project.config import GameSettings
 from calibrate.project.files import validate
 from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
+from calibrate.project.table import read_table
 
 MOST_LEVELS = 50_000
 
@@ -56,8 +58,9 @@ class Launcher:
 
     def describe(self, game: ProcessGame) -> Description:
         """The game's description, with the named sources hashed into every fingerprint."""
-        sources = self._sources_digest()
-        description = game.describe()
+        sources = self.sources()
+        with built(self.settings.build, self.root, sources.digest):
+            description = game.describe()
         self._check_width(description)
         if not description.levels:
             raise NoLevels("The game's reply to `describe` lists no levels.")
@@ -66,30 +69,26 @@ class Launcher:
                 f"The game lists {len(description.levels):,} levels, and the limit is "
                 f"{MOST_LEVELS:,}. List fewer, or split them between projects."
             )
-        if sources:
-            description = with_fingerprints(description, partial(_combined, sources))
-        if RULES in description.capabilities:
-            bot = bot_digest(description)
-            return with_fingerprints(
-                description, lambda one: one.fingerprint and _combined(bot, one)
-            )
-        return description
+        if sources.editor_files:
+            # A table that was tuned with these files counted stays current until a source changes.
+            counting_all = _fingerprinted(description, sources.digest_with_editor_files)
+            if self._is_in_table(counting_all):
+                return counting_all
+        return _fingerprinted(description, sources.digest)
+
+    def sources(self) -> Sources:
+        return Sources.named(self.settings.sources, self.root, self._generated())
 
     def _generated(self) -> list[Path]:
         """What the tool writes. Were it hashed, every tune would make itself stale."""
         names = (TABLES_FOLDER, SCRATCH_FOLDER, *self.exports)
         return [(self.root / name).resolve() for name in names]
 
-    def _sources_digest(self) -> str | None:
-        digests: dict[Path, str] = {}
-        for pattern in self.settings.sources:
-            if not (found := file_digests(matching(pattern, self.root), self._generated())):
-                raise InputError(
-                    f'{self.root / CONFIG_FILE}: game.sources: "{pattern}" matches no source file. '
-                    "Name files, folders or patterns, from the project's folder."
-                )
-            digests |= found
-        return combined_digest(self.root, digests) if digests else None
+    def _is_in_table(self, description: Description) -> bool:
+        path = self.root / TABLES_FOLDER / "levels.json"
+        rows = read_table(path).levels if path.exists() else []
+        tuned_for = {row.tuned_for.fingerprint for row in rows if row.tuned_for}
+        return any(level.fingerprint in tuned_for for level in description.levels)
 
     def _check_width(self, description: Description) -> None:
         ships, builds = self.settings.ship_width, description.design_width
@@ -107,6 +106,15 @@ class Launcher:
         )
 
 
+def _fingerprinted(description: Description, sources_digest: str) -> Description:
+    if sources_digest:
+        description = with_fingerprints(description, partial(_combined, sources_digest))
+    if RULES in description.capabilities:
+        bot = bot_digest(description)
+        return with_fingerprints(description, lambda one: one.fingerprint and _combined(bot, one))
+    return description
+
+
 def _combined(digest: str, level: Level) -> str:
     return text_digest(f"{digest}/{level.fingerprint}".encode())
 
@@ -115,7 +123,10 @@ def send(project: Project, *request: str) -> tuple[Json, str]:
     """A fresh process's reply to one request, and the end of its standard error."""
     message = read_request(request)
     message.pop("id", None)
-    with closing(Launcher.of(project).start()) as game:
+    launcher = Launcher.of(project)
+    build = launcher.settings.build
+    digest = launcher.sources().digest if build else ""
+    with built(build, project.root, digest), closing(launcher.start()) as game:
         if message["op"] != "describe":
             description = game.describe()
             if message["op"] == "play" and RULES in description.capabilities:

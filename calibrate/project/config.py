@@ -56,6 +56,7 @@ Salts = Annotated[StrictInt, Field(ge=0, le=MOST_SALTS)]
 class GameSettings(Settings):
     python: Annotated[str, AfterValidator(_names_an_object)] | None = None
     command: Command | None = None
+    build: Command | None = None
     transport: Literal["pipe", "tcp"] = "pipe"
     sources: tuple[Annotated[str, AfterValidator(_is_a_path)], ...] = ()
     ship_width: Annotated[float, Field(gt=0)] | None = None
@@ -69,6 +70,8 @@ class GameSettings(Settings):
             )
         if self.python and self.transport != "pipe":
             raise ValueError("`transport` goes with `command`, not with `python`. Remove it")
+        if self.build and not self.sources:
+            raise ValueError("`build` runs when a file in `sources` changes, so add `sources`")
         return self
 
 
