@@ -129,9 +129,9 @@ def test_a_malformed_reply_gives_a_command_that_repeats_it(flood, old, new, prob
     message = str(raised.value)
     assert message.startswith("Level 3, layout seed 0, seed 1: the game was sent")
     assert len(message) < 1500
-    [request] = shlex.split(message.partition("calibrate send")[2])
+    words = shlex.split(message.partition("calibrate send")[2])
     with pytest.raises(GameError) as repeated:
-        send(Project.find(flood), request)
+        send(Project.find(flood), *words)
     assert str(repeated.value) == message
 
 

@@ -15,6 +15,8 @@ Reply = TypeVar("Reply", bound=Message)
 OPS = ("open", "start", "moves", "step", "imagine", "show")
 # Keeps a request well inside the limits on a line's length and a reply's time.
 MOST_ITEMS = 2000
+# The bot lists a state's moves, so a count that is a stray number would use up the memory.
+MOST_MOVES = 1_000_000
 # Shares that should sum to 1 often miss it by this much.
 ROUNDING_ERROR = 1e-9
 
@@ -34,7 +36,7 @@ def _share(value: float) -> float:
 
 
 class _Opened(Message):
-    move_limit: Annotated[int, Field(ge=0)] | None = None
+    move_limit: Annotated[int, Field(ge=0, le=2**64)] | None = None
     hides: bool | None = None
 
 
@@ -51,7 +53,7 @@ class _Positions(Message):
 
 
 class _Counts(Message):
-    counts: list[Annotated[int, Field(ge=0)]]
+    counts: list[Annotated[int, Field(ge=0, le=MOST_MOVES)]]
 
 
 class _Shown(Message):
