@@ -51,7 +51,7 @@ def clearable(context: CheckContext) -> CheckOutput:
     problem = f"the perfect bot loses all {GUARD_TRIALS} of its trials"
     cause = "the level is impossible, or the bot cannot handle something in it"
     figures = []
-    if context.can(RULES):
+    if context.can(RULES) and not context.plan.game.tick_seconds:
         problem = "it has no solution: the solver tried every line of play"
         cause = "the generator can build a level that cannot be won, or the move limit is too low"
         figures.append(_solver_verdicts(context))

@@ -173,6 +173,8 @@ class Description(_Described, _Sparse):
 
     `profile_parameters` maps each profile to its present value of each of `parameters`.
     `search_states` bounds the built-in bot's search of one deal, in a game that gives its rules.
+    With `tick_seconds` those run in real time: `no_input` names the move of a player who touches
+    nothing, and `taps` says that no other move can be held for more than a tick.
     """
 
     protocol: int = PROTOCOL_VERSION
@@ -187,7 +189,9 @@ class Description(_Described, _Sparse):
     profile_parameters: dict[str, dict[str, Number]] = {}
     search_states: Annotated[int, Field(ge=100, le=1_000_000)] | None = None
     seconds_are_estimates: bool = False
-    tick_seconds: float | None = None
+    tick_seconds: Annotated[float, Field(ge=0)] | None = None
+    no_input: str | None = None
+    taps: bool = False
     levels: tuple[Level, ...]
 
     @field_validator("levels")

@@ -30,7 +30,7 @@ class Guards:
         return cls(
             idle=IDLE_PROFILE in game.profiles,
             perfect=PERFECT_PROFILE in game.profiles,
-            solver=RULES in game.capabilities,
+            solver=RULES in game.capabilities and not game.tick_seconds,
             assertions="inspect" in game.capabilities,
             design_width=game.design_width,
         )
