@@ -1,13 +1,16 @@
 """`calibrate report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from calibrate.cli.options import Jobs, Json, Scheduler
-from calibrate.cli.output import printable
+from calibrate.cli.output import printable, prose
 from calibrate.phrases import count
+
+if TYPE_CHECKING:
+    from calibrate.report.verdict import ShipVerdict
 
 
 def report(
@@ -32,7 +35,7 @@ def report(
     scheduler: Scheduler = None,
     json: Json = False,
 ) -> None:
-    """Write an HTML page that shows each level's difficulty, and what needs attention."""
+    """Say whether the table is safe to ship, and write an HTML page of every level."""
     from calibrate.measure.runner import Workers
     from calibrate.project.folder import Project
     from calibrate.report.run import page_path, report
@@ -46,9 +49,26 @@ def report(
     if json:
         print(result.model_dump_json())
         return
-    print("Needs attention:" if result.attention else "Nothing needs attention.")
+    print(_in_words(result.verdict))
+    if result.attention:
+        print("\nNeeds attention:")
     for title in result.attention:
         print(f"  {printable(title)}")
+    print()
     if result.figures:
         print(f"Saved {count(len(result.figures), 'file')} in {result.figures[0].parent}")
     print(f"Wrote {result.page}")
+
+
+def _in_words(verdict: "ShipVerdict") -> str:
+    from calibrate.audit.pairing import name_any_levels
+
+    lines = [prose(f"{verdict.headline}. {verdict.reason}")]
+    for name, levels in (("See", verdict.levels), ("Undecided:", verdict.undecided)):
+        if levels:
+            lines.append(prose(f"{name} {name_any_levels(levels)}."))
+    if verdict.first_step:
+        lines.append(prose(f"Do first: {verdict.first_step}{':' if verdict.command else '.'}"))
+    if verdict.command:
+        lines.append(f"  {verdict.command}")
+    return "\n".join(lines)

@@ -1,58 +1,48 @@
 """What needs a designer's attention, the most serious first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
-from functools import partial
+from collections.abc import Iterator
 from itertools import product
 
+from calibrate.check.result import Finding
 from calibrate.phrases import count, figure, why_out_of_date
 from calibrate.plan.coherence import repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
-from calibrate.project.corrections import LEAST_GAIN
+from calibrate.report.alert import Alert, Severity, Step
 from calibrate.report.data import ReportData
 from calibrate.report.levels import STATUS_LABELS, LevelView
-from calibrate.report.words import figures, seconds_note, target_name
-from calibrate.telemetry import LevelName
+from calibrate.report.player_alerts import player_alerts
+from calibrate.report.words import figures, seconds_note, sentence, target_name
 
-
-@dataclass(frozen=True)
-class Alert:
-    """`output` is what the game or the tool said. The next step is a `command` or a `section`."""
-
-    title: str
-    detail: str
-    levels: Sequence[LevelName] = ()
-    command: str | None = None
-    _: KW_ONLY
-    section: str | None = None
-    output: str | None = None
-    simulated: bool = False
+BLOCKER, DOUBT, ADVICE = Severity
+TUNE = Step("Bring the table up to date", "calibrate tune")
 
 
 def alerts(data: ReportData) -> list[Alert]:
-    sources = (_game, _check, _table, _bands, _corrections, _players, _curve)
-    return [alert for source in sources for alert in source(data)]
+    """Among equals, a cause comes before its effects: a broken game before the levels it spoils."""
+    sources = (_game, _check, _corrections, _table, _exports, _bands, player_alerts, _curve)
+    found = (alert for source in sources for alert in source(data))
+    return sorted(found, key=lambda alert: alert.severity)
 
 
 def _game(data: ReportData) -> Iterator[Alert]:
     survey = data.survey
     if survey.game is None:
-        yield Alert(
-            "The game could not be started"
+        severity, title, step = (
+            (BLOCKER, "The game could not be started", "Make the game start, then report again")
             if survey.trouble
-            else "The game was not checked for changes",
-            "If it has changed since these figures were measured, they are wrong.",
-            command="calibrate report",
-            output=survey.trouble,
+            else (DOUBT, "The game was not checked for changes", "Have the report ask the game")
         )
+        detail = "If it has changed since these figures were measured, they are wrong."
+        yield Alert(severity, title, detail, Step(step, "calibrate report"), output=survey.trouble)
     elif survey.failures or survey.trouble:
         failed = [failure.level for failure in survey.failures]
         yield Alert(
+            BLOCKER,
             "The game keeps failing" + (f" on {count(len(failed), 'level')}" if failed else ""),
             "The bots could not finish measuring it.",
+            Step("Fix the game's error, then check it", "calibrate check"),
             failed,
-            "calibrate check",
             output=survey.trouble or survey.failures[0].message,
         )
     unprovable = [
@@ -64,57 +54,88 @@ def _game(data: ReportData) -> Iterator[Alert]:
     ]
     if survey.game and unprovable:
         yield Alert(
+            DOUBT,
             f"{count(len(unprovable), 'level')} may have changed since last measured",
             "The game gives them no fingerprint (a checksum of each level) to show a change.",
+            Step("Measure them again", "calibrate report --minutes 10"),
             unprovable,
-            "calibrate report --minutes 10",
         )
 
 
 def _check(data: ReportData) -> Iterator[Alert]:
-    if data.check is None or data.check.passed:
+    if (check := data.check) is None:
         return
-    failed = [check for check in data.check.checks if check.findings]
-    findings = [finding for check in failed for finding in check.findings]
-    since = " The tuned levels have changed since." if "check" in data.older_than_table else ""
-    first = f"{findings[0].problem}. " if findings else ""
-    yield Alert(
-        "The last check failed" + (f": {', '.join(one.name for one in failed)}" if failed else ""),
-        f"{first[:1].upper()}{first[1:]}It ran on {data.saved_on['check']:%d %b %Y}.{since}",
-        sorted({finding.level for finding in findings if finding.level is not None}),
-        "calibrate check",
-    )
+    is_old = "check" in data.older_than_table
+    when = f"It ran on {data.saved_on['check']:%d %b %Y}."
+    when += " The tuned levels have changed since." * is_old
+
+    def alert(severity: Severity, title: str, found: dict[str, list[Finding]]) -> Alert:
+        findings = [finding for own in found.values() for finding in own]
+        names = ", ".join(name for name in found if found[name])
+        first = findings and f"{findings[0].problem}. Likely cause: {findings[0].likely_cause}"
+        step = "Check the levels as they are now" if is_old else "Fix it, then check again"
+        return Alert(
+            severity,
+            f"{title}: {names}" if names else title,
+            f"{sentence(first)} {when}" if first else when,
+            Step(step, "calibrate check"),
+            sorted({finding.level for finding in findings if finding.level is not None}),
+        )
+
+    if not check.passed:
+        yield alert(BLOCKER, "The last check failed", {c.name: c.findings for c in check.checks})
+    if any(one.warnings for one in check.checks):
+        yield alert(DOUBT, "The last check warned", {c.name: c.warnings for c in check.checks})
+
+
+def _corrections(data: ReportData) -> Iterator[Alert]:
+    if data.plan.corrections.simulated and data.plan.corrections.digest():
+        yield Alert(
+            BLOCKER,
+            "The corrections from player data are from simulated players",
+            "No person played those attempts, yet they move the bot's targets.",
+            Step("Delete generated_tables/corrections.json, then tune again", "calibrate tune"),
+            section="audit",
+        )
 
 
 def _table(data: ReportData) -> Iterator[Alert]:
     if data.plan.table is None:
         detail = "These are the levels as the game generates them, with no adjustment."
-        yield Alert("Nothing is tuned yet", detail, command="calibrate tune")
+        yield Alert(BLOCKER, "Nothing is tuned yet", detail, Step("Tune them", "calibrate tune"))
         return
     stale = defaultdict(list)
     for level in data.levels:
         for cause in level.stale if level.needs_tuning else ():
             stale[why_out_of_date(cause)].append(level.number)
     for why, levels in stale.items():
-        yield Alert(
-            f"{count(len(levels), 'level')} to tune: {why}",
-            "Their clear rates from the last tune are out of date, so they are not shown.",
-            levels,
-            "calibrate tune",
-        )
+        title = f"{count(len(levels), 'level')} to tune: {why}"
+        detail = "Their clear rates from the last tune are out of date, so they are not shown."
+        yield Alert(BLOCKER, title, detail, TUNE, levels)
     for levels in stale_stars(data.plan.levels).values():
         title = f"{count(len(levels), 'level')} whose stars are out of date"
-        yield Alert(title, "They do not match the level, or [stars].", levels, "calibrate tune")
+        yield Alert(BLOCKER, title, "They do not match the level, or [stars].", TUNE, levels)
     for why, levels in stale_rules(data.plan.levels).items():
         title = f"{count(len(levels), 'level')} to tune: {why.replace('`', '')}"
-        yield Alert(title, "The rule is in calibrate.toml.", levels, "calibrate tune")
-    if repeats := repeated_layouts(data.plan.levels):
-        title = f"{count(len(repeats), 'level')} with the same layout as another"
-        detail = "Unlock any that are locked, raise `max_salts`, or give the game more layouts."
-        yield Alert(title, detail, repeats, "calibrate tune")
+        yield Alert(BLOCKER, title, "The rule is in calibrate.toml.", TUNE, levels)
     if gone := sorted(data.plan.orphan_rows):
         title = f"{count(len(gone), 'tuned level')} no longer in the game"
-        yield Alert(title, "Tuning removes them from levels.json.", gone, "calibrate tune")
+        yield Alert(BLOCKER, title, "Tuning removes them from levels.json.", TUNE, gone)
+    if repeats := repeated_layouts(data.plan.levels):
+        title = f"{count(len(repeats), 'level')} with the same layout as another"
+        cure = "Unlock any that are locked, raise `max_salts` or add layouts, then tune again"
+        step = Step(cure, "calibrate tune")
+        yield Alert(DOUBT, title, "Players would meet the same level twice.", step, repeats)
+
+
+def _exports(data: ReportData) -> Iterator[Alert]:
+    if names := data.outdated_exports:
+        yield Alert(
+            BLOCKER,
+            f"{count(len(names), 'export')} missing or out of date",
+            f"The game would not get the levels on this page from {', '.join(names)}.",
+            Step("Export the table again", "calibrate export"),
+        )
 
 
 def _bands(data: ReportData) -> Iterator[Alert]:
@@ -124,9 +145,11 @@ def _bands(data: ReportData) -> Iterator[Alert]:
         if levels := [level for level in out if level.status == status]:
             worst = levels[0]
             yield Alert(
+                BLOCKER,
                 f"{count(len(levels), 'level')} {STATUS_LABELS[worst.status]}",
-                f"Furthest {side} its band is level {worst.number}, which the bot clears "
-                f"{worst.rate:.0%} of the time against a target of {worst.band}.",
+                f"Furthest {side} its band is level {worst.number}. Against a target of "
+                f"{worst.band}, the bot clears {worst.clear_rate}.",
+                _cure(worst),
                 [level.number for level in levels],
             )
     yield from _targets(data, [level for level in out if level.status == "off_target"])
@@ -134,16 +157,22 @@ def _bands(data: ReportData) -> Iterator[Alert]:
     if data.plan.table and (unproven := [one.number for one in data.levels if _is_unproven(one)]):
         title = f"{count(len(unproven), 'level')} not shown to be {in_band}"
         detail = "Tuning has not confirmed these, and they have not been measured since."
-        yield Alert(title, detail, unproven, "calibrate verify")
+        yield Alert(DOUBT, title, detail, Step("Measure them", "calibrate verify"), unproven)
     allowed = (one for one in data.levels if one.plan.reason_to_miss)
     if needless := [one.number for one in allowed if one.status == "in_band"]:
         title = f"{count(len(needless), 'level')} allowed to miss the band, yet {in_band}"
-        detail = "Remove each from `may_miss_band` under [ledger] in calibrate.toml."
-        yield Alert(title, detail, needless)
-    if mistimed := [one.number for one in data.levels if one.verdict and one.verdict.duration]:
-        title = f"{count(len(mistimed), 'level')} too long or too short"
-        time = f"The time to clear{seconds_note(data.estimated)}"
-        yield Alert(title, f"{time} is outside `seconds` in curves/bands.toml.", mistimed)
+        step = Step("Remove each from `may_miss_band` under [ledger] in calibrate.toml")
+        yield Alert(DOUBT, title, "`calibrate verify` fails on these.", step, needless)
+    if mistimed := [one.verdict for one in data.levels if one.verdict and one.verdict.duration]:
+        first = mistimed[0]
+        yield Alert(
+            ADVICE,
+            f"{count(len(mistimed), 'level')} too long or too short",
+            f"A clear of level {first.level} takes {figure(first.seconds or 0)} seconds"
+            f"{seconds_note(data.estimated)}, against {figures(first.seconds_band or (0, 0))}.",
+            Step("Change their length in the game, or `seconds` in curves/bands.toml"),
+            [one.level for one in mistimed],
+        )
 
 
 def _targets(data: ReportData, off_target: list[LevelView]) -> Iterator[Alert]:
@@ -152,13 +181,28 @@ def _targets(data: ReportData, off_target: list[LevelView]) -> Iterator[Alert]:
         missed = {number: median for number, median in found if median.verdict == side}
         if levels := sorted(missed, key=lambda number: -abs(missed[number].miss)):
             worst, name = missed[levels[0]], target_name(metric.name, metric.of, data.estimated)
+            spread = f" (95% interval {figures(worst.interval)})" if worst.interval else ""
             yield Alert(
+                BLOCKER,
                 f"{count(len(levels), 'level')} off target: {name} {side.replace('_', ' ')}",
-                f"Furthest off is level {levels[0]}, with a median of {figure(worst.median or 0)} "
-                f"against a target of {figures(worst.range)}.",
+                f"Furthest off is level {levels[0]}, with a median of {figure(worst.median or 0)}"
+                f"{spread} against a target of {figures(worst.range)}.",
+                _cure(data.by_level[levels[0]]),
                 levels,
                 section="targets",
             )
+
+
+def _cure(level: LevelView) -> Step:
+    """Tuning again helps only where the tuner may act, and has not already given up."""
+    allow = "or list it in `may_miss_band` under [ledger] in calibrate.toml"
+    if level.plan.locked:
+        return Step(f"Unlock level {level.number} and tune again, {allow}")
+    if level.needs_tuning:
+        return TUNE
+    if level.plan.row.status in ("out_of_reach", "fixed"):
+        return Step(f"Tuning cannot fix level {level.number}. Change it in the game, {allow}")
+    return Step("Tune it afresh", f"calibrate tune --fresh --levels {level.number}")
 
 
 def _is_unproven(level: LevelView) -> bool:
@@ -166,58 +210,16 @@ def _is_unproven(level: LevelView) -> bool:
     return is_open and not level.plan.reason_to_miss and not level.needs_tuning
 
 
-def _corrections(data: ReportData) -> Iterator[Alert]:
-    if data.plan.corrections.simulated and data.plan.corrections.digest():
-        yield Alert(
-            "The corrections from player data are from simulated players",
-            "No person played those attempts. Audit real ones before you ship, "
-            "or delete generated_tables/corrections.json and tune again.",
-            section="audit",
-        )
-
-
-def _players(data: ReportData) -> Iterator[Alert]:
-    if (audit := data.audit) is None:
-        return
-    alert = partial(Alert, section="audit", simulated=audit.simulated)
-    corrections = data.plan.corrections
-    if audit.rows.doubt:
-        yield alert("The telemetry may be misread", audit.trust)
-        return
-    if (gain := audit.prediction.gain) is not None and gain < LEAST_GAIN:
-        yield alert("The bot does not predict players", audit.trust)
-    for deals, what, detail in (
-        (audit.unplayable, "that may be unplayable", "No player made any progress: likely a bug."),
-        (audit.walls, "where players get stuck", "They failed for too long for it to be bad luck."),
-    ):
-        if levels := list(dict.fromkeys(one.level for one in deals if data.still_ships(one))):
-            yield alert(f"{count(len(levels), 'level')} {what}", detail, levels)
-    for tag in audit.blind_spots:
-        corrected = " Tuning already allows for it." * (tag.tag in corrections.tags)
-        yield alert(
-            f"The bot misjudges levels tagged {tag.tag}",
-            f"Players found them much {'easier' if tag.effect > 0 else 'harder'} than the bot did: "
-            f"they cleared {tag.rate:.0%} of attempts on {count(tag.levels, 'level')}, "
-            f"and the bot {tag.bot_rate:.0%}.{corrected}",
-            tag.driven_by,
-        )
-    if gaps := [
-        f"{one.verb} {'easier' if one.correction > 0 else 'harder'}"
-        for one in audit.verbs
-        if one.correction and one.verb not in corrections.verbs
-    ]:
-        yield alert(
-            f"The bot misjudges {count(len(gaps), 'level type')}",
-            f"Players found {', '.join(gaps)} than the bot did. Tuning does not allow for it yet.",
-            command="calibrate audit --write",
-        )
-
-
 def _curve(data: ReportData) -> Iterator[Alert]:
     leans = data.tuning.leans if data.tuning else []
-    if verbs := [*dict.fromkeys(lean.verb for lean in leans if lean.stretches)]:
+    if stretches := [(lean, stretch) for lean in leans for stretch in lean.stretches]:
+        lean, longest = max(stretches, key=lambda pair: pair[1].lowered + pair[1].raised)
+        verbs = {lean.verb for lean, _ in stretches}
         yield Alert(
+            ADVICE,
             f"The game's own curve is off for {count(len(verbs), 'level type')}",
-            f"Tuning adjusted most levels in the same direction in {', '.join(verbs)}.",
+            f"In {lean.verb}, levels {longest.first}–{longest.last}, tuning lowered {lean.knob} on "
+            f"{count(longest.lowered, 'level')} and raised it on {longest.raised}.",
+            Step(f"In your game, multiply it there by {longest.factor:.2f}"),
             section="tune",
         )

@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
-from calibrate.audit.result import Audit, LevelAudit, PlayedDeal
+from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, TagAudit
 from calibrate.check.result import Conformance
+from calibrate.errors import InputError
+from calibrate.export.files import draft_exports, exported_before
 from calibrate.games.metrics import Metric
-from calibrate.plan import ProjectPlan, resolve, resolve_without_game
+from calibrate.plan import ProjectPlan, Staleness, resolve, resolve_without_game
 from calibrate.project.folder import Project
 from calibrate.report.levels import (
     STATUS_LABELS,
@@ -19,7 +21,9 @@ from calibrate.report.levels import (
     as_last_seen,
     level_views,
 )
+from calibrate.telemetry import LevelName
 from calibrate.tune.result import SearchTraces, Tuning
+from calibrate.tune.sweep import SavedSweep, SavedSweeps
 from calibrate.verify.endings import PROGRESS_BINS
 from calibrate.verify.result import ExtraAllowance, Verification
 from calibrate.verify.survey import SKILLS, Survey
@@ -54,8 +58,7 @@ class LevelGroup:
 
     def skill(self, profile: str) -> dict[int, tuple[int, int]]:
         """One profile's clears and trials, by level."""
-        surveys = ((level.number, level.survey) for level in self.levels)
-        return {n: one.skills[profile] for n, one in surveys if one and profile in one.skills}
+        return {one.number: one.skills[profile] for one in self.levels if profile in one.skills}
 
     def skill_rate(self, profile: str) -> float | None:
         return _mean([clears / trials for clears, trials in self.skill(profile).values()])
@@ -93,6 +96,8 @@ class ReportData:
     tuning: Tuning | None
     audit: Audit | None
     check: Conformance | None
+    sweeps: list[SavedSweep]
+    outdated_exports: list[str]
     estimated: bool | None
     saved_on: dict[str, datetime]
     older_than_table: set[str]
@@ -111,6 +116,10 @@ class ReportData:
     @cached_property
     def by_level(self) -> dict[int, LevelView]:
         return {level.number: level for level in self.levels}
+
+    @cached_property
+    def undecided(self) -> list[LevelView]:
+        return [level for level in self.levels if level.status == "undecided"]
 
     @cached_property
     def has_band(self) -> bool:
@@ -208,6 +217,12 @@ class ReportData:
             if level.number in audited and not level.game_has_changed
         }
 
+    def audited_with(self, tag: TagAudit) -> list[LevelName]:
+        """The played levels that have this tag, those that make most of its gap first."""
+        levels = self.audit.levels if self.audit else []
+        tagged = (one.level for one in levels if tag.tag in one.tags and not one.set_apart)
+        return list(dict.fromkeys((*tag.driven_by, *tagged)))
+
     def still_ships(self, deal: PlayedDeal) -> bool:
         """Whether players may still meet this layout, at whatever intensity."""
         level = self.by_level.get(deal.level) if isinstance(deal.level, int) else None
@@ -234,18 +249,39 @@ def gather(project: Project, survey: Survey) -> ReportData:
     named = survey.game.name if survey.game else None
     if named is None and plan.table and plan.table.measured_on:
         named = plan.table.measured_on.game
+    levels = level_views(plan, survey, verification, scans, ship_width)
     return ReportData(
         name=named or project.root.name,
         plan=plan,
         survey=survey,
-        levels=level_views(plan, survey, verification, scans, ship_width),
+        levels=levels,
         tuning=tuning,
         audit=project.saved_result("audit", Audit),
         check=project.saved_result("check", Conformance),
+        sweeps=_current_sweeps(project, levels),
+        outdated_exports=_outdated_exports(project, plan),
         estimated=_seconds_are_estimates(survey, verification),
         saved_on=saved_on,
         older_than_table=older,
     )
+
+
+def _current_sweeps(project: Project, levels: list[LevelView]) -> list[SavedSweep]:
+    saved = project.saved_result("sweeps", SavedSweeps) or SavedSweeps()
+    trusted = (one for one in levels if Staleness.GAME_BEHIND_FINGERPRINT not in one.stale)
+    plans = {one.number: one.plan for one in trusted}
+    return [one for one in saved.sweeps if one.is_of(plans.get(one.deal.level))]
+
+
+def _outdated_exports(project: Project, plan: ProjectPlan) -> list[str]:
+    if plan.table is None:
+        return []
+    try:
+        languages = dict.fromkeys((*project.config.export.languages, *exported_before(project)))
+        drafts = draft_exports(project, plan.table, languages)
+    except InputError:
+        return ["the files under [export] in calibrate.toml"]
+    return [draft.path.name for draft in drafts if draft.state != "current"]
 
 
 def _seconds_are_estimates(survey: Survey, verification: Verification | None) -> bool | None:

@@ -42,21 +42,28 @@ def draw_figures(data: ReportData) -> dict[str, Figure]:
     return {name: figure for name, plot in plots.items() if (figure := plot(data))}
 
 
-def plot_curve(data: ReportData) -> Figure | None:
+def draw_phone_figures(data: ReportData) -> dict[str, Figure]:
+    """Those that a phone must show whole. The others scroll sideways there."""
+    plots = {"curve": plot_curve}
+    return {name: figure for name, plot in plots.items() if (figure := plot(data, on_phone=True))}
+
+
+def plot_curve(data: ReportData, *, on_phone: bool = False) -> Figure | None:
     if not (levels := data.levels):
         return None
-    figure = theme.page_figure(3.5)
+    figure = theme.page_figure(3.5, on_phone=on_phone)
     axes = rate_axes(figure.add_subplot(xlabel="level", ylabel="the bot's clear rate"))
-    axes.patch.set_gid("curve-area")
+    axes.patch.set_gid("phone-" * on_phone + "curve-area")
     numbers = [level.number for level in levels]
-    theme.level_axis(axes, numbers)
-    _draw_levels(axes, data, levels, theme.dot_size(len(levels)))
-    authored = [level.plan.tuned_for.authored or level.band for level in levels]
+    theme.level_axis(axes, numbers, ticks=5 if on_phone else 10)
+    _draw_levels(axes, data, levels, theme.dot_size(len(levels) * (4 if on_phone else 1)))
+    authored = [level.players_band for level in levels]
     if authored != [level.band for level in levels]:
         lines = axes.plot(numbers, authored, color=GREY, linestyle="--", linewidth=0.9)
         lines[0].set_label("band for players")
     if axes.get_legend_handles_labels()[0]:
-        figure.legend(loc="outside upper left", ncols=8, columnspacing=1.4, handletextpad=0.4)
+        across = 2 if on_phone else 8
+        figure.legend(loc="outside upper left", ncols=across, columnspacing=1.4, handletextpad=0.4)
     return figure
 
 
@@ -114,7 +121,8 @@ def _draw_levels(
     bands = {one.number: one.band if one.has_band else None for one in levels}
     theme.range_strip(axes, bands, "target band")
     if intervals:
-        spans = [(one.number, *one.verdict.interval) for one in levels if one.verdict]
+        rates = ((one.number, one.clear_rate) for one in levels)
+        spans = [(number, *rate.interval) for number, rate in rates if rate and rate.interval]
         theme.error_bars(axes, spans, GREY, "95% interval")
     for status, (marker, color) in STATUS_MARKERS.items():
         points = [(one.number, one.rate) for one in levels if one.status == status]

@@ -7,9 +7,11 @@ from typing import Literal
 
 from calibrate.games.interface import Number
 from calibrate.games.metrics import Metric
+from calibrate.phrases import count, span
 from calibrate.plan import LevelPlan, ProjectPlan, Staleness, Target
 from calibrate.plan.targets import OverallVerdict
 from calibrate.stats.band import ANY_RATE, Band
+from calibrate.stats.estimator import interval
 from calibrate.stats.median import MedianVerdict
 from calibrate.tune.result import SearchTraces
 from calibrate.tune.search import Measurement
@@ -56,6 +58,22 @@ class MedianView:
 
 
 @dataclass(frozen=True)
+class ClearRate:
+    """The table keeps a rate without its `trials`, so one from there has no `interval`."""
+
+    rate: float
+    interval: tuple[float, float] | None = None
+    trials: int = 0
+
+    def __str__(self) -> str:
+        if self.interval is None:
+            return f"about {self.rate:.0%}, by the tuner's own figure"
+        return (
+            f"{self.rate:.0%} of {count(self.trials, 'trial')} (95% interval {span(self.interval)})"
+        )
+
+
+@dataclass(frozen=True)
 class LevelView:
     """`stale` says why the row needs tuning again. `verdict` is of the game as it is now."""
 
@@ -76,6 +94,10 @@ class LevelView:
     @property
     def band(self) -> Band:
         return self.plan.band
+
+    @property
+    def players_band(self) -> Band:
+        return Band(*self.plan.tuned_for.authored or self.band)
 
     @property
     def has_band(self) -> bool:
@@ -154,11 +176,41 @@ class LevelView:
     def game_has_changed(self) -> bool:
         return not NEW_GAME.isdisjoint(self.stale)
 
+    @cached_property
+    def clear_rate(self) -> ClearRate | None:
+        """The best estimate. A verdict of out can come after 38 trials, too few for a figure.
+
+        So it is pooled with the tuner's trials of the same deal, which had other seeds. A level in
+        band is not, since the tuner picked its setting for how those very trials fell.
+        """
+        verdict, row = self.verdict, self.plan.row
+        if verdict is None and (self.stale or row.rate is None):
+            return None
+        shipped = () if self.scan_may_be_stale else (self.plan.value, row.salt)
+        tried = [(one.clears, one.trials) for one in self.scan if one[:2] == shipped]
+        if tried and (verdict.is_out if verdict else row.status != "in_band"):
+            tried += [(verdict.outcomes.get("cleared", 0), verdict.trials)] if verdict else []
+            clears, trials = map(sum, zip(*tried, strict=True))
+            return ClearRate(clears / trials, interval(clears, trials), trials)
+        if verdict:
+            return ClearRate(verdict.rate, verdict.interval, verdict.trials)
+        return ClearRate(row.rate or 0)
+
     @property
     def rate(self) -> float | None:
-        if self.verdict:
-            return self.verdict.rate
-        return None if self.stale else self.plan.row.rate
+        return self.clear_rate.rate if self.clear_rate else None
+
+    @property
+    def trials(self) -> int:
+        return self.clear_rate.trials if self.clear_rate else 0
+
+    @property
+    def skills(self) -> dict[str, tuple[int, int]]:
+        """Each profile's clears and trials. Those of the tuned one give `rate`."""
+        if self.survey is None:
+            return {}
+        own = round((self.rate or 0) * self.trials), self.trials
+        return self.survey.skills | {self.plan.profile: own}
 
     @property
     def status(self) -> LevelStatus:
@@ -201,11 +253,13 @@ def level_views(
         doubted = [Staleness.GAME_BEHIND_FINGERPRINT] * (level.number in survey.doubted)
         view = _with_scan(LevelView(level, level.staleness() + doubted), scans)
         if (found := survey.levels.get(level.number)) and holds(found.verdict, survey.width):
-            return replace(view, verdict=found.verdict, survey=found)
+            view = replace(view, verdict=found.verdict, survey=found)
         verdict = None if level.number in survey.disowned else verified.get(level.number)
-        if verification and verdict and holds(verdict, verification.width):
-            return replace(view, verdict=verdict)
-        return view
+        if not (verification and verdict and holds(verdict, verification.width)):
+            return view
+        # With no fingerprint, only the later of the two is known to be of today's game.
+        knows_more = view.verdict and verdict.fingerprint and verdict.trials > view.verdict.trials
+        return replace(view, verdict=verdict) if knows_more or not view.verdict else view
 
     return list(map(view_of, plan.levels))
 

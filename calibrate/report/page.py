@@ -1,34 +1,43 @@
 """Put the figures, the tables and the script into one HTML page that needs nothing else."""
 
 import io
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import PurePath
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from matplotlib.figure import Figure
+from scipy.special import expit
 
 from calibrate import __version__
 from calibrate.games.metrics import SECONDS_OF_CLEARS
-from calibrate.phrases import count, figure, why_out_of_date
+from calibrate.phrases import count, figure, span, why_out_of_date
 from calibrate.project.level_set import LevelSet
 from calibrate.replay.command import command_for
-from calibrate.report.attention import alerts
+from calibrate.report import evidence
+from calibrate.report.alert import Alert
 from calibrate.report.data import NEAR, ReportData
+from calibrate.report.game_plots import draw_phone_figures
 from calibrate.report.levels import MEDIAN_LABELS, LevelView
+from calibrate.report.sweep_plots import plot_sweep
 from calibrate.report.theme import PALETTE, level_limits
+from calibrate.report.verdict import ShipVerdict
 from calibrate.report.words import figures as range_of
-from calibrate.report.words import metric_name, seconds_note, target_name
+from calibrate.report.words import metric_name, seconds_note, sentence, target_name
 from calibrate.shell import command_line
 from calibrate.stats.estimator import interval
 from calibrate.verify.survey import SKILLS
 
 DECIMALS = 3
+EVIDENCE = evidence.measurement, evidence.conformance, evidence.playtesting
 
 
-def render_page(data: ReportData, figures: Mapping[str, Figure]) -> str:
+def render_page(
+    data: ReportData, verdict: ShipVerdict, alerts: Sequence[Alert], figures: Mapping[str, Figure]
+) -> str:
     templates = Environment(
         loader=PackageLoader("calibrate.report"),
         autoescape=True,
@@ -41,7 +50,14 @@ def render_page(data: ReportData, figures: Mapping[str, Figure]) -> str:
         "count": count,
         "share": _share,
         "decimal": _decimal,
-        "spans": lambda levels: str(LevelSet.of(levels)),
+        "short": figure,
+        "span": span,
+        "rate_from_even": expit,
+        "sentence": sentence,
+        "with_code": _with_code,
+        "inline": _inline,
+        "plot_sweep": plot_sweep,
+        "spans": lambda levels: str(LevelSet.of(levels)).replace(",", ", "),
         # A page gets passed around, and the folders on its author's disk need not go with it.
         "file_name": lambda path: PurePath(path).name,
         "setting": lambda row: f"{row.value_in_words}, layout seed {row.salt}",
@@ -49,8 +65,12 @@ def render_page(data: ReportData, figures: Mapping[str, Figure]) -> str:
     }
     return templates.get_template("page.html.jinja").render(
         data=data,
-        alerts=alerts(data),
-        figures={name: _inline(figure) for name, figure in figures.items()},
+        verdict=verdict,
+        alerts=alerts,
+        evidence=[find(data) for find in EVIDENCE],
+        figures=figures,
+        phone_figures=draw_phone_figures(data),
+        target_name=target_name,
         script_data=_script_data(data) if data.levels else None,
         statuses=data.status_labels,
         seconds_note=seconds_note(data.estimated),
@@ -68,6 +88,11 @@ def _inline(figure: Figure) -> Markup:
     figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     text = svg.getvalue()
     return Markup(text[text.index("<svg") :])
+
+
+def _with_code(words: str) -> Markup:
+    """What a message has in backticks is set as code, and all of it stays text."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(words))))
 
 
 def _script_data(data: ReportData) -> dict[str, object]:
@@ -96,6 +121,8 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
         "tags": plan.spec.tags,
         "status": level.status,
         "rate": level.rate,
+        "interval": level.clear_rate and level.clear_rate.interval,
+        "trials": level.trials or None,
         "band": level.band if level.has_band else None,
         "authored": plan.tuned_for.authored,
         "settings": list(level.settings.items()),
@@ -110,15 +137,14 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
     if verdict:
         seed, deal = verdict.lost_seed, (verdict.intensity, verdict.salt, verdict.knobs)
         facts |= {
-            "interval": verdict.interval,
-            "trials": verdict.trials,
             "replay": None if seed is None else command_for(plan.number, seed, plan.profile, *deal),
             "seconds": verdict.seconds and round(verdict.seconds, 1),
             "extra": [one.model_dump(exclude={"trials"}) for one in verdict.extra],
         }
     if survey:
         facts |= {
-            "skills": survey.skills,
+            "skills": level.skills,
+            "runs": survey.verdict.trials,
             "endings": survey.endings.model_dump(exclude={"progress"}),
         }
     if data.loss_progress:
@@ -177,6 +203,11 @@ def _notes(level: LevelView) -> list[str]:
         notes.append(f"Its tuning is out of date: {', '.join(map(why_out_of_date, level.stale))}.")
     elif plan.row.reason:
         notes.append(f"From the tuner: {plan.row.reason}")
+    if verdict and verdict.trials < level.trials:
+        notes.append(
+            f"Its verdict is from {verdict.trials} new trials, which gave {verdict.rate:.0%}. "
+            "The clear rate below also counts the tuner's trials of this version."
+        )
     if plan.reason_to_miss:
         notes.append(f"calibrate.toml allows it to miss its band: {plan.reason_to_miss}")
     if verdict and verdict.duration and verdict.seconds_band:

@@ -11,12 +11,14 @@ from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.report.attention import alerts
 from calibrate.report.data import gather
+from calibrate.report.verdict import ShipVerdict, ship_verdict
 from calibrate.verify.survey import Survey, saved_survey
 
 
 class Report(BaseModel):
-    """The files written, and the titles of what the page opens on."""
+    """Whether the table is safe to ship, the files written, and the titles of the problems."""
 
+    verdict: ShipVerdict
     page: Path
     figures: list[Path]
     attention: list[str]
@@ -42,10 +44,12 @@ def report(
 
     page = page_path(project, out)
     data = gather(project, survey or saved_survey(project))
+    found = alerts(data)
+    verdict = ship_verdict(data, found)
     saved = []
     with report_style():
         drawn = draw_figures(data)
-        write_atomically(page, render_page(data, drawn))
+        write_atomically(page, render_page(data, verdict, found, drawn))
         if figures is not None:
             chosen = [] if levels is None else [one.number for one in data.plan.select(levels)]
             plots = ((f"level-{level}", plot_level(data, level)) for level in chosen)
@@ -53,7 +57,7 @@ def report(
                 for extension in ("png", "svg"):
                     saved.append(Path(figures).resolve() / f"{name}.{extension}")
                     save_figure(figure, saved[-1])
-    return Report(page=page, figures=saved, attention=[one.title for one in alerts(data)])
+    return Report(verdict=verdict, page=page, figures=saved, attention=[one.title for one in found])
 
 
 def page_path(project: Project, out: Path | str | None) -> Path:

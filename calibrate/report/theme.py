@@ -66,9 +66,9 @@ def label(name: str) -> str:
     return escaped(name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…")
 
 
-def page_figure(height_inches: float) -> Figure:
+def page_figure(height_inches: float, *, on_phone: bool = False) -> Figure:
     """A figure as wide as the page."""
-    return Figure(figsize=(11, height_inches), layout="constrained")
+    return Figure(figsize=(3.6 if on_phone else 11, height_inches), layout="constrained")
 
 
 def rate_axes(axes: Axes) -> Axes:

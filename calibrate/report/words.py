@@ -1,4 +1,4 @@
-"""How the report and a sweep write targets and settings. It is quick to import."""
+"""How the report and a sweep write their figures. It is quick to import."""
 
 from collections.abc import Iterable
 
@@ -25,3 +25,7 @@ def figures(ends: tuple[float, float]) -> str:
 
 def settings(values: Iterable[tuple[str, float]]) -> str:
     return ", ".join(f"{name} {value:.12g}" for name, value in values)
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:].removesuffix('.')}."

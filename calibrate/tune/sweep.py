@@ -1,7 +1,9 @@
 """`sweep`: one level's clear rate and medians, across one setting or a map of two."""
 
 import math
+from datetime import datetime
 from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from pydantic import BaseModel
@@ -15,12 +17,14 @@ from calibrate.plan import LevelPlan, LeverPlan, resolve
 from calibrate.project.bands import Runs
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
-from calibrate.project.table import LARGEST_SALT
+from calibrate.project.table import LARGEST_SALT, TunedFor
 from calibrate.stats.band import Band
 from calibrate.tune.sweep_points import SweepAxis, SweepGrid, SweepPoint, measure, snapped
 
 MOST_POINTS = 1000
 MOST_MAP_POINTS = 2500
+# The report draws each one, which takes time and room.
+MOST_SAVED = 20
 
 
 class SweepTarget(BaseModel):
@@ -55,6 +59,24 @@ class Sweep(BaseModel):
 
     def ships_at(self, point: SweepPoint) -> bool:
         return (point.value, point.by_value) == (self.shipped, self.by_shipped)
+
+
+class SavedSweep(BaseModel):
+    """`deal` and `tuned_for` are the level as it shipped when it was swept."""
+
+    sweep: Sweep
+    deal: Deal
+    tuned_for: TunedFor
+    played_on: datetime
+
+    def is_of(self, level: LevelPlan | None) -> bool:
+        return level is not None and (level.deal, level.tuned_for) == (self.deal, self.tuned_for)
+
+
+class SavedSweeps(BaseModel):
+    """The latest sweeps, newest first, kept for the report."""
+
+    sweeps: list[SavedSweep] = []
 
 
 def sweep(
@@ -96,7 +118,7 @@ def sweep(
         validate_cache(runner, [planned.spec], Purpose.SWEEP)
         measured, limit = measure(runner, SweepGrid(planned, deal, profile, trials, axes))
     swept = [axis.lever.name for axis in axes]
-    return Sweep(
+    result = Sweep(
         level=level,
         verb=planned.verb,
         knob=swept[0],
@@ -117,6 +139,19 @@ def sweep(
         read_from_one_batch=limit,
         seconds_are_estimates=plan.game.seconds_are_estimates,
     )
+    if not result.failures:
+        _save(project, planned, result)
+    return result
+
+
+def _save(project: Project, level: LevelPlan, result: Sweep) -> None:
+    """It replaces an earlier sweep of the same settings, layout and bot."""
+    subject = attrgetter("level", "knob", "by", "salt", "profile")
+    earlier = project.saved_result("sweeps", SavedSweeps) or SavedSweeps()
+    others = (one for one in earlier.sweeps if subject(one.sweep) != subject(result))
+    now = datetime.now().astimezone()
+    latest = SavedSweep(sweep=result, deal=level.deal, tuned_for=level.tuned_for, played_on=now)
+    project.save_result("sweeps", SavedSweeps(sweeps=[latest, *others][:MOST_SAVED]))
 
 
 def _axis(

@@ -1,4 +1,4 @@
-"""Drive headless Chromium through its DevTools pipe, with real keys and clicks."""
+"""Drive headless Chromium through its DevTools pipe, with real keys, clicks, taps and history."""
 
 import base64
 import json
@@ -17,8 +17,10 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-KEY_CODES = {"Tab": 9, "Enter": 13, "ArrowUp": 38, "ArrowDown": 40}
+KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36}
+KEY_CODES |= {"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 PATIENCE_SECONDS = 120
+PHONES_UNDER = 600
 
 
 class Browser:
@@ -54,15 +56,21 @@ class Browser:
         self._events.clear()
         metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **metrics)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=width < PHONES_UNDER)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.call("Emulation.setEmulatedMedia", features=features)
         # An address that differs only after its `#` would not be loaded again.
         for url in ("about:blank", address):
-            self.call("Page.navigate", url=url)
-            self.run(
-                "new Promise(done => document.readyState === 'complete' ? done() "
-                ": addEventListener('load', () => done()))"
-            )
+            self.load("Page.navigate", url=url)
+
+    def load(self, method, **params):
+        def is_loaded(message):
+            return message.get("method") == "Page.loadEventFired"
+
+        before = len(self._events)
+        self.call(method, **params)
+        if not any(map(is_loaded, self._events[before:])):
+            self._until(is_loaded)
 
     def run(self, script):
         reply = self.call(
@@ -79,14 +87,37 @@ class Browser:
         """Run a script in which `it` is the first element that matches."""
         return self.run(f"(it => {{ {script} }})(document.querySelector({json.dumps(selector)}))")
 
-    def click(self, selector):
-        x, y = self.on(
+    def middle_of(self, selector):
+        return self.on(
             selector,
             "it.scrollIntoView({block: 'center'}); const box = it.getBoundingClientRect();"
-            "return [box.x + box.width / 2, box.y + box.height / 2]",
+            "return {x: box.x + box.width / 2, y: box.y + box.height / 2}",
         )
+
+    def click(self, selector):
+        place = self.middle_of(selector)
         for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+            self.call("Input.dispatchMouseEvent", type=kind, **place, button="left", clickCount=1)
+
+    def tap(self, selector):
+        place = self.middle_of(selector)
+        self.run("void (tapped = new Promise(done => addEventListener('click', () => done())))")
+        self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[place])
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.run("tapped")
+
+    def go(self, steps):
+        """Back or Forward. It fails if that leaves the page."""
+        self.run(f"new Promise(done => {{ onpopstate = () => done(); history.go({steps}) }})")
+
+    def is_in_view(self, selector):
+        """Whether all of it is on the screen, with nothing over its middle."""
+        return self.on(
+            selector,
+            "const {left, top, right, bottom} = it.getBoundingClientRect();"
+            "return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight &&"
+            "it.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2))",
+        )
 
     def type(self, selector, text):
         self.on(selector, "it.focus(); it.select()")

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from calibrate.api import audit, check, survey, tune, verify
+from calibrate.api import audit, check, survey, sweep, tune, verify
 from calibrate.report.attention import alerts
 from calibrate.report.data import gather
 from tests.support.toy_project import ALONE
@@ -187,3 +187,13 @@ def test_nothing_is_concluded_from_telemetry_that_may_be_misread(tuned):
     audit(tuned.project, [drop], workers=ALONE)
     data = look(tuned)
     assert (titles(data), data.players) == (["The telemetry may be misread"], {})
+
+
+def test_a_sweep_is_withdrawn_once_its_level_has_changed(tuned):
+    for level in (1, 2, 3):
+        sweep(tuned.project, level, points=2, trials=10, workers=ALONE)
+    tuned.game(shift={"dash": 3})
+    rows = tuned.rows()
+    rows[3]["salt"] += 1
+    tuned.write_rows(*rows.values())
+    assert [one.sweep.level for one in look(tuned).sweeps] == [1]

@@ -6,59 +6,18 @@ import sys
 
 import pytest
 
-from calibrate.api import audit, report, survey, tune
+from calibrate.api import report, survey
 from calibrate.plan import resolve
 from calibrate.tune.result import SearchTrace, SearchTraces
 from calibrate.verify.endings import BINS, Cause
-from tests.support.toy_project import ALONE, ToyProject
-
-MARKUP = '</script></svg><img src=x onerror="window.ran=1"><!--'
-MATHS = "$\\nope{$ {{7*7}} 跳\x07"
-LEVELS = "#level-table tbody td:first-child"
-
-
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    """Twelve levels with hostile names, tuned twice and audited. Level 5 is hopeless."""
-    toy = ToyProject(tmp_path_factory.mktemp("page") / "toy")
-    toy.game(levels=12, verbs=[MARKUP, MATHS], hopeless=[5], levers=[3], describe={"name": MARKUP})
-    toy.configure("[tune]\nmax_salts = 1")
-    tune(toy.project, workers=ALONE)
-    toy.game(shift={MATHS: 1.5})
-    tune(toy.project, workers=ALONE)
-    drop = toy.root / "<b>.csv"
-    totals = (f"{level},100,{30 + 3 * level},true" for level in range(1, 13))
-    drop.write_text("\n".join(["level,attempts,clears,simulated", *totals]))
-    audit(toy.project, [drop], workers=ALONE)
-    return toy
-
-
-@pytest.fixture(scope="module")
-def written(project):
-    surveyed = survey(project.project, workers=ALONE)
-    surveyed.levels[5].endings.causes[0].name = MARKUP
-    return report(project.project, surveyed)
-
-
-@pytest.fixture
-def page(browser, written):
-    browser.open(written.page.as_uri())
-    yield browser
-    assert browser.complaints() == []
-
-
-def heading(page, name):
-    return f"#level-table th:nth-child({page.texts('#level-table th').index(name) + 1}) button"
-
-
-def chosen(page):
-    return page.on("#level h3", "return it.firstChild.textContent")
+from tests.report.reading import LEVELS, MARKUP, MATHS, chosen, heading
+from tests.support.toy_project import ALONE
 
 
 def test_it_opens_on_the_worst_level_and_asks_for_nothing_else(page, written):
     assert page.texts(".alerts h3")[0] == "1 level too hard"
     assert (page.texts(LEVELS)[0], chosen(page)) == ("5", "Level 5")
-    assert len(page.texts("figure svg")) == 5
+    assert len(page.texts("figure")) == 5
     assert [url for url in page.requests() if ":/" in url] == [written.page.as_uri()]
     assert page.texts("#audit h2 .badge") == ["simulated players"]
 
@@ -124,8 +83,7 @@ def test_a_rate_is_written_the_same_everywhere(browser, toy, clears, trials):
     toy.game(levels=1)
     surveyed = survey(toy.project, workers=ALONE)
     one = surveyed.levels[1]
-    one.verdict = one.verdict.model_copy(update={"rate": clears / trials})
-    one.skills["median"] = clears, trials
+    one.verdict = one.verdict.model_copy(update={"rate": clears / trials, "trials": trials})
     browser.open(report(toy.project, surveyed).page.as_uri())
     row = dict(zip(*(browser.texts(f"#level-table {tag}") for tag in ("th", "td")), strict=True))
     assert row["Clear rate"] == row["Median"] == browser.texts("#skills b")[1]
@@ -172,7 +130,7 @@ def test_the_smallest_game_with_one_level(browser, toy):
     assert browser.complaints() == []
     assert (chosen(browser), browser.texts("#endings text")[0]) == ("Level 0", "died")
     assert not {"Seconds", "Expert", "Points off band"} & set(browser.texts("#level-table th"))
-    assert "Not yet compared" in browser.texts("#attention .tally a")[0]
+    assert "Not yet compared with real players." in browser.texts(".evidence li")
     assert "at least two of the profiles" in browser.texts("#skills .missing")[0]
 
 
@@ -201,5 +159,5 @@ def test_a_long_game_stays_small_and_is_listed_in_parts(browser, toy):
 
 def test_figures_from_a_few_levels_are_not_passed_off_as_the_whole_games(browser, toy):
     browser.open(report(toy.project, survey(toy.project, levels="1", workers=ALONE)).page.as_uri())
-    assert browser.texts("h1")[0].endswith("of 6 levels known to be in band")
+    assert browser.texts("#count")[0].endswith("of 6 levels known to be in band")
     assert browser.texts("#skills .tally span")[-1] == "on only 1 of 6 levels"

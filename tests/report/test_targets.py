@@ -83,7 +83,7 @@ def page(browser, written):
 
 def test_a_level_that_misses_a_target_is_counted_marked_and_named(page, written):
     assert TOO_LONG in written.attention
-    assert page.texts("#attention .status") == ["1 in band", "1 off another target"]
+    assert page.texts("#attention .status") == ["1 off another target"]
     assert row_of(page, 2)["Verdict"] == page.texts("#level .status")[0] == "off another target"
     assert float(*page.texts("#level-table .too_high")) == pytest.approx(48, abs=3)
     assert "too high" in page.texts("#targets-figure text")
@@ -124,7 +124,7 @@ def test_a_project_with_no_band_draws_none(browser, board):
     board.bands(LENGTH)
     written = write_report(board, figures=board.root / "figures", levels="1")
     browser.open(written.page.as_uri())
-    assert browser.texts("h1") == ["1 of 2 levels on target"]
+    assert browser.texts("#count") == ["1 of 2 levels on target"]
     shown = browser.texts("th, dt, option, figure text")
     assert [text for text in shown if "band" in text.lower()] == []
     assert "band" not in (board.root / "figures" / "level-1.svg").read_text()

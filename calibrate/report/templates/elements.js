@@ -1,6 +1,8 @@
 // Build the page from nodes and never from markup, so that a name can only ever be text.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const byNumber = new Map(data.levels.map((one) => [one.level, one]));
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);

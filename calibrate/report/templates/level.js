@@ -1,5 +1,6 @@
 // The panel of the chosen level.
 
+const panel = byId("level");
 const quiet = (...words) => html("p", { class: "quiet" }, ...words);
 // A line may break between a command's words, and not at the hyphens within one.
 const code = (command) => html("code", {}, command.split(/( )/).map((word) => (word === " " ? word : html("span", {}, word))));
@@ -33,9 +34,11 @@ function starNumbers({ metric, better, thresholds, par, shares }) {
     par !== null && number("par", par));
 }
 
+const sweepsOf = ({ level }) =>
+  [...document.querySelectorAll(`template[data-sweep="${level}"]`)].map((one) => one.content.cloneNode(true));
+
 function scanPanel(level) {
-  const { sweep } = level;
-  if (!level.scan) return [missing("No record is saved of what the tuner tried. To plot the clear rate at each setting:", sweep)];
+  if (!level.scan) return [quiet("No record is saved of what the tuner tried.")];
   const hasOthers = level.scan.some(([, salt]) => salt !== level.salt);
   return [
     scanChart(level),
@@ -43,13 +46,13 @@ function scanPanel(level) {
       "Dots are the shipped layout, with 95% intervals. ",
       hasOthers && "Rings are other layouts that were tried. ",
       level.plateau && "The orange strip is the stable range: the tuner aims for the level to stay in band across it. ",
-      level.scanMayBeStale && ["The game may have changed since then. To measure again: ", code(sweep)]),
+      level.scanMayBeStale && "The game may have changed since then."),
   ];
 }
 
 const targetsPanel = (level) => [
   targetsChart(level.targets),
-  quiet("The shading is the range, and the dot is the bot's median. ", level.trials && "The line is its 95% interval."),
+  quiet("The shading is the range, and the dot is the bot's median. ", level.targets.some((one) => one.interval) && "The line is its 95% interval."),
 ];
 
 function progressPanel({ progress }) {
@@ -60,19 +63,20 @@ function progressPanel({ progress }) {
 function endingsPanel(level) {
   if (!level.endings) return [missing("Not measured yet. To measure:", `calibrate report --levels ${level.level}`)];
   const losses = level.endings.causes.reduce((sum, cause) => sum + cause.losses, 0);
-  if (!losses) return [quiet(`The bot cleared all ${level.trials} runs.`)];
+  if (!losses) return [quiet(`The bot cleared all ${level.runs} runs.`)];
   return [
     endingsChart(level.endings),
-    quiet(`It lost ${losses} of ${level.trials} runs. `,
+    quiet(`It lost ${losses} of ${level.runs} runs. `,
       !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown. ",
       "To replay one: ", code(level.replay)),
   ];
 }
 
 function showLevel(level) {
-  const panel = document.getElementById("level");
   const part = (id, title, content) => html("div", { id }, html("h4", {}, title), content);
   const hasOneLever = level.settings.length === 1;
+  const sweeps = sweepsOf(level);
+  const sweepAims = hasOneLever ? "plot the clear rate at each setting" : "map two of its settings";
   panel.replaceChildren();
   filled(panel, {}, [
     html("h3", {}, `Level ${level.level}`, html("span", {}, level.verb), statusLabel(level),
@@ -86,7 +90,7 @@ function showLevel(level) {
       hasOneLever && part("scan", "What the tuner tried", scanPanel(level)),
       level.progress && level.endings.clock !== "progress" && part("progress", "How near the losses came", progressPanel(level)),
       part("endings", "When the bot loses, and to what", endingsPanel(level))),
-    !hasOneLever && quiet("To map two of its settings: ", code(level.sweep)),
+    sweeps.length ? sweeps : quiet(`To ${sweepAims} here, run this and then the report again: `, code(level.sweep)),
     quiet("To save this level's figure: ", code(`calibrate report --levels ${level.level} --figures figures`)),
   ]);
 }

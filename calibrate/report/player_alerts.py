@@ -1,0 +1,90 @@
+"""What players' data says needs attention."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from calibrate.audit.result import Audit
+from calibrate.phrases import count
+from calibrate.project.corrections import LEAST_GAIN
+from calibrate.report.alert import Alert, Severity, Step
+from calibrate.report.data import ReportData
+
+BLOCKER, DOUBT, ADVICE = Severity
+CORRECT = Step("Save corrections from this data, then tune again", "calibrate audit --write")
+
+
+def player_alerts(data: ReportData) -> Iterator[Alert]:
+    """Simulated players say nothing of people, so nothing that ships should change for them."""
+    if (audit := data.audit) is None:
+        return
+    for found in _audit(data, audit):
+        alert = replace(found, section="audit")
+        if audit.simulated:
+            step = Step("Change nothing for this. See whether real players agree")
+            alert = replace(alert, severity=ADVICE, step=step, simulated=True)
+        yield alert
+
+
+def _audit(data: ReportData, audit: Audit) -> Iterator[Alert]:
+    if audit.rows.doubt:
+        step = Step("Fix the export or how it is read, then audit again", "calibrate audit")
+        yield Alert(DOUBT, "The telemetry may be misread", audit.trust, step)
+        return
+    if (gain := audit.prediction.gain) is not None and gain < LEAST_GAIN:
+        step = Step("Make the bot play more like people, then audit again", "calibrate audit")
+        yield Alert(DOUBT, "The bot does not predict players", audit.trust, step)
+    yield from _bad_layouts(data, audit)
+    yield from _misjudged(data, audit)
+
+
+def _bad_layouts(data: ReportData, audit: Audit) -> Iterator[Alert]:
+    replay = Step("Play them yourself, and look for a bug")
+    ban = Step("Ban those layouts, then tune again", "calibrate audit --write")
+    for deals, what, why, step in (
+        (audit.unplayable, "that may be unplayable", "Nobody made any progress", replay),
+        (audit.walls, "where players get stuck", "They failed too often for bad luck", ban),
+    ):
+        if shipping := [one for one in deals if data.still_ships(one)]:
+            worst = min(shipping, key=lambda one: (one.clears / one.attempts, -one.attempts))
+            levels = list(dict.fromkeys(one.level for one in (worst, *shipping)))
+            yield Alert(
+                BLOCKER,
+                f"{count(len(levels), 'level')} {what}",
+                f"{why}. On level {worst.level} they cleared {worst.clears:,} of "
+                f"{count(worst.attempts, 'attempt')}.",
+                step,
+                levels,
+            )
+
+
+def _misjudged(data: ReportData, audit: Audit) -> Iterator[Alert]:
+    corrections = data.plan.corrections
+    for tag in audit.blind_spots:
+        is_corrected = tag.tag in corrections.tags
+        yield Alert(
+            ADVICE if is_corrected else DOUBT,
+            f"The bot misjudges levels tagged {tag.tag}",
+            f"Players found them much {'easier' if tag.effect > 0 else 'harder'} than the bot did: "
+            f"they cleared {tag.rate:.0%} of attempts on {count(tag.levels, 'level')}, "
+            f"and the bot {tag.bot_rate:.0%}." + " Tuning already allows for it." * is_corrected,
+            Step("Teach the bot what players do there") if is_corrected else CORRECT,
+            data.audited_with(tag),
+        )
+    if verbs := [
+        one for one in audit.verbs if one.correction and one.verb not in corrections.verbs
+    ]:
+        worst, *others = sorted(verbs, key=lambda one: -abs(one.correction or 0))
+        also = f" The others: {', '.join(one.verb for one in others)}." * bool(others)
+        yield Alert(
+            DOUBT,
+            f"The bot misjudges {count(len(verbs), 'level type')}",
+            f"Players found {worst.verb} {'easier' if (worst.correction or 0) > 0 else 'harder'} "
+            f"than the bot did: they cleared {worst.clears / worst.attempts:.0%} of "
+            f"{count(worst.attempts, 'attempt')}, and the bot {worst.bot_rate:.0%}.{also}",
+            CORRECT,
+        )
+    moved = (one for one in audit.metrics if one.correction is not None)
+    if names := {one.metric for one in moved if one.verb not in (corrections.targets or {})}:
+        title = f"The bot misjudges players' median {', '.join(sorted(names))}"
+        detail = "So players may miss a target that the bot meets."
+        yield Alert(DOUBT, title, detail, CORRECT)
