@@ -20,9 +20,23 @@ TUNE = Step("Bring the table up to date", "calibrate tune")
 
 def alerts(data: ReportData) -> list[Alert]:
     """Among equals, a cause comes before its effects: a broken game before the levels it spoils."""
-    sources = (_game, _check, _corrections, _table, _exports, _bands, player_alerts, _curve)
+    causes = _broken, _game, _check, _corrections, _table, _exports
+    sources = *causes, _bands, player_alerts, _curve
     found = (alert for source in sources for alert in source(data))
     return sorted(found, key=lambda alert: alert.severity)
+
+
+def _broken(data: ReportData) -> Iterator[Alert]:
+    if broken := [level for level in data.levels if level.problems]:
+        first, *others = broken
+        fail = f"and {len(others):,} more fail" if others else "fails"
+        yield Alert(
+            BLOCKER,
+            f"Level {first.number} {fail} an assertion or safety check: {first.problems[0]:.80}",
+            "No clear rate makes such a level fit to ship. Its panel lists all that is wrong.",
+            Step(f"Fix level {first.number} in the game, then tune again", "calibrate tune"),
+            [level.number for level in broken],
+        )
 
 
 def _game(data: ReportData) -> Iterator[Alert]:

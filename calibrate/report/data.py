@@ -128,12 +128,15 @@ class ReportData:
     @cached_property
     def status_labels(self) -> dict[LevelStatus, str]:
         """Those that this project's levels can have."""
-        if not self.target_metrics:
-            return {name: words for name, words in STATUS_LABELS.items() if name != "off_target"}
-        if self.has_band:
-            return STATUS_LABELS
-        labels = (STATUS_LABELS | TARGET_LABELS).items()
-        return {name: words for name, words in labels if name not in ("too_easy", "too_hard")}
+        only_targets = bool(self.target_metrics) and not self.has_band
+        can_occur = {
+            "off_target": bool(self.target_metrics),
+            "too_easy": not only_targets,
+            "too_hard": not only_targets,
+            "refused": any(level.problems for level in self.levels),
+        }
+        labels = STATUS_LABELS | (TARGET_LABELS if only_targets else {})
+        return {name: words for name, words in labels.items() if can_occur.get(name, True)}
 
     @cached_property
     def target_metrics(self) -> list[Metric]:

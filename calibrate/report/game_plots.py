@@ -21,6 +21,7 @@ STATUS_MARKERS: dict[LevelStatus, tuple[str, str]] = {
     "too_easy": ("^", ORANGE),
     "too_hard": ("v", PURPLE),
     "off_target": ("s", RED),
+    "refused": ("X", RED),
 }
 SKILL_MARKERS = {"expert": ("s", ORANGE), "median": ("o", BLUE), "novice": ("X", PURPLE)}
 PANELS_ACROSS = 4
@@ -126,7 +127,7 @@ def _draw_levels(
         theme.error_bars(axes, spans, GREY, "95% interval")
     for status, (marker, color) in STATUS_MARKERS.items():
         points = [(one.number, one.rate) for one in levels if one.status == status]
-        ms, name = size + 2.5 * (marker in "^v"), data.status_labels.get(status)
+        ms, name = size + 2.5 * (marker in "^vX"), data.status_labels.get(status)
         theme.scatter(axes, points, marker, color=color, ms=ms, mew=0, label=name)
 
 

@@ -19,13 +19,14 @@ from calibrate.tune.searches import grid_of
 from calibrate.verify.result import LevelVerdict, StarsEarned, Verification
 from calibrate.verify.survey import LevelSurvey, Survey, still_holds
 
-LevelStatus = OverallVerdict | Literal["unmeasured"]
+LevelStatus = OverallVerdict | Literal["refused", "unmeasured"]
 STATUS_LABELS: dict[LevelStatus, str] = {
     "in_band": "in band",
     "undecided": "undecided",
     "too_easy": "too easy",
     "too_hard": "too hard",
     "off_target": "off another target",
+    "refused": "broken",
     "unmeasured": "not measured",
 }
 # For a project that has targets and no band.
@@ -75,13 +76,17 @@ class ClearRate:
 
 @dataclass(frozen=True)
 class LevelView:
-    """`stale` says why the row needs tuning again. `verdict` is of the game as it is now."""
+    """`stale` says why the row needs tuning again. `verdict` is of the game as it is now.
+
+    `problems` say why the level must not ship, whatever its clear rate.
+    """
 
     plan: LevelPlan
     stale: list[Staleness]
     verdict: LevelVerdict | None = None
     survey: LevelSurvey | None = None
     scan: tuple[Measurement, ...] = ()
+    problems: Sequence[str] = ()
 
     @property
     def number(self) -> int:
@@ -216,7 +221,7 @@ class LevelView:
     def status(self) -> LevelStatus:
         """With no verdict, the table's word is taken for a row that is up to date."""
         if self.verdict:
-            return self.verdict.verdict
+            return "refused" if self.problems else self.verdict.verdict
         row = self.plan.row
         if self.rate is None:
             return "unmeasured"
@@ -252,14 +257,19 @@ def level_views(
 
         doubted = [Staleness.GAME_BEHIND_FINGERPRINT] * (level.number in survey.doubted)
         view = _with_scan(LevelView(level, level.staleness() + doubted), scans)
+        verdicts = []
         if (found := survey.levels.get(level.number)) and holds(found.verdict, survey.width):
-            view = replace(view, verdict=found.verdict, survey=found)
+            view, verdicts = replace(view, survey=found), [found.verdict]
         verdict = None if level.number in survey.disowned else verified.get(level.number)
-        if not (verification and verdict and holds(verdict, verification.width)):
-            return view
-        # With no fingerprint, only the later of the two is known to be of today's game.
-        knows_more = view.verdict and verdict.fingerprint and verdict.trials > view.verdict.trials
-        return replace(view, verdict=verdict) if knows_more or not view.verdict else view
+        # With no fingerprint, an earlier `verify` may have been of another game than the survey.
+        is_comparable = verdict and (verdict.fingerprint or not verdicts)
+        if verification and verdict and is_comparable and holds(verdict, verification.width):
+            verdicts.append(verdict)
+        # Assertions can change behind a fingerprint, so only this run can clear a level of them.
+        judges = verdicts[:1] if level.number in survey.measured else verdicts
+        problems = [*dict.fromkeys(problem for one in judges for problem in one.problems)]
+        longest = max(verdicts, key=lambda one: one.trials, default=None)
+        return replace(view, verdict=longest, problems=problems)
 
     return list(map(view_of, plan.levels))
 

@@ -196,7 +196,8 @@ def _stars(level: LevelView, data: ReportData) -> dict[str, object] | None:
 
 
 def _notes(level: LevelView) -> list[str]:
-    plan, verdict, notes = level.plan, level.verdict, []
+    plan, verdict = level.plan, level.verdict
+    notes = [sentence(f"it must not ship: {problem}") for problem in level.problems]
     if plan.row.status == "unmeasured":
         notes.append("It has not been tuned yet.")
     elif level.stale:

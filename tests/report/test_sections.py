@@ -13,7 +13,7 @@ from tests.support.toy_project import ALONE, ToyProject
 @pytest.mark.parametrize(("width", "height"), [(1280, 720), (390, 664)])
 def test_the_first_screen_has_the_verdict_its_reason_and_one_step(page, written, width, height):
     page.open(written.page.as_uri(), width=width, height=height)
-    assert page.texts("h1, #reason") == ["Not safe to ship", "1 level too hard. 5"]
+    assert page.texts("h1, #reason") == ["Not safe to ship", "1 level too hard. Open 5"]
     assert page.texts("#first-step")[0].startswith("Do first: Tuning cannot fix level 5.")
     assert all(map(page.is_in_view, ("h1", "#reason", "#first-step", "#count")))
 

@@ -91,6 +91,15 @@ def test_levels_left_undecided_by_few_trials_are_named(sound):
     assert (verdict.status, verdict.undecided) == ("unproven", [1, 2, 3, 4, 5, 6])
 
 
+@pytest.mark.parametrize("measure", [verify, survey])
+def test_a_level_that_fails_the_games_assertions_comes_first_though_it_is_in_band(sound, measure):
+    sound.game(malformed=[[1, sound.rows()[1]["salt"]]], shift={"dash": 2})
+    measure(sound.project, levels="1", workers=ALONE)
+    verdict, _ = look(sound)
+    assert (verdict.status, verdict.levels) == ("unsafe", [1])
+    assert verdict.reason.endswith(": a target starts inside a hazard.")
+
+
 def test_a_warning_ranks_below_a_finding(sound):
     saved = sound.project.saved_result("check", Conformance)
     saved["builds"].warnings = [Finding(level=2, problem="it is odd", likely_cause="luck")]

@@ -2,7 +2,7 @@
 
 const ROWS_AT_A_TIME = 500;
 const MOST_LEVER_COLUMNS = 8;
-const SEVERITY = ["too_hard", "too_easy", "off_target", "undecided", "unmeasured", "in_band"];
+const SEVERITY = ["refused", "too_hard", "too_easy", "off_target", "undecided", "unmeasured", "in_band"];
 const [frame, table, more] = ["level-frame", "level-table", "more"].map(byId);
 
 const miss = ({ rate, band: [low, high] = [0, 1] }) =>
