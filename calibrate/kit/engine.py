@@ -45,7 +45,7 @@ class Engine:
 
     def __init__(self, verb: AnyVerb, root: Path) -> None:
         parts = (verb.build, verb.respond, verb.advance, verb.bodies, verb.bot)
-        self.verb = verb
+        self.verb, self._root = verb, root
         self.digest = digest_of(BEHAVIOUR_VERSION, verb.name, module_digests(parts, root))
         self._loop: Loop | None = None
 
@@ -53,12 +53,15 @@ class Engine:
     def _folder(self) -> Path:
         from importlib.metadata import version
 
-        cache = os.environ.get("CALIBRATE_CACHE_DIR") or user_cache_path(
-            "calibrate", appauthor=False
-        )
+        try:
+            named = os.environ.get("CALIBRATE_CACHE_DIR")
+            cache = Path(named or user_cache_path("calibrate", appauthor=False)).expanduser()
+        except RuntimeError:
+            # A container's user may have no home folder.
+            cache = self._root / ".calibrate"
         tools = (version("numba"), sys.version, platform.machine(), _KIT_SOURCE)
         name = digest_of(self.digest, *tools, *_compiled_in(make_loop(self.verb), set()))
-        return Path(cache).expanduser().resolve() / "compiled" / f"loop_{name}"
+        return cache.resolve() / "compiled" / f"loop_{name}"
 
     @property
     def is_cached(self) -> bool:

@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from calibrate.errors import InputError
+from calibrate.shell import ON_WINDOWS
 
 Model = TypeVar("Model", bound=BaseModel)
 Location = tuple[int | str, ...]
@@ -163,6 +164,8 @@ def write_atomically(path: Path, text: str) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written: {error.strerror}. It is as it was."
-        ) from error
+        problem = f"{path}: cannot be written: {error.strerror}. It is as it was."
+        # Windows says only "Access is denied" of a file that is open.
+        if ON_WINDOWS and isinstance(error, PermissionError):
+            problem += " Close any program that has it open, or make it writable, and run again."
+        raise InputError(problem) from error

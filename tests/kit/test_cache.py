@@ -94,6 +94,12 @@ def test_a_cache_that_cannot_be_written_costs_only_time(race, tmp_path):
     assert "set CALIBRATE_CACHE_DIR to a folder that you can write to" in logged
 
 
+def test_a_user_with_no_home_folder_has_the_cache_in_the_project(race, tmp_path):
+    root = project(tmp_path / "game")
+    shutil.copytree(race[0], root / ".calibrate")
+    assert finish(start(root, "~no-such-user")) == (race[1][0], "")
+
+
 def test_a_project_with_the_same_source_and_other_data_plays_its_own_game(race, tmp_path):
     root = project(tmp_path / "game")
     (root / "extra.txt").write_text("80")
