@@ -28,3 +28,18 @@ def span(rates: tuple[float, float]) -> str:
 
 def why_out_of_date(cause: str) -> str:
     return _PLAINER_CAUSES.get(cause, cause)
+
+
+def duration(days: float) -> str:
+    """In the largest unit of which there are at least two."""
+    units = {"day": 1, "hour": 24, "minute": 24 * 60, "second": 24 * 60 * 60}
+    unit = next((unit for unit, a_day in units.items() if days * a_day >= 1.95), "second")
+    return count(round(days * units[unit]), unit)
+
+
+def share(value: float | None, interval: tuple[float, float] | None = None, places: int = 0) -> str:
+    """As a percentage, with its interval in brackets. Nothing for a share that is not known."""
+    if value is None:
+        return ""
+    ends = f" ({interval[0] * 100:.{places}f}–{interval[1]:.{places}%})" if interval else ""
+    return f"{value:.{places}%}{ends}"

@@ -1,0 +1,90 @@
+"""A forecast in words, for the terminal and for a pull request."""
+
+from collections.abc import Iterator
+from math import ceil
+
+from calibrate.cli.output import columns, prose
+from calibrate.forecast.result import Forecast, LevelForecast, Predicted
+from calibrate.phrases import count, figure, share
+
+MOST_LEVELS_LISTED = 20
+TOTALS = {
+    "finish": "finish the last level",
+    "levels": "levels played",
+    "attempts": "attempts",
+    "minutes": "minutes played",
+}
+
+
+def paragraphs(result: Forecast, in_full: bool) -> Iterator[str]:
+    yield prose(basis(result))
+    yield columns(*totals(result))
+    yield from _levels(result, in_full)
+    if result.assumptions:
+        yield "\n".join(
+            ["Assumed, not measured:", *(prose(f"- {one}") for one in result.assumptions)]
+        )
+    yield from (prose(f"Note: {warning}") for warning in result.warnings)
+
+
+def basis(result: Forecast) -> str:
+    whose = "simulated players" if result.simulated else "players"
+    if not result.from_telemetry:
+        return (
+            "This forecast rests on the assumptions below, and not on any player's history. Use it "
+            "to compare tables, and not as a figure to plan on. In brackets are rough ranges."
+        )
+    return (
+        f"A forecast for new players like the {result.cohort:,} {whose} who began in the telemetry. "
+        "In brackets are 95% intervals."
+    )
+
+
+def totals(result: Forecast) -> tuple[list[str], list[list[str]]]:
+    """A table's header and rows."""
+    sides = {"before": result.before, "this table": result.totals, "change": result.change}
+    shown = {title: side for title, side in sides.items() if side}
+    rows = [
+        [words, *(_total(getattr(side, name), name, title) for title, side in shown.items())]
+        for name, words in TOTALS.items()
+        if getattr(result.totals, name)
+    ]
+    return ["for each who begins", *shown], rows
+
+
+def _total(found: Predicted | None, name: str, title: str) -> str:
+    if found is None:
+        return ""
+    if title == "change":
+        scale, unit = (100, " points") if name == "finish" else (1, "")
+        value, low, high = (f"{scale * one:+,.1f}" for one in (found.value, *found.interval))
+        return f"{value}{unit} ({low} to {high})"
+    if name == "finish":
+        return share(found.value, found.interval, 1)
+    return f"{figure(found.value)} ({'–'.join(map(figure, found.interval))})"
+
+
+def _levels(result: Forecast, in_full: bool) -> Iterator[str]:
+    every = 1 if in_full else ceil(len(result.levels) / MOST_LEVELS_LISTED)
+    shown = result.levels[::-every][::-1]
+    yield columns(("level", "reach it", "cohort's rate", "attempts there"), map(_row, shown))
+    key = "The cohort's rate is the share of first attempts that would clear if everyone played it."
+    if result.before:
+        changed = sum(one.changed for one in result.levels)
+        key += (
+            f" {changed:,} of {count(len(result.levels), 'level')} changed since the earlier table."
+        )
+    yield prose(key + " --all lists every level." * (every > 1))
+
+
+def _row(level: LevelForecast) -> list[str]:
+    low, high = level.attempts_interval
+    cells = [
+        share(level.reach, level.reach_interval),
+        share(level.cohort_rate, level.cohort_rate_interval),
+        f"{level.attempts:.1f} ({low:.1f}–{high:.1f})",
+    ]
+    if was := level.before:
+        earlier = share(was.reach), share(was.cohort_rate), f"{was.attempts:.1f}"
+        cells = [f"{cell}, was {then}" for cell, then in zip(cells, earlier, strict=True)]
+    return [str(level.level), *cells]

@@ -1,0 +1,76 @@
+"""What telemetry gives a forecast, joined to the game's own levels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from calibrate.audit.bot_play import _deal as deal_played
+from calibrate.audit.pairing import TelemetrySource
+from calibrate.games import Deal
+from calibrate.plan import ProjectPlan
+from calibrate.players.limits import limits_of
+from calibrate.population import Population
+from calibrate.population.quitting import Chances
+from calibrate.telemetry import KnownLevel, LevelName, ReadingReport
+from calibrate.telemetry.game_columns import USUAL_METRICS
+
+# A level that nobody has played loses players as the median of so many nearest levels does.
+NEAREST_LEVELS = 9
+
+
+@dataclass(frozen=True)
+class Observed:
+    """`seconds` is the mean length of an attempt, by level, where the data has it."""
+
+    population: Population | None
+    report: ReadingReport
+    seconds: dict[LevelName, float]
+    warnings: list[str]
+
+    @classmethod
+    def read(
+        cls, source: TelemetrySource, plan: ProjectPlan, quit_after_days: float | None
+    ) -> Self:
+        known: dict[LevelName, KnownLevel] = {
+            one.number: KnownLevel(one.verb, tuple(one.deal.knobs)) for one in plan.levels
+        }
+        telemetry = source.read(known, USUAL_METRICS)
+        attempts, report = telemetry.attempts, telemetry.report
+        population = Population.of(attempts, quit_after_days)
+        seconds = attempts.groupby("level", observed=True)["seconds"].mean().dropna().to_dict()
+        warnings = [*filter(None, [report.doubt]), *report.warnings, *map(str, report.unknown)]
+        return cls(population, report, seconds, [*warnings, *limits_of(population, attempts)])
+
+    def deals(self, plan: ProjectPlan) -> dict[int, Deal]:
+        """Each version that the game can build, by its number. The one played last comes last."""
+        if self.population is None:
+            return {}
+        versions, histories = self.population.versions, self.population.histories
+        recency = pd.Series(histories.row).groupby(versions.of_row[histories.row]).median()
+        settings = versions.settings.assign(width=np.nan).to_dict("records")
+        deals = {}
+        for number in recency.sort_values().index:
+            level = plan.by_level[int(histories.levels[versions.level[number]])]
+            if deal := deal_played(level, settings[number]):
+                deals[number] = deal
+        return deals
+
+    def chances(self, levels: Sequence[int]) -> list[Chances] | None:
+        """For `levels`: the best, and then the draws."""
+        if self.population is None or (quitting := self.population.quitting) is None:
+            return None
+        played = np.array(self.population.histories.levels)
+        nearest = np.abs(np.subtract.outer(levels, played)).argsort(axis=1, kind="stable")[
+            :, :NEAREST_LEVELS
+        ]
+        is_new = played[nearest[:, 0]] != levels
+
+        def on_levels(one: Chances) -> Chances:
+            leave = one.leave[nearest[:, 0]]
+            leave[is_new] = np.median(one.leave[nearest[is_new]], axis=1)
+            return Chances(leave, one.skip)
+
+        return [on_levels(one) for one in (quitting.best, *quitting.draws)]
