@@ -56,6 +56,7 @@ class Histories:
     levels: list[LevelName]
     row: Codes
     player: Codes
+    level: Codes
     attempts: Codes
     clears: Codes
     failures_before: Codes
@@ -103,7 +104,17 @@ class Histories:
         )
         before = _sum_before(failures, is_first)
         return cls(
-            levels, row, player, attempts, clears, before, is_replay, not has_totals, days, visits
+            levels,
+            row,
+            player,
+            level,
+            attempts,
+            clears,
+            before,
+            is_replay,
+            not has_totals,
+            days,
+            visits,
         )
 
     @property
