@@ -9,9 +9,11 @@ from typing import Literal, Self
 
 from calibrate.errors import InputError
 from calibrate.export.render import EXTENSIONS, MARK, render
+from calibrate.games.launch import Launcher
 from calibrate.project.config import LANGUAGES, Language
 from calibrate.project.files import write_atomically
 from calibrate.project.folder import Project
+from calibrate.project.godot import hide_telemetry, keep_from_import
 from calibrate.project.table import Table
 
 log = logging.getLogger(__name__)
@@ -58,6 +60,8 @@ def refresh_exports(project: Project, table: Table) -> list[Path]:
             ", ".join(stale),
             project.config_path.name,
         )
+    hide_telemetry(project.root)
+    _warn_of_a_build_in_sources(project)
     return write_drafts(draft_exports(project, table, configured))
 
 
@@ -93,7 +97,21 @@ def write_drafts(drafts: Sequence[Draft]) -> list[Path]:
     changed = [draft for draft in drafts if draft.state != "current"]
     for draft in changed:
         write_atomically(draft.path, draft.text)
+    for draft in drafts:
+        if draft.path.suffix == ".csv":
+            keep_from_import(draft.path)
     return [draft.path for draft in changed]
+
+
+def _warn_of_a_build_in_sources(project: Project) -> None:
+    for build in Launcher.of(project).sources().holding_the_table()[:1]:
+        log.warning(
+            "%s: game.sources: %s seems to be built with the exported table in it, so every "
+            "rebuild after a tune will make the table out of date. Name the files that it is "
+            "built from instead, and the command that builds it in `game.build`.",
+            project.config_path,
+            build,
+        )
 
 
 def _is_foreign(content: bytes | None) -> bool:

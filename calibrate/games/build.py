@@ -29,8 +29,12 @@ def built(command: Sequence[str] | None, root: Path, sources_digest: str) -> Ite
         return
     scratch = root / SCRATCH_FOLDER
     record, wanted = scratch / "last-build", digest_of(list(command), sources_digest)
-    write_atomically(scratch / ".gitignore", "*\n")
-    with FileLock(scratch / "build.lock"):
+    try:
+        held = FileLock(scratch / "build.lock").acquire()
+    except OSError as error:
+        raise InputError(f"{scratch}: cannot be written: {error.strerror}.") from error
+    with held:
+        write_atomically(scratch / ".gitignore", "*\n")
         if not record.exists() or record.read_bytes() != wanted.encode():
             # A build that stops half way has spoilt the one before it.
             record.unlink(missing_ok=True)
