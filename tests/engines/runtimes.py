@@ -9,14 +9,24 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-# `calibrate` and `gdparse` lie beside the interpreter, whether or not its environment is active.
+# `calibrate` lies beside the interpreter, whether or not its environment is active.
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 PROGRAMS = {
     "javascript": ["node"],
     "dart": ["dart"],
-    "godot": ["godot3-server"],
-    "csharp": ["make", "mcs", "mono"],
+    "godot": ["godot"],
+    "godot3": ["godot3-server"],
+    "csharp": ["mcs", "mono"],
 }
+
+
+def folder_of(engine):
+    return EXAMPLES / engine.removesuffix("3")
+
+
+def edit(file, old, new):
+    assert old in file.read_text()
+    file.write_text(file.read_text().replace(old, new))
 
 
 def require(*programs):

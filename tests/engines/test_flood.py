@@ -10,7 +10,7 @@ from calibrate.api import GameError, Project, Workers, check, tune, verify
 from calibrate.games import Play
 from calibrate.games.launch import Launcher, send
 from calibrate.measure.supervisor import Supervisor
-from tests.engines.runtimes import EXAMPLES, require
+from tests.engines.runtimes import EXAMPLES, edit, require
 
 PROFILES = ("idle", "novice", "median", "expert", "perfect")
 SEEDS = (*range(1, 20), 2**31 - 1)
@@ -45,11 +45,6 @@ def flood(tmp_path):
     require("node")
     untracked = shutil.ignore_patterns(".calibrate", "generated_tables")
     return shutil.copytree(EXAMPLES / "javascript", tmp_path / "game", ignore=untracked) / "flood"
-
-
-def edit(file, old, new):
-    assert old in file.read_text()
-    file.write_text(file.read_text().replace(old, new))
 
 
 def test_each_language_plays_pythons_trials_seed_for_seed(example, in_python):

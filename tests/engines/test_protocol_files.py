@@ -25,16 +25,13 @@ REQUEST = Play(
     seeds=(1, 2**31 - 1) * 500,
 )
 MONO = "mcs -langversion:6 -out:echo.exe *.cs && LANG=de_DE.UTF-8 LC_ALL=de_DE.UTF-8 mono echo.exe"
+GODOT = "godot/tool/calibrate_protocol.gd"
 # Each protocol file, the programs that it needs, and how a game that echoes its requests is run.
 ENGINES = {
     "node": ("javascript/tool/calibrate_protocol.mjs", ["node"], "node echo.mjs", "pipe"),
     "dart": ("dart/tool/calibrate_protocol.dart", ["dart"], "dart echo.dart", "pipe"),
-    "godot": (
-        "godot/tool/calibrate_protocol.gd",
-        ["godot3-server"],
-        "godot3-server -s echo.gd",
-        "tcp",
-    ),
+    "godot": (GODOT, ["godot"], "godot --headless -s echo.gd", "tcp"),
+    "godot3": (GODOT, ["godot3-server"], "godot3-server -s echo.gd", "tcp"),
     "mono": ("csharp/tool/CalibrateProtocol.cs", ["mcs", "mono"], MONO, "pipe"),
     "mono-tcp": ("csharp/tool/CalibrateProtocol.cs", ["mcs", "mono"], MONO, "tcp"),
 }
@@ -51,7 +48,8 @@ def test_the_file_alone_serves_a_game(engine, tmp_path):
         # The C# game is named by how its locale prints a half.
         assert game.describe().name == ("0,5" if "mono" in programs else "echo")
 
-        with pytest.raises(GameError, match="answered with an error"):
+        cause = "no_such_key" if file == GODOT else ""
+        with pytest.raises(GameError, match=f"(?s)answered with an error.*{cause}"):
             game.play(REQUEST.model_copy(update={"level": 13}))
         with pytest.raises(GameError, match="unknown op"):
             game.ask({"op": "dance"})
@@ -69,10 +67,12 @@ def test_the_file_alone_serves_a_game(engine, tmp_path):
     assert (tmp_path / "left_cleanly").exists()
 
 
-def test_godot_run_by_hand_says_so_and_does_not_hang(tmp_path):
-    require("godot3-server")
+@pytest.mark.parametrize("engine", ["godot", "godot3"])
+def test_godot_run_by_hand_says_so_and_does_not_hang(engine, tmp_path):
+    file, programs, command, _ = ENGINES[engine]
+    require(*programs)
     shutil.copy(ECHOES / "echo.gd", tmp_path)
-    shutil.copy(EXAMPLES / ENGINES["godot"][0], tmp_path)
-    done = attempt(ENGINES["godot"][2], tmp_path)
+    shutil.copy(EXAMPLES / file, tmp_path)
+    done = attempt(command, tmp_path)
     assert done.returncode == 1
     assert 'transport = "tcp"' in done.stderr

@@ -12,7 +12,7 @@ from calibrate.games import Deal, Play
 from calibrate.games.process import ProcessGame
 from calibrate.games.rules import find_faults
 from calibrate.kit.streams import Stream, scramble
-from tests.engines.runtimes import EXAMPLES, PROGRAMS, require
+from tests.engines.runtimes import PROGRAMS, folder_of, require
 
 DOORS = Path(__file__).with_name("doors")
 HIDDEN_PRIZE, ROLLED_PRIZE, EVERY_ROLL, TELLING_MOVES, RAISES = 1, 2, 3, 4, 5
@@ -20,7 +20,8 @@ NOT_A_NUMBER, NEEDS_A_KEY, CHANGES_ITS_INPUT, OWN_CHANCE, MANY_POOL_ARRAYS = 6, 
 COMMANDS = {
     "javascript": "node doors.mjs",
     "dart": "dart doors.dart",
-    "godot": "godot3-server -s doors.gd",
+    "godot": "godot --headless -s doors.gd",
+    "godot3": "godot3-server -s doors.gd",
     "csharp": "mcs -langversion:6 -checked -warnaserror -out:doors.exe *.cs && "
     "LC_ALL=de_DE.UTF-8 mono doors.exe",
 }
@@ -30,9 +31,9 @@ COMMANDS = {
 def game(request, tmp_path_factory):
     require(*PROGRAMS[request.param])
     folder = shutil.copytree(DOORS, tmp_path_factory.mktemp("doors"), dirs_exist_ok=True)
-    for file in (EXAMPLES / request.param / "tool").glob("[Cc]alibrate[_PR]*"):
+    for file in (folder_of(request.param) / "tool").glob("[Cc]alibrate[_PR]*"):
         shutil.copy(file, folder)
-    transport = "tcp" if request.param == "godot" else "pipe"
+    transport = "tcp" if request.param.startswith("godot") else "pipe"
     with closing(ProcessGame(["sh", "-c", COMMANDS[request.param]], folder, 120, transport)) as one:
         one.describe()
         yield one
@@ -101,7 +102,7 @@ def test_broken_rules_are_named_and_never_measured(game, level, message):
     assert find_faults(simulator(game, HIDDEN_PRIZE), walks=4, moves=2) == []
 
 
-@pytest.mark.parametrize("game", ["godot"], indirect=True)
+@pytest.mark.parametrize("game", ["godot3"], indirect=True)
 def test_godot_3_says_when_it_has_run_out_of_pool_arrays(game):
     with pytest.raises(GameError, match="Use a plain Array"):
         game.play(play(MANY_POOL_ARRAYS))

@@ -40,7 +40,8 @@ TSC = "tsc --strict --target es2020 --module commonjs --lib es5 --skipLibCheck l
 # The programs that a language needs, and the command that prints the first so many levels.
 READERS = {
     "dart": (["dart"], "dart read.dart {}"),
-    "gdscript": (["godot3-server"], "godot3-server --script read.gd --levels={}"),
+    "gdscript": (["godot"], "godot --headless --script read.gd --levels={}"),
+    "gdscript-3": (["godot3-server"], "godot3-server --script read.gd --levels={}"),
     "csharp": (
         ["mcs", "mono"],
         "mcs -warnaserror -langversion:6 read.cs levels.cs && mono read.exe {}",
@@ -81,7 +82,7 @@ def read_back(table, language, folder, levels):
     programs, command = READERS[language]
     require(*programs)
     shutil.copytree(Path(__file__).with_name("readers"), folder, dirs_exist_ok=True)
-    write(table, language, folder)
+    write(table, language.removesuffix("-3"), folder)
     lines = run(command.format(levels), folder).splitlines()
     rows = [map(decoded, line.split()[1:]) for line in lines if line.startswith("row ")]
     stars = [[*map(decoded, line.split()[1:])] for line in lines if line.startswith("stars ")]
@@ -112,12 +113,6 @@ def test_a_big_table_of_awkward_names_reads_back_exactly(language, tmp_path):
         knobs, stars = typed((row.knobs or {}).items()), [earned, row.par, *(row.stars or ())]
         expected[row.level] = row.verb, row.intensity, row.salt, knobs, stars
     assert read_back(table, language, tmp_path, LEVELS + 2) == expected
-
-
-def test_gdscript_parses_as_godot_4(tmp_path):
-    require("gdparse")
-    write(table_of(60), "gdscript", tmp_path)
-    run("gdparse levels.gd", tmp_path)
 
 
 def test_a_name_that_gdscript_cannot_hold_is_refused():

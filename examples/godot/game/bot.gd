@@ -43,5 +43,5 @@ func _wants_to_burn(lander, burning: bool) -> bool:
 	var ahead_seconds = _profile.reaction_ticks / lander.TICKS_A_SECOND
 	var speed = lander.speed * (1.0 + _profile.speed_error * _noise.normal())
 	var height = lander.height * (1.0 + _profile.height_error * _noise.normal())
-	speed += (lander.GRAVITY - (lander.THRUST if burning else 0.0)) * ahead_seconds
+	speed += (lander.gravity - (lander.THRUST if burning else 0.0)) * ahead_seconds
 	return speed > TOUCHDOWN_SPEED + SPEED_A_METRE * max(0.0, height - speed * ahead_seconds)

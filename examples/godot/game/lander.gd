@@ -6,11 +6,11 @@ const Stream = preload("res://game/streams.gd")
 const LEVEL_COUNT = 10
 const TICKS_A_SECOND = 20.0
 const START_HEIGHT = 30.0
-const GRAVITY = 5.0
 const THRUST = 12.0
 const FUEL_TICKS = 70
 const LAYER_HEIGHT = 3.0
 
+var gravity: float = Planet.gravity
 var tick = 0
 var height = START_HEIGHT
 var speed = 4.0
@@ -32,7 +32,7 @@ func _init(level: int, intensity: float, salt: int):
 # Advance one tick, whether the button is held by a player or by a bot.
 func step(burn: bool):
 	tick += 1
-	var pull = GRAVITY + _gusts[int(min(height / LAYER_HEIGHT, _gusts.size() - 1))]
+	var pull = gravity + _gusts[int(min(height / LAYER_HEIGHT, _gusts.size() - 1))]
 	if burn and fuel_ticks > 0:
 		fuel_ticks -= 1
 		pull -= THRUST

@@ -2,10 +2,13 @@
 extends "res://tool/calibrate_protocol.gd"
 
 const Bot = preload("res://game/bot.gd")
-const Lander = preload("res://game/lander.gd")
+
+var Lander
 
 
 func describe():
+	# `preload` would do as well, except where Godot is given this script itself with --script.
+	Lander = load("res://game/lander.gd")
 	var levels = []
 	for index in Lander.LEVEL_COUNT:
 		levels.append({"level": index + 1, "verb": "land"})

@@ -1,7 +1,7 @@
 # Lets calibrate's built-in bot play a game's rules, in Godot.
 # Copy this file and calibrate_protocol.gd unchanged, into one folder.
 #
-# Extend it in a script that Godot runs with --script, and set `transport = "tcp"`. Define:
+# Extend it in a script of your own, and run that as calibrate_protocol.gd says. Define:
 #   describe() -> {"levels": [{"level": 1}, ...]}, and whatever else the game lists
 #   start(deal, dice) -> the first state. `deal` has level, intensity, salt and knobs.
 #   moves(state) -> an Array of the legal moves, always in the same order

@@ -22,7 +22,7 @@ func start(deal, dice):
 		state.rolls.append(StreamPeerBuffer.new())
 	if deal.level == 10:
 		for _index in 65500:
-			state.rolls.append(PoolIntArray([1]))
+			state.rolls.append("a".split(","))
 	return state
 
 
