@@ -40,12 +40,11 @@ def crates(tmp_path_factory):
     require("godot")
     folder = checkout(tmp_path_factory.mktemp("crates"))
     init(folder, "godot")
-    (folder / PROTOCOL.name).unlink()
-    edit(folder / "game.gd", 'extends "', 'extends "tool/')
-    edit(folder / "calibrate.toml", "--game=tool/calibrate.gd", "--game=game.gd")
+    edit(folder / "calibrate.toml", "tool/calibrate_protocol.gd", PROTOCOL.name)
+    edit(folder / "calibrate.toml", "tool/calibrate.gd", "game.gd")
     with closing(Supervisor(Launcher.of(Project.find(folder)))) as game:
         assert game.describe().name == "wind 2"
-    return checkout(folder)
+    return folder
 
 
 def test_the_sample_runs_in_a_project_that_lacks_its_autoload(crates):
@@ -72,11 +71,9 @@ def test_a_pile_of_bodies_depends_on_its_seed_and_not_on_what_was_played_before(
 
 
 def test_an_error_deep_in_a_scene_fails_its_trial_and_no_other(crates):
-    with started(crates) as game:
+    with closing(Supervisor(Launcher.of(Project.find(crates)))) as game:
         before = play(game, PILE, 1)
-        with pytest.raises(
-            GameError, match=r"failed:\n.*no_such_key.*crate\.gd:10, in Crate\.weigh"
-        ):
+        with pytest.raises(GameError, match=r"failed:\n.*no_such_key.*res://crate\.gd:10"):
             play(game, SCRIPT_ERROR, 1, 2)
         assert play(game, PILE, 1) == before
 

@@ -54,6 +54,7 @@ var _script_errors = _listen_for_script_errors()
 var _frames_served = 0
 var _needs_a_frame = false
 var _needs_a_new_world = false
+var _has_abandoned_a_trial = false
 
 # The request being answered, its finished trials, and the one in play.
 var _open_request = null
@@ -94,7 +95,8 @@ func _on_each_frame():
 	_needs_a_frame = false
 	while not _needs_a_frame:
 		if _open_request == null:
-			var line = _receive()
+			# An abandoned `play` would wake up in the next trial, so calibrate must start afresh.
+			var line = "" if _has_abandoned_a_trial else _receive()
 			if line == "":
 				quit()
 				return
@@ -193,7 +195,8 @@ func _keep_result(value, result):
 # Nothing of one trial may reach the next.
 func _end_trial(trial):
 	_finished_trials.append(trial)
-	_needs_a_frame = _frames_served > _trial_in_play.frame or not _trial_in_play.result
+	_has_abandoned_a_trial = not _trial_in_play.result
+	_needs_a_frame = _frames_served > _trial_in_play.frame
 	for node in root.get_children():
 		if not node in _trial_in_play.nodes:
 			node.queue_free()
