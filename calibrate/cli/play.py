@@ -60,5 +60,6 @@ def _lines(result: "Played", root: Path) -> Iterator[str]:
         yield f"{why}, so the attempts are labelled as simulated."
     yield f"Saved {result.telemetry}, which `calibrate audit` reads."
     if recording:
-        last = command_line(os.path.relpath(root / recording))
+        # `root` is resolved, which on Windows may put it on another drive than the folder's name.
+        last = command_line(os.path.relpath(root / recording, Path.cwd().resolve()))
         yield f"To see the last attempt: calibrate replay {last} --gif run.gif"

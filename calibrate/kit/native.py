@@ -107,10 +107,10 @@ def _load_or_compile(loop: Loop, signature: object, folder: Path) -> Any:
     _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = usual
     try:
         return dispatcher.compile(signature)
-    except (OSError, EOFError, UnpicklingError) as error:
+    except (OSError, EOFError, UnpicklingError):
         logging.getLogger("calibrate").warning(
-            f"The cache of compiled code cannot be used ({error}), so this run is slower. If that "
-            "goes on, set CALIBRATE_CACHE_DIR to a folder that you can write to."
+            f"The cache of compiled code in {folder.parent} cannot be used, so this run is slower. "
+            "If that goes on, set CALIBRATE_CACHE_DIR to a folder that you can write to."
         )
         shutil.rmtree(folder, ignore_errors=True)
         return (dispatcher if dispatcher.signatures else jit(loop)).compile(signature)

@@ -80,7 +80,7 @@ def test_rules_from_outside_the_project_count_wherever_they_lie(mine, tmp_path, 
     def fingerprint_with(folder, rules):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "rules.py").write_text(rules)
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path / folder))
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / folder), prepend=os.pathsep)
         return look(mine)[0]
 
     (mine.root / "mine" / "hop.py").write_text("from rules import SECONDS")
@@ -94,7 +94,7 @@ def test_a_game_that_is_wholly_installed_has_no_fingerprint(mine, monkeypatch):
     installed.mkdir()
     (mine.root / "mine" / "__init__.py").write_text(GAME.replace("BONUS = ", "BONUS = 0  # "))
     (mine.root / "mine").rename(installed / "mine")
-    monkeypatch.setenv("PYTHONPATH", str(installed))
+    monkeypatch.setenv("PYTHONPATH", str(installed), prepend=os.pathsep)
     assert look(mine)[:2] == (None, None)
 
 
