@@ -9,14 +9,16 @@ from contextlib import suppress
 from typing import Any
 
 from calibrate.errors import InputError
+from calibrate.games.interface import Deal, Play
+from calibrate.project.files import suggest, validate
 
 Json = dict[str, Any]
 ADVICE = (
     "The request should be words, such as `describe` or `play level=3 seeds=1,2`, "
     "or a JSON object with an `op`"
 )
-_DEAL: Json = {"intensity": 1, "salt": 0}
-DEFAULTS = {"inspect": _DEAL, "open": _DEAL, "play": _DEAL | {"profile": "median", "seeds": [1]}}
+MODELS: dict[str, type[Deal]] = {"inspect": Deal, "open": Deal, "play": Play}
+DEFAULTS: Json = {"intensity": 1, "salt": 0, "profile": "median", "seeds": [1]}
 TEXT_KEYS = ("profile", "verb")
 TABLE_KEYS = ("knobs", "parameters")
 
@@ -37,10 +39,7 @@ def read_request(words: Sequence[str]) -> Json:
             given[key] = [_value(seed) for seed in text.strip("[]").split(",")]
         else:
             given[key] = text if key in TEXT_KEYS else _value(text)
-    if op in DEFAULTS and "level" not in given:
-        raise InputError(f"`{op}` needs a level, as in `calibrate send {op} level=1`.")
-    left_out = {key: value for key, value in DEFAULTS.get(op, {}).items() if key not in given}
-    return {"op": op} | given | left_out
+    return {"op": op} | (_completed(given, MODELS[op]) if op in MODELS else given)
 
 
 def request_words(request: Json) -> list[str]:
@@ -56,6 +55,16 @@ def request_words(request: Json) -> list[str]:
         if "".join(words).isprintable() and read_request(words) == json.loads(as_json):
             return words
     return [as_json]
+
+
+def _completed(given: Json, model: type[Deal]) -> Json:
+    """A slip is refused here, or the game would be blamed for it or play the default."""
+    known = model.model_fields
+    for key in sorted(given.keys() - known):
+        raise InputError(f"The request: `{key}` is not a known key. {suggest(key, known)}")
+    request = given | {key: DEFAULTS[key] for key in known if key in DEFAULTS.keys() - given}
+    validate(request, model, "The request")
+    return request
 
 
 def _from_json(text: str) -> Json:

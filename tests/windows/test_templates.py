@@ -17,7 +17,8 @@ EDITS = {
 
 
 def edit(path, old, new):
-    assert old in (source := path.read_text(encoding="utf-8"))
+    source = path.read_text(encoding="utf-8")
+    assert old in source
     path.write_text(source.replace(old, new), encoding="utf-8")
 
 
