@@ -166,7 +166,8 @@ def _play(runner: Runner, chosen: list[LevelPlan], result: Survey) -> None:
         one = result.levels.get(level.number)
         is_provable = level.spec.fingerprint and level.number not in unsupported
         holds = one and still_holds(one.verdict, level) and _is_complete(one.verdict, level)
-        return bool(is_provable and holds)
+        # An assertion can be mended with no change to the fingerprint, so the game is asked again.
+        return bool(one and is_provable and holds and not one.verdict.problems)
 
     due = [level for level in chosen if not is_known(level)]
     # If time runs out, the levels that were reached are a fair sample.
