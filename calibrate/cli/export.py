@@ -79,13 +79,14 @@ def _lines(result: "Export", root: Path) -> Iterator[str]:
         name = printable(file.path.relative_to(root) if inside else file.path)
         # Only a check looks at the game, so nothing else may call an export current.
         state = STATES[file.state] if result.table else "already matches the table"
+        state = "has a git merge conflict" if file.has_conflict else state
         yield f"Wrote {name}." if file.written else f"{name} {state}."
     if result.table is None:
         return
     if any(file.state != "current" for file in result.files):
         yield "Run the same command without --check, and commit what it writes."
     if result.table.stale:
-        yield "The table is out of date. Run `calibrate tune`."
+        yield "The table is out of date." + " Run `calibrate tune`." * result.table.needs_tune
         yield from staleness(result.table.stale)
     elif result.table.game_checked:
         yield "The table is current."

@@ -17,7 +17,7 @@ def tune(
         bool, typer.Option("--new-only", help="Tune only the levels that have never been tuned.")
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would change, and write no table.")
+        bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")
     ] = False,
     max_trials: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Stop after this many trials.")

@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,8 +35,13 @@ class Section(NamedTuple):
 
 
 def summarise(result: Tuning, *, markdown: bool) -> str:
-    sections = [section for section in _sections(result) if section.rows or not section.header]
-    return "\n\n".join(map(_as_markdown if markdown else _as_text, sections))
+    return render(_sections(result), markdown=markdown)
+
+
+def render(sections: Iterable[Section], *, markdown: bool) -> str:
+    """A section whose table has no rows is left out."""
+    shown = (section for section in sections if section.rows or not section.header)
+    return "\n\n".join(map(_as_markdown if markdown else _as_text, shown))
 
 
 def _as_text(section: Section) -> str:
@@ -58,6 +63,7 @@ def _escaped(text: object) -> str:
 
 
 def _sections(result: Tuning) -> Iterator[Section]:
+    yield _refused(result)
     yield _headline(result)
     yield from _cost_of_change(result)
     if result.table_changed:
@@ -100,7 +106,8 @@ def _sections(result: Tuning) -> Iterator[Section]:
         [(name_levels(levels), why_out_of_date(cause)) for cause, levels in result.stale.items()],
     )
     if unreached := [change.level for change in result.levels_that("unreached")]:
-        yield Section(f"The budget ran out before {name_levels(unreached)}. Run again to go on.")
+        advice = "" if result.dry_run else " Run again to go on."
+        yield Section(f"The budget ran out before {name_levels(unreached)}.{advice}")
     if result.removed:
         yield Section(
             f"The game no longer has {name_levels(result.removed)}, so the table drops them."
@@ -115,6 +122,28 @@ def _sections(result: Tuning) -> Iterator[Section]:
     yield _ending(result)
     if result.exports:
         yield Section(f"Exported {', '.join(path.name for path in result.exports)}.")
+
+
+def _refused(result: Tuning) -> Section:
+    refused = [(one, one.refusal) for one in result.levels if one.refusal]
+    return Section(
+        f"The safety checks now refuse {name_levels(one.level for one, _ in refused)}, as shipped:",
+        ("level", "type", "was", "rate then", "rate now", "why", "becomes"),
+        [
+            (
+                one.level,
+                one.verb,
+                _setting(one.before or one.row),
+                _rate(one.before.rate if one.before else None),
+                _rate(one.rate_now),
+                refusal.reason,
+                "nothing fit to ship"
+                if one.row.rate is None or one.row.status == "fixed"
+                else _setting(one.row),
+            )
+            for one, refusal in refused
+        ],
+    )
 
 
 def _headline(result: Tuning) -> Section:
@@ -163,7 +192,7 @@ def _cost_of_change(result: Tuning) -> Iterator[Section]:
                 one.band,
                 _setting(one.before) if one.before else "new",
                 _rate(one.before.rate if one.before else None),
-                _rate(one.recheck.rate if one.recheck else None),
+                _rate(one.rate_now),
                 _setting(one.row),
                 _rate(one.row.rate),
                 *[_medians(one.row)] * has_medians,
@@ -191,11 +220,15 @@ def _lever_curves(rows: Sequence[Row]) -> Section:
 def _verb_row(verb: str, measured: Sequence[LevelChange]) -> tuple[object, ...]:
     own = [change for change in measured if change.verb == verb]
     shifts = [
-        one.recheck.rate - one.before.rate
+        one.rate_now - one.before.rate
         for one in own
-        if one.recheck and one.before and one.before.rate is not None
+        if one.rate_now is not None and one.before and one.before.rate is not None
     ]
-    shift = f"{round(100 * statistics.fmean(shifts)):+d} points" if shifts else "-"
+    shift = "-"
+    # A mean without the refused levels would hide the worst of a change.
+    if shifts and not any(one.refusal and one.rate_now is None for one in own):
+        part = f" (on {len(shifts)} of them)" if len(shifts) < len(own) else ""
+        shift = f"{round(100 * statistics.fmean(shifts)):+d} points{part}"
     actions = Counter(change.action for change in own)
     return verb, len(own), shift, actions["held"], actions["moved"], actions["redealt"]
 
@@ -203,7 +236,7 @@ def _verb_row(verb: str, measured: Sequence[LevelChange]) -> tuple[object, ...]:
 def _ending(result: Tuning) -> Section:
     if not result.table_changed:
         left = result.levels_that("skipped", "unreached", "failed")
-        is_done = not (left or result.stale or result.stars.pending)
+        is_done = not (left or result.stale or result.stars.pending or result.play_differently)
         return Section("The table is up to date." if is_done else "No row changed.")
     if result.dry_run:
         return Section("This was a dry run: the table is as it was.")

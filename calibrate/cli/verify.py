@@ -26,6 +26,9 @@ def verify(
     every_level: Annotated[
         bool, typer.Option("--all", help="List every level, not only those that need attention.")
     ] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Play every trial again, and reuse no stored one.")
+    ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     json: Json = False,
@@ -36,7 +39,7 @@ def verify(
     from calibrate.verify.run import verify
 
     workers = Workers(jobs, scheduler, show_progress=True)
-    result = verify(Project.find(), levels=levels, trials=trials, workers=workers)
+    result = verify(Project.find(), levels=levels, trials=trials, fresh=fresh, workers=workers)
     print(_document(result) if json else "\n\n".join(_paragraphs(result, every_level)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)
@@ -72,13 +75,15 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
     failed = f", {len(result.failures)} on which the game failed" if result.failures else ""
     if "off_target" in counts:
         failed = f", {counts['off_target']} off another target{failed}"
+    if result.refused:
+        failed += f". Of all these, {len(result.refused)} must not ship"
     width = "" if result.width is None else f", at screen width {result.width:g}"
     yield (
         f"{counts['in_band']} of {count(total, 'level')} in band: {counts['too_easy']} above "
         f"(too easy), {counts['too_hard']} below (too hard), {counts['undecided']} undecided"
         f"{failed}.\n"
         f"Measured on {count(sum(one.trials for one in result.levels), 'trial')} "
-        f"of {printable(result.game)}{width}."
+        f"of {printable(result.game)}{width}. {_played(result)}"
     )
     yield from result.warnings
     if not result.has_table:
@@ -125,6 +130,13 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
             f"Failed: in band, yet allowed to miss: {name_levels(result.needlessly_excused)}.\n"
             "Remove each from `may_miss_band` under [ledger] in calibrate.toml."
         )
+
+
+def _played(result: "Verification") -> str:
+    played = f"Played {result.trials_played:,} now, and reused {result.trials_reused:,}"
+    return played + (
+        " from earlier runs (--fresh plays them all)." if result.trials_reused else "."
+    )
 
 
 def _staleness(result: "Verification") -> Iterator[str]:

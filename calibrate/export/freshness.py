@@ -1,15 +1,23 @@
-"""Whether the table still answers to the game and the project's files. No trial is played."""
+"""Whether the table still answers to the game and the project's files.
 
-from contextlib import closing
+No trial is played, but on locked and imported levels whose fingerprints have changed.
+"""
+
 from dataclasses import replace
 
 from pydantic import BaseModel
 
-from calibrate.errors import InputError
-from calibrate.games import Description
-from calibrate.games.launch import Launcher
-from calibrate.measure.supervisor import Supervisor
-from calibrate.plan import LevelPlan, Staleness, resolve, resolve_without_game, stale_levels
+from calibrate.errors import GameError, InputError
+from calibrate.export.signatures import changes, changes_in_words, may_have_changed
+from calibrate.measure.runner import Runner, Workers
+from calibrate.plan import (
+    LevelPlan,
+    ProjectPlan,
+    Staleness,
+    resolve,
+    resolve_without_game,
+    stale_levels,
+)
 from calibrate.plan.coherence import broken_rules, repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.project.folder import Project
@@ -24,24 +32,37 @@ class Freshness(BaseModel):
     stale: dict[str, list[int]] = {}
     notes: list[str] = []
 
+    @property
+    def needs_tune(self) -> bool:
+        return bool(self.stale.keys() - {Staleness.PLAYS_DIFFERENTLY})
+
 
 def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -> Freshness:
     """With no `ask_game`, the game is asked if its program is installed."""
-    if not ask_game and not any(row.tuned_for for row in table.levels):
+    if not ask_game and not any(row.tuned_for or row.plays for row in table.levels):
         note = "The table does not say what it was tuned for, so it cannot be found out of date."
         return Freshness(game_checked=False, notes=[note])
-    game, notes = _describe(project, ask_game)
-    plan = resolve(project, game) if game else resolve_without_game(project)
+    plan, replayed, notes = _ask(project, ask_game)
+    has_game, plan = plan is not None, plan or resolve_without_game(project)
     known = [_comparable(level, was) for level in plan.levels if (was := level.row.tuned_for)]
     stale = stale_levels(level for level in known if not level.locked) | stale_stars(known)
     stale |= stale_rules(plan.levels)
     breaking = {number for _, numbers in broken_rules(plan.levels) for number in numbers}
-    # Like an imported row, an edited one is a designer's choice, which `verify` judges by playing.
-    edited = stale.pop(Staleness.EDITED, [])
+    # A table that another program wrote has no checksums to go by.
+    is_sealed = table.measured_on or any(row.seal for row in table.levels)
+    edited = [one for one in plan.levels if is_sealed and one.row.was_edited]
+    stale[Staleness.EDITED] = [level.number for level in edited]
+    stale[Staleness.PLAYS_DIFFERENTLY] = [
+        number for number, change in replayed.items() if change and plan.by_level[number].locked
+    ]
     stale[Staleness.NOT_IN_TABLE] = sorted(plan.by_level.keys() - table.by_level().keys())
     stale[Staleness.NOT_IN_GAME] = sorted(plan.orphan_rows)
+    notes += changes_in_words(replayed)
     remarks = {
-        "Edited by hand, and not measured since": edited,
+        "Edited by hand, and not measured since": [one.number for one in edited if not one.locked],
+        "Locked, and edited by hand. Undo the edit, or run `calibrate accept`": [
+            level.number for level in edited if level.locked
+        ],
         "Never tuned, until you run `calibrate tune`": [
             row.level for row in table.levels if row.untuned
         ],
@@ -54,7 +75,9 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
         ),
         "The same layout as another level": repeated_layouts(plan.levels),
         "Corrected from player data by tag, which cannot be checked without the game": [
-            one.number for one in known if not game and plan.corrections.depend_on_tags(one.verb)
+            one.number
+            for one in known
+            if not has_game and plan.corrections.depend_on_tags(one.verb)
         ],
         "No fingerprint, so a change in the game cannot be seen": [
             one.number for one in known if not one.tuned_for.fingerprint
@@ -62,20 +85,29 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     }
     notes += [f"{remark}: {name_levels(levels)}." for remark, levels in remarks.items() if levels]
     stale = {cause: levels for cause, levels in stale.items() if levels}
-    return Freshness(game_checked=game is not None, stale=stale, notes=notes)
+    return Freshness(game_checked=has_game, stale=stale, notes=notes)
 
 
-def _describe(project: Project, ask_game: bool | None) -> tuple[Description | None, list[str]]:
+def _ask(
+    project: Project, ask_game: bool | None
+) -> tuple[ProjectPlan | None, dict[int, str | None], list[str]]:
+    """The game's plan and how its live levels have changed, or else why it was not asked."""
     skipped = "The table was not checked against the game"
     if ask_game is False:
-        return None, [f"{skipped}."]
+        return None, {}, [f"{skipped}."]
     try:
-        with closing(Supervisor(Launcher.of(project))) as game:
-            return game.describe(), []
+        runner = Runner(project, Workers(jobs=1), use_store=False)
     except InputError as error:
-        if ask_game or not isinstance(error.__cause__, FileNotFoundError):
+        command = project.config.game.command
+        if ask_game or not command or not isinstance(error.__cause__, FileNotFoundError):
             raise
-        return None, [f"{skipped}, since `{error.__cause__.filename}` is not installed."]
+        return None, {}, [f"{skipped}, since `{command[0]}` is not installed."]
+    with runner:
+        plan = resolve(project, runner.description)
+        replayed = changes(runner, filter(may_have_changed, plan.levels))
+    if failed := runner.failures:
+        raise GameError(failed[0].message)
+    return plan, replayed, []
 
 
 def _comparable(level: LevelPlan, was: TunedFor) -> LevelPlan:

@@ -11,17 +11,19 @@ from calibrate.export.freshness import Freshness, freshness
 from calibrate.export.vectors import VECTORS_FILE, vectors_text
 from calibrate.measure.runner import Workers
 from calibrate.project.config import Language, language_named
+from calibrate.project.files import has_conflict
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.project.table import Table
 
 
 class ExportedFile(BaseModel):
-    """`state` is how the file was found, before anything was written."""
+    """`state` is how the file was found, before anything was written, and so is `has_conflict`."""
 
     path: Path
     state: State
     written: bool
+    has_conflict: bool = False
 
 
 class Export(BaseModel):
@@ -69,10 +71,16 @@ def export(
     if vectors:
         path = project.table_path.with_name(VECTORS_FILE)
         drafts.append(Draft.of(path, vectors_text(project, levels, workers)))
+    conflicted = [draft.path for draft in drafts if has_conflict(draft.path)]
     written = [] if check else _write(project, table, drafts)
     return Export(
         files=[
-            ExportedFile(path=draft.path, state=draft.state, written=draft.path in written)
+            ExportedFile(
+                path=draft.path,
+                state=draft.state,
+                written=draft.path in written,
+                has_conflict=draft.path in conflicted,
+            )
             for draft in drafts
         ],
         table=freshness(project, table, ask_game=ask_game) if check else None,

@@ -21,7 +21,7 @@ from calibrate.measure.sampler import JobBudget, Sampler
 from calibrate.measure.store import STORE_FILE, CacheKey, TrialStore
 from calibrate.measure.supervisor import Supervisor
 from calibrate.measure.worker import Result, Task, TaskResult, WorkerContext
-from calibrate.project.folder import Project
+from calibrate.project.folder import SCRATCH_FOLDER, Project
 from calibrate.project.level_set import name_levels
 
 log = logging.getLogger(__name__)
@@ -86,6 +86,7 @@ class Runner:
         budget: Budget | None = None,
         *,
         use_store: bool = True,
+        dry_run: bool = False,
     ) -> None:
         self.budget = budget or Budget()
         self.played = 0
@@ -101,7 +102,10 @@ class Runner:
             launcher = Launcher.of(project)
             self.game = cleanup.enter_context(closing(Supervisor(launcher)))
             self.description = self.game.describe()
-            store = TrialStore(project.scratch(STORE_FILE) if use_store else None)
+            if dry_run:
+                store = TrialStore.copy_of(project.root / SCRATCH_FOLDER / STORE_FILE)
+            else:
+                store = TrialStore(project.scratch(STORE_FILE) if use_store else None)
             self.store = cleanup.enter_context(closing(store))
             cleanup.callback(self._forget_unfingerprinted)
             remote = self._workers.scheduler is not None

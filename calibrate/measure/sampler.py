@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from calibrate.games import Play, Trials
 from calibrate.games.metrics import CLEARED, Metric
@@ -48,6 +49,13 @@ class Sampler:
         self._checkpointed = time.monotonic()
         self._known: dict[str, Trials] = {}
         self._grown: set[str] = set()
+        self._stored_counts: dict[str, int] = {}
+        self._reused: dict[str, int] = {}
+
+    @property
+    def reused(self) -> int:
+        """How many of the trials that were asked for came from the store."""
+        return sum(self._reused.values())
 
     def trials(self, series: Series, count: int) -> Trials:
         """The first `count` trials of a series."""
@@ -78,6 +86,8 @@ class Sampler:
         key = series.key
         if key not in self._known:
             self._known[key] = unpack(self._stored[key]) if key in self._stored else NO_TRIALS
+            self._stored_counts[key] = len(self._known[key].outcomes)
+        self._reused[key] = max(self._reused.get(key, 0), min(count, self._stored_counts[key]))
         have = len(self._known[key].outcomes)
         if have < count:
             self._play(series, have, count)
@@ -86,7 +96,10 @@ class Sampler:
     def _play(self, series: Series, start: int, stop: int) -> None:
         key, most, deadline = series.key, self._budget.trials, self._budget.deadline
         affordable = stop if most is None else min(stop, start + most - self.played)
-        batches = self.game.batches(series.request(start, affordable), deadline)
+        # The last level's batch size could overrun a deadline by far, so one trial sets a new one.
+        timed = min(start + (deadline is not None and not self.played), max(start, affordable))
+        requests = series.request(start, timed), series.request(timed, affordable)
+        batches = chain.from_iterable(self.game.batches(one, deadline) for one in requests)
         while len(self._known[key].outcomes) < stop:
             if self._budget.is_overdue or (batch := next(batches, None)) is None:
                 raise BudgetSpent

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +63,16 @@ class TrialStore:
         except sqlite3.Error as error:
             self._recover(error)
 
+    @classmethod
+    def copy_of(cls, path: Path) -> Self:
+        """A store that starts with the file's trials, and leaves the file and its folder alone."""
+        store = cls(None)
+        # Merely read-only, SQLite would still create its journal files.
+        uri = f"{path.as_uri()}?mode=ro&immutable=1"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as original:
+            original.backup(store._database)
+        return store
+
     def load(self, cache_key: CacheKey) -> dict[str, bytes]:
         query = "SELECT request, trials FROM series WHERE level = ? AND fingerprint = ?"
         return dict(self._execute(query, cache_key))
@@ -76,6 +86,10 @@ class TrialStore:
 
     def forget(self, cache_keys: Iterable[CacheKey]) -> None:
         self._execute("DELETE FROM series WHERE level = ? AND fingerprint = ?", *cache_keys)
+
+    def forget_series(self, cache_key: CacheKey, keys: Iterable[str]) -> None:
+        statement = "DELETE FROM series WHERE level = ? AND fingerprint = ? AND request = ?"
+        self._execute(statement, *((*cache_key, key) for key in keys))
 
     def doubted(self) -> set[int]:
         """Levels whose fingerprint missed a change, and which no tune has measured since."""

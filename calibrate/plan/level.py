@@ -1,6 +1,6 @@
 """One level: what may be moved, what it aims at, how it ships, and the exceptions made for it."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain, count, islice
@@ -24,6 +24,8 @@ class Staleness(StrEnum):
     GAME = "the game changed"
     GAME_BEHIND_FINGERPRINT = "the game changed and its fingerprints did not"
     EDITED = "the row was edited"
+    REFUTED = "`verify` measured it differently"
+    PLAYS_DIFFERENTLY = "it is locked, and no longer plays as it did"
     WIDTH = "the width changed"
     PROFILE = "the profile changed"
     BAND = "the band changed"
@@ -48,6 +50,7 @@ class LevelPlan:
     `levers` has the designer's favourite first. `duration` is only flagged, and tunes nothing.
     `tuned_for` is what a row tuned now would record, to be compared with the row's own.
     `never_harder` and `residual` come from the corrections: see `Aim`.
+    `refuted` says that `verify` has shown the row to be wrong.
     """
 
     spec: Level
@@ -65,6 +68,7 @@ class LevelPlan:
     residual: float
     has_idle_bot: bool
     star_rule: StarRule | None = None
+    refuted: bool = False
 
     @property
     def number(self) -> int:
@@ -149,6 +153,7 @@ class LevelPlan:
         changes = {
             Staleness.GAME: (was.fingerprint, row.verb) != (now.fingerprint, self.verb),
             Staleness.EDITED: row.was_edited,
+            Staleness.REFUTED: self.refuted,
             Staleness.WIDTH: was.width != now.width,
             Staleness.PROFILE: was.profile != now.profile,
             Staleness.BAND: was.band != now.band and not self.was_moved_by_corrections,
@@ -170,15 +175,19 @@ def untuned_row(spec: Level) -> Row:
 
 
 def select(levels: Iterable[LevelPlan], written: LevelSet | str | None) -> list[LevelPlan]:
-    """The chosen levels, or all. A number or range that matches none is a slip, not a choice."""
     by_level = {level.number: level for level in levels}
+    return [by_level[number] for number in chosen_among(by_level, written, "game")]
+
+
+def chosen_among(numbers: Collection[int], written: LevelSet | str | None, owner: str) -> list[int]:
+    """The chosen levels, or all. A number or range that matches none is a slip, not a choice."""
     if (chosen := chosen_levels(written)) is None:
-        return list(by_level.values())
-    unmatched = [span for span in chosen.spans if not any(number in span for number in by_level)]
+        return list(numbers)
+    unmatched = [span for span in chosen.spans if not any(number in span for number in numbers)]
     if unmatched or not chosen.spans:
         missing = LevelSet(tuple(unmatched)) if unmatched else '""'
-        raise InputError(f"The game has no level {missing}. It has {name_levels(by_level)}.")
-    return [level for level in by_level.values() if level.number in chosen]
+        raise InputError(f"The {owner} has no level {missing}. It has {name_levels(numbers)}.")
+    return [number for number in numbers if number in chosen]
 
 
 def by_verb(levels: Iterable[LevelPlan]) -> dict[str, list[LevelPlan]]:

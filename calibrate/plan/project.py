@@ -1,6 +1,6 @@
 """Join the game's levels to the project's settings, bands, corrections and table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -13,6 +13,7 @@ from calibrate.games.interface import IDLE_PROFILE, MOST_LEVERS
 from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
 from calibrate.plan.level import LevelPlan, select, untuned_row
 from calibrate.plan.lever import LeverPlan
+from calibrate.plan.refuted import read_refuted
 from calibrate.plan.targets import Target
 from calibrate.project.config import VerbSettings
 from calibrate.project.corrections import Corrections, read_corrections
@@ -56,13 +57,23 @@ class ProjectPlan:
         levels = (level.with_row(rows.get(level.number, level.row)) for level in self.levels)
         return replace(self, levels=tuple(levels))
 
+    def measured_again(self, numbers: Container[int]) -> Self:
+        levels = (
+            replace(one, refuted=False) if one.number in numbers else one for one in self.levels
+        )
+        return replace(self, levels=tuple(levels))
+
     def check_profile(self, profile: str, source: str) -> None:
         _check_profile(self.game, profile, source)
 
 
 def resolve(project: Project, game: Description) -> ProjectPlan:
+    return resolve_table(project, game, project.table())
+
+
+def resolve_table(project: Project, game: Description, table: Table | None) -> ProjectPlan:
     _check_names(project, game)
-    table, corrections, config = project.table(), read_corrections(project), project.config
+    corrections, refuted, config = read_corrections(project), read_refuted(project), project.config
     rows, ledger = table.by_level() if table else {}, config.ledger
     by_verb = {verb: config.tune.for_verb(verb) for verb in {spec.verb for spec in game.levels}}
     star_rules = {verb: _star_rule(config.stars, verb) for verb in by_verb}
@@ -101,6 +112,7 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
             residual=aim.residual,
             has_idle_bot=IDLE_PROFILE in game.profiles,
             star_rule=star_rules[spec.verb],
+            refuted=number in rows and rows[number] in refuted,
         )
 
     provenance = Provenance(

@@ -11,6 +11,7 @@ from typing import Annotated, Any, TypeVar, get_args
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from calibrate.errors import InputError
+from calibrate.project.conflicts import conflict_line
 from calibrate.shell import ON_WINDOWS
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -45,6 +46,11 @@ def read_toml(path: Path, model: type[Model]) -> Model:
 
 def read_generated(path: Path, model: type[Model], newest_format: int) -> Model:
     """Read a file that the tool wrote, unless a newer tool did."""
+    if has_conflict(path):
+        raise InputError(
+            f"{path}: has a git merge conflict. Run `calibrate merge`, which settles it and keeps "
+            "what is good on both sides."
+        )
     try:
         document = parse(path, json.loads, "JSON")
         found = document.get("format") if isinstance(document, dict) else None
@@ -61,14 +67,32 @@ def read_generated(path: Path, model: type[Model], newest_format: int) -> Model:
     )
 
 
-def parse(path: Path, loads: Callable[[str], Any], language: str) -> Any:
+def read_text(path: Path) -> str:
     try:
-        return loads(path.read_text(encoding="utf-8-sig"))
+        return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def has_conflict(path: Path) -> bool:
+    try:
+        return conflict_line(read_text(path)) is not None
+    except InputError:
+        return False
+
+
+def parse(path: Path, loads: Callable[[str], Any], language: str) -> Any:
+    text = read_text(path)
+    try:
+        return loads(text)
     except (ValueError, RecursionError) as error:
+        if line := conflict_line(text):
+            raise InputError(
+                f"{path}: line {line}: has a git merge conflict. Keep the lines that you want, "
+                "and delete the markers (<<<<<<<, ======= and >>>>>>>)."
+            ) from error
         raise InputError(f"{path}: is not valid {language}: {error}. Mend it there.") from error
 
 

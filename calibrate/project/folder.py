@@ -65,6 +65,9 @@ class Project:
             write_atomically(folder / ".gitignore", "*\n")
         return folder / name
 
+    def result_path(self, name: str) -> Path:
+        return self.root / SCRATCH_FOLDER / "results" / f"{name}.json"
+
     def save_result(self, name: str, result: BaseModel) -> None:
         """Keep a command's latest result for the report. Failing to does not fail the command."""
         try:
@@ -75,7 +78,7 @@ class Project:
     def saved_result(self, name: str, model: type[Model]) -> Model | None:
         """A saved result, if there is one that this version can read."""
         try:
-            return model.model_validate_json(self.scratch(f"results/{name}.json").read_bytes())
+            return model.model_validate_json(self.result_path(name).read_bytes())
         except (OSError, ValueError):
             return None
 

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Literal, Self
@@ -95,6 +95,27 @@ class StarsFor(StarRule):
     reason: str | None = None
 
 
+class PlaySignature(_TablePart):
+    """Checksums of how `profile` played the row's setting on fixed seeds.
+
+    A locked or imported level has the rest too: its trajectories (`digests`) and `layout`, and
+    the `fingerprint` and the setting (`seal`) that it was played on.
+    """
+
+    profile: str
+    outcomes: str | None = None
+    seconds: str | None = None
+    progress: str | None = None
+    digests: str | None = None
+    layout: str | None = None
+    fingerprint: str | None = None
+    seal: str | None = None
+
+
+def checksum(value: object) -> str:
+    return f"{zlib.crc32(json.dumps(value).encode()):08x}"
+
+
 class Row(_TablePart):
     """One level as it ships. `rate` is the bot's clear rate on the confirmation seeds.
 
@@ -121,13 +142,22 @@ class Row(_TablePart):
     searched: SearchedRange | None = None
     tuned_for: TunedFor | None = None
     stars_for: StarsFor | None = None
+    plays: PlaySignature | None = None
     seal: str | None = None
+    result_seal: str | None = None
 
     def sealed(self) -> Self:
-        """With a checksum of the setting, so that an edited row cannot pass for a measured one."""
+        """With checksums of setting and result, so that an edit cannot pass for a measurement."""
         knobs = sorted((name, float(value)) for name, value in (self.knobs or {}).items())
-        setting = json.dumps([self.level, f"{self.intensity:.3f}", self.salt, knobs])
-        return self.model_copy(update={"seal": f"{zlib.crc32(setting.encode()):08x}"})
+        seal = checksum([self.level, f"{self.intensity:.3f}", self.salt, knobs])
+        result = checksum([seal, self.status, self.rate])
+        return self.model_copy(update={"seal": seal, "result_seal": result})
+
+    def unmeasured(self, reason: str | None = None) -> Self:
+        """With no claim about its setting. An edit still shows until the row is measured."""
+        unknown = {"status": "unmeasured", "rate": None, "searched": None, "reason": reason}
+        row = self.model_copy(update=unknown)
+        return row.sealed() if self.seal and not self.was_edited else row
 
     def with_stars_of(self, other: "Row | None") -> Self:
         keys = "stars", "par", "stars_for"
@@ -135,7 +165,22 @@ class Row(_TablePart):
 
     @property
     def was_edited(self) -> bool:
-        return self.seal is not None and self.seal != self.sealed().seal
+        if self.untuned:
+            return (self.intensity, self.salt, self.status) != (1, 0, "unmeasured")
+        if self.seal is None:
+            return self.status != "unmeasured" and bool(self.tuned_for or self.result_seal)
+        now = self.sealed()
+        if self.result_seal is None:
+            return self.seal != now.seal or self._contradicts_itself()
+        return (self.seal, self.result_seal) != (now.seal, now.result_seal)
+
+    def _contradicts_itself(self) -> bool:
+        """All that shows an edited status in a row from before `result_seal`."""
+        if self.status == "in_band":
+            low, high = self.tuned_for.band if self.tuned_for else (0, 1)
+            is_inside = self.rate is not None and low <= self.rate <= high
+            return bool(self.reason or self.searched) or not is_inside
+        return self.status != "fixed" and not self.reason
 
     @property
     def setting(self) -> tuple[float, int, dict[str, int | float]]:
@@ -194,3 +239,9 @@ def read_table(path: Path) -> Table:
 
 def write_table(path: Path, table: Table) -> None:
     write_atomically(path, table.text())
+
+
+def with_rows(table: Table | None, rows: Mapping[int, Row]) -> Table:
+    """The table with these rows added or replaced, and all else as it was."""
+    head, kept = (dict(table), table.by_level()) if table else ({"format": TABLE_FORMAT}, {})
+    return Table.model_validate(head | {"levels": [*{**kept, **rows}.values()]})

@@ -100,11 +100,24 @@ class ImportFile:
             level=level.number,
             verb=level.verb,
             intensity=self._read(index, "intensity", _intensity) if states_intensity else 1,
-            salt=int(self._read(index, "salt", _salt)) if self.has_salts else 0,
+            salt=self._salt(index) if self.has_salts else 0,
             knobs=knobs or None,
             imported=True,
         )
         return self._with_stars(row, index, level.star_rule) if level.star_rule else row
+
+    def _salt(self, index: int) -> int:
+        number = self._read(index, "salt", float)
+        if number.is_integer() and 0 <= number <= LARGEST_SALT:
+            return int(number)
+        advice = (
+            " Not every engine can read a wider one. Keep each level's own seed in the game, and "
+            "import salt 0: have the game use that seed for salt 0, and mix any other salt into it."
+        )
+        raise InputError(
+            f"{self._table.line(index)}: salt: should be a whole number from 0 to {LARGEST_SALT}, "
+            f"not {self._text(index, 'salt'):.60}.{advice * number.is_integer()}"
+        )
 
     def _with_stars(self, row: Row, index: int, rule: StarRule) -> Row:
         stars = self._thresholds(index)
@@ -176,9 +189,3 @@ def _star_spellings(name: str) -> list[str]:
 
 def _intensity(number: float) -> float:
     return check_intensity(round(number, FLOAT32_DECIMALS))
-
-
-def _salt(number: float) -> float:
-    if not (number.is_integer() and 0 <= number <= LARGEST_SALT):
-        raise ValueError(f"should be a whole number from 0 to {LARGEST_SALT}, not {number:g}")
-    return number

@@ -1,19 +1,20 @@
 """`import`: adopt the settings that a live game already ships."""
 
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from calibrate.errors import GameError
 from calibrate.export.files import check_destinations
-from calibrate.games.launch import Launcher
-from calibrate.measure.supervisor import Supervisor
-from calibrate.plan import resolve
+from calibrate.measure.runner import Runner, Workers
+from calibrate.plan import LevelPlan, resolve
 from calibrate.project.folder import Project
 from calibrate.project.level_set import name_levels
-from calibrate.project.table import TABLE_FORMAT, Row, Table
+from calibrate.project.table import Row, with_rows
 from calibrate.project.telemetry_settings import DecimalMark
 from calibrate.tune.level import is_allowed
+from calibrate.tune.locked import check_locked_rows, with_signatures
 from calibrate.tune.run import ship
 
 
@@ -36,29 +37,35 @@ def import_levels(
 
     with project.writing_tables():
         check_destinations(project)
-        with closing(Supervisor(Launcher.of(project))) as game:
-            plan = resolve(project, game.describe())
-        old = plan.table
-        live = ImportFile(Path(path), plan.levels, decimal)
-        listed = live.rows()
-        rows = {one.number: one.row for one in plan.levels}
-        tuned = {level for level in listed if not rows[level].untuned}
-        # A row that already says the same keeps what has been measured of it.
-        same = {level for level in tuned if rows[level].setting == listed[level].setting}
-        unchanged = {level for level in same if _agrees_on_stars(listed[level], rows[level])}
-        rows |= {
-            level: rows[level].with_stars_of(row) if level in same else row
-            for level, row in listed.items()
-            if level not in unchanged
-        }
-        kept = old.by_level() if old else {}
-        head = dict(old) if old else {"format": TABLE_FORMAT}
-        table = Table.model_validate(head | {"levels": [*(kept | rows).values()]})
-        exports = ship(project, table, old)
+        with Runner(project, Workers(jobs=1), use_store=False) as runner:
+            plan = resolve(project, runner.description)
+            live = ImportFile(Path(path), plan.levels, decimal)
+            listed = live.rows()
+            warnings = check_locked_rows(project, plan, listed)
+            rows = {one.number: one.row for one in plan.levels}
+            tuned = {level for level in listed if not rows[level].untuned}
+            # A row that already says the same keeps what has been measured of it.
+            same = {level for level in tuned if rows[level].setting == listed[level].setting}
+            unchanged = {level for level in same if _agrees_on_stars(listed[level], rows[level])}
+            rows |= {
+                level: rows[level].with_stars_of(row) if level in same else row
+                for level, row in listed.items()
+                if level not in unchanged
+            }
+            new = [
+                plan.by_level[level].with_row(rows[level]) for level in listed if level not in same
+            ]
+            signed = _signed(runner, new)
+        table = with_rows(plan.table, rows | signed)
+        exports = ship(project, table, plan.table)
 
-    warnings = (
-        [] if live.has_salts else ["The file has no `salt` column, so all layout seeds are 0."]
-    )
+    if unsigned := {level.number for level in new} - signed.keys():
+        warnings.append(
+            f"The game failed on {name_levels(unsigned)}, so nothing records how they play. Once "
+            "it is mended, run `calibrate accept`."
+        )
+    if not live.has_salts:
+        warnings.append("The file has no `salt` column, so all layout seeds are 0.")
     levels = [one for one in plan.with_rows(rows).levels if one.number in listed]
     warnings += [
         f"The file has no column for the setting `{name}`, so it is at its default."
@@ -97,6 +104,14 @@ def import_levels(
         exports=exports,
         warnings=warnings,
     )
+
+
+def _signed(runner: Runner, levels: Sequence[LevelPlan]) -> dict[int, Row]:
+    """A game that cannot play yet does not stop an import."""
+    try:
+        return with_signatures(runner, levels)
+    except GameError:
+        return {}
 
 
 def _agrees_on_stars(listed: Row, row: Row) -> bool:

@@ -10,6 +10,7 @@ from calibrate.plan.targets import Assessment, OverallVerdict
 from calibrate.project.table import Row, TunedFor
 from calibrate.stats.band import Band
 from calibrate.tune.curve_bias import CurveBias
+from calibrate.tune.refusals import Refusal
 from calibrate.tune.search import Measurement
 from calibrate.tune.stars import StarChanges
 
@@ -50,6 +51,13 @@ class LevelChange(BaseModel):
     before: Row | None
     recheck: Remeasurement | None
     row: Row
+    refusal: Refusal | None = None
+
+    @property
+    def rate_now(self) -> float | None:
+        """How the old setting clears in the game as it is now."""
+        measured = self.recheck or self.refusal
+        return measured.rate if measured else None
 
     @property
     def in_band_before_tuning(self) -> bool:
@@ -72,7 +80,10 @@ class InBandCounts(BaseModel):
 
 
 class Tuning(BaseModel):
-    """`stale` has the rows that were left out of date, by cause."""
+    """`stale` has the rows that were left out of date, by cause.
+
+    `play_differently` are the locked or imported levels that no longer play as they did.
+    """
 
     game: str
     dry_run: bool
@@ -87,6 +98,7 @@ class Tuning(BaseModel):
     warnings: list[str]
     failures: list[Failure]
     stars: StarChanges = StarChanges()
+    play_differently: list[int] = []
 
     def levels_that(self, *actions: Action) -> list[LevelChange]:
         return [change for change in self.levels if change.action in actions]

@@ -1,28 +1,33 @@
 """`tune`: keep the rows that hold, tune the rest, and write the table in one step."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
 from calibrate.export.files import check_destinations, refresh_exports
-from calibrate.measure.cache_validation import validate_cache, validation_sample
+from calibrate.export.signatures import changes_in_words
+from calibrate.measure.cache_validation import (
+    unrepeatable_trials,
+    validate_cache,
+    validation_sample,
+)
 from calibrate.measure.runner import Budget, Runner, Workers
 from calibrate.measure.series import Purpose
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb, resolve, stale_levels
 from calibrate.plan.coherence import (
-    broken_rules,
     has_missed,
     has_rules,
-    holds,
-    repeated_layouts,
     rule_breakers,
     stale_rules,
 )
+from calibrate.plan.refuted import update_refuted
 from calibrate.project.folder import Project
-from calibrate.project.level_set import LevelSet, name_levels
+from calibrate.project.level_set import LevelSet
 from calibrate.project.table import TABLE_FORMAT, Row, Table, write_table
 from calibrate.tune.curve_bias import curve_biases
 from calibrate.tune.level import TunedLevel, is_current
+from calibrate.tune.locked import check_locked_rows, compare_live_levels, signed_rows
+from calibrate.tune.refusals import Refusal, refusals
 from calibrate.tune.result import (
     Action,
     InBandCounts,
@@ -33,8 +38,9 @@ from calibrate.tune.result import (
     Tuning,
 )
 from calibrate.tune.schedule import find_layouts, tune_levels
-from calibrate.tune.search import can_confirm
 from calibrate.tune.stars import check_star_metrics, set_stars
+from calibrate.tune.warnings import about_the_search, about_the_table, not_deterministic
+from calibrate.tune.waves import WorkingTable
 
 
 def tune(
@@ -50,27 +56,29 @@ def tune(
     """Bring levels into band. `fresh` tunes them as if they had no row; locked rows always stay."""
     with nullcontext() if dry_run else project.writing_tables():
         check_destinations(project)
-        with Runner(project, workers, budget) as runner:
+        with Runner(project, workers, budget, dry_run=dry_run) as runner:
             plan = resolve(project, runner.description)
             asked = [one for one in plan.select(levels) if one.row.untuned or not new_only]
+            warnings = check_locked_rows(project, plan)
             wanted = {level.number: level for level in asked if not level.locked}
             sample = validation_sample(runner, (level.spec for level in wanted.values()))
             changed = by_verb(level for level in wanted.values() if level.staleness())
             doubted = validate_cache(runner, sample, Purpose.CONFIRM, changed.keys())
-            rows_now = [
-                _as_tuned(one, fresh=fresh and n in wanted) for n, one in plan.by_level.items()
-            ]
-            layouts, breakers = find_layouts(runner, rows_now), rule_breakers(rows_now)
-            suspect = doubted | layouts.repeats
-            freed = _may_be_freed(rows_now, suspect)
-            due = _due(plan, suspect | breakers | freed, fresh=fresh)
-            chosen = [level for level in due if level.number in wanted]
-            check_star_metrics(runner, asked)
-            draft = tune_levels(runner, plan, due, chosen, layouts, breakers)
+            replayed = compare_live_levels(runner, asked, doubted)
+            chosen, draft = _search(runner, plan, asked, doubted, fresh=fresh)
             tuned = draft.tuned
+            refused = refusals(runner, chosen, tuned)
+            first_measured = [
+                one for one in chosen if one.number in tuned and not one.row.tuned_for
+            ]
+            unrepeatable = unrepeatable_trials(runner, [one.spec for one in first_measured])
 
             actions = _actions_without_a_result(plan, set(wanted), chosen, runner)
-            changes = [_change(one, tuned.get(n), actions[n]) for n, one in plan.by_level.items()]
+            changes = [
+                _change(one, tuned.get(n), actions[n], refused.get(n))
+                for n, one in plan.by_level.items()
+            ]
+            plan = plan.measured_again(tuned)
             rows, stars = set_stars(
                 runner,
                 plan.levels,
@@ -79,12 +87,14 @@ def tune(
                 afresh=tuned.keys() if fresh else set(),
                 doubted=tuned.keys() & doubted,
             )
+            rows = signed_rows(runner, asked, rows, tuned.keys(), doubted)
             changes = [one.model_copy(update={"row": rows[one.level]}) for one in changes]
             keeps_orphans = levels is not None or new_only
             table = _table(plan, rows | plan.orphan_rows if keeps_orphans else rows)
             exports = [] if dry_run else ship(project, table, plan.table)
             if not dry_run:
                 runner.store.trust(tuned.keys() & doubted)
+                update_refuted(project, tuned)
 
         shipped = plan.with_rows(rows).levels
         measured = (level for level in shipped if level.row.status != "unmeasured")
@@ -101,15 +111,17 @@ def tune(
             stale=stale,
             leans=curve_biases(shipped),
             warnings=[
+                *warnings,
+                *changes_in_words(replayed),
+                *not_deterministic(unrepeatable),
                 *draft.warnings,
-                *_warnings(runner, chosen),
-                *_earlier_redeals(shipped),
-                *_clashes(shipped),
-                *_held_back(shipped),
+                *about_the_search(chosen, has_budget=bool(runner.budget)),
+                *about_the_table(shipped),
                 *plan.corrections.warnings(),
             ],
             failures=runner.failures,
             stars=stars,
+            play_differently=[level for level, change in replayed.items() if change],
         )
         if tuned and not dry_run:
             _save(project, result, tuned)
@@ -121,6 +133,20 @@ def ship(project: Project, table: Table, old: Table | None) -> list[Path]:
     if table != old:
         write_table(project.table_path, table)
     return refresh_exports(project, table)
+
+
+def _search(
+    runner: Runner, plan: ProjectPlan, asked: Sequence[LevelPlan], doubted: set[int], *, fresh: bool
+) -> tuple[list[LevelPlan], WorkingTable]:
+    """The levels that needed trials, and what became of them."""
+    wanted = {level.number for level in asked if not level.locked}
+    rows_now = [_as_tuned(one, fresh=fresh and n in wanted) for n, one in plan.by_level.items()]
+    layouts, breakers = find_layouts(runner, rows_now), rule_breakers(rows_now)
+    suspect = doubted | layouts.repeats
+    due = _due(plan, suspect | breakers | _may_be_freed(rows_now, suspect), fresh=fresh)
+    chosen = [level for level in due if level.number in wanted]
+    check_star_metrics(runner, asked)
+    return chosen, tune_levels(runner, plan, due, chosen, layouts, breakers)
 
 
 def _as_tuned(level: LevelPlan, *, fresh: bool) -> LevelPlan:
@@ -162,14 +188,15 @@ def _actions_without_a_result(
     return actions
 
 
-def _change(level: LevelPlan, tuned: TunedLevel | None, otherwise: Action) -> LevelChange:
+def _change(
+    level: LevelPlan, tuned: TunedLevel | None, otherwise: Action, refusal: Refusal | None
+) -> LevelChange:
     before, action, row, recheck = level.row, otherwise, level.row, None
     if tuned:
         row, action = tuned.row, _action(before, tuned.row)
         recheck = tuned.recheck and Remeasurement.of(tuned.recheck)
     elif action == "unreached" and not is_current(level):
-        unknown = {"rate": None, "searched": None, "reason": "The budget ran out before it."}
-        row = before.model_copy(update={"status": "unmeasured", **unknown})
+        row = before.unmeasured("The budget ran out before it.")
     return LevelChange(
         level=level.number,
         verb=level.verb,
@@ -180,6 +207,7 @@ def _change(level: LevelPlan, tuned: TunedLevel | None, otherwise: Action) -> Le
         before=None if before.untuned else before,
         recheck=recheck,
         row=row,
+        refusal=refusal,
     )
 
 
@@ -208,73 +236,6 @@ def _in_band(changes: Sequence[LevelChange], stale: set[int], *, fresh: bool) ->
         after_change=None if fresh else sum(one.in_band_before_tuning for one in current),
         after_tuning=sum(change.row.status == "in_band" for change in current),
     )
-
-
-def _warnings(runner: Runner, chosen: Sequence[LevelPlan]) -> list[str]:
-    warnings = []
-    if chosen and not chosen[0].has_idle_bot:
-        warnings.append(
-            "Levels were not checked for clearing themselves with no input. To have that checked, "
-            "add a bot that does nothing, and list it in `profiles` as `idle`."
-        )
-    if unmarked := [one.number for one in chosen if not one.spec.fingerprint]:
-        cost = ", and a budget cannot go on from the last one's trials" if runner.budget else ""
-        warnings.append(
-            f"Nothing says when {name_levels(unmarked)} changed, so every run measures them "
-            f"again{cost}. Name the game's files in `game.sources` in calibrate.toml, or give "
-            "each level a `fingerprint` that changes when it does."
-        )
-    narrow_bands = {band for band in {one.band for one in chosen} if not can_confirm(band)}
-    if narrow := [one.number for one in chosen if one.band in narrow_bands]:
-        warnings.append(
-            f"The band of {name_levels(narrow)} is too narrow for any rate to be confirmed in it. "
-            "Widen it to 10 points or more."
-        )
-    return warnings
-
-
-def _earlier_redeals(shipped: Sequence[LevelPlan]) -> list[str]:
-    """Going back to salt 0 would itself be a re-deal, so that is left to the designer."""
-    redealt = [
-        one.number
-        for one in shipped
-        if one.max_salts == 0
-        and one.row.salt
-        and not (one.row.imported or one.locked or one.banned_salts)
-    ]
-    note = (
-        f"max_salts = 0 allows no new layouts, but an earlier tune chose one for "
-        f"{name_levels(redealt)}, and that stays. To go back to your own layout (salt 0), run "
-        "`calibrate tune --fresh --levels` with those levels."
-    )
-    return [note] if redealt else []
-
-
-def _clashes(shipped: Sequence[LevelPlan]) -> Iterator[str]:
-    """What is left between levels that this tune could not, or was not asked to, change."""
-    remedy = "Tune them all, after unlocking any that are locked"
-    for name, numbers in broken_rules(shipped):
-        yield (
-            f"`{name}` breaks its `only` or `max_step` rule at {name_levels(numbers)}. {remedy}, "
-            "or loosen the rule in calibrate.toml."
-        )
-    if repeats := repeated_layouts(shipped):
-        yield (
-            f"Layouts repeat among {name_levels(repeats)}. {remedy}, or allow more layouts with "
-            "`max_salts` under [tune] in calibrate.toml."
-        )
-
-
-def _held_back(shipped: Sequence[LevelPlan]) -> Iterator[str]:
-    for hold, numbers in holds(shipped).items():
-        others = name_levels(hold.by)
-        yield (
-            f"`{hold.lever}` can go no {hold.further} at {name_levels(numbers)}: its `{hold.rule}` "
-            f"rule ties it to {others}, and one level is never moved for another's sake. If "
-            f"{hold.further} would help, narrow the band or targets of {others} so that "
-            f"`{hold.lever}` must go {hold.further} there too, narrow its `range` in "
-            "calibrate.toml, or loosen the rule."
-        )
 
 
 def _save(project: Project, result: Tuning, tuned: Mapping[int, TunedLevel]) -> None:

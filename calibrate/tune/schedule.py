@@ -1,6 +1,6 @@
 """The order of a tune's work: what is learned first, and who is served first on a budget."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from calibrate.measure.guards import Guards
@@ -14,6 +14,7 @@ from calibrate.tune.level import LevelTuner, is_current
 from calibrate.tune.neighbours import NeighbourConstraints
 from calibrate.tune.search import PILOT_LEVELS, LeverGrid, Measurement, Prior, generic_prior, learn
 from calibrate.tune.searches import grid_of, needs_joint_search
+from calibrate.tune.slow_levels import slow_levels, unfinished_in_words
 from calibrate.tune.waves import Step, WorkingTable, tune_in_waves
 
 # With fewer levels to search, learning a verb's shape would cost more trials than it saved.
@@ -41,23 +42,41 @@ def tune_levels(
 
     The rows of the `breakers` break a rule between levels, so they bind no other.
     """
-    priors: dict[int, Prior] = {}
-    if runner.budget:
-        chosen = _worst_first(runner, chosen)
-    alone = [level for level in chosen if _stands_alone(level)]
-    if not runner.budget:
-        verbs = _verbs_worth_a_pilot(runner, [*filter(_stands_alone, due)], alone)
-        priors = _learned_priors(runner, plan, verbs)
     unsettled = breakers | {level.number for level in chosen}
     staying = {one.number for one in plan.levels if has_setting(one)} - unsettled
     draft = WorkingTable(runner, plan.levels, staying, layouts)
-    generic = generic_prior()
+    priors: dict[int, Prior] = {}
+    slow = slow_levels(runner, chosen)
+    quick = [level for level in chosen if level.number not in slow]
+    if runner.budget:
+        quick = _worst_first(runner, quick)
+    else:
+        due_alone, alone = ([*filter(_stands_alone, levels)] for levels in (due, chosen))
+        priors = _learned_priors(runner, plan, _verbs_worth_a_pilot(runner, due_alone, alone))
+    _tune(runner, draft, quick, priors, breakers)
+    if slow:
+        last = sorted(
+            (one for one in chosen if one.number in slow), key=lambda one: slow[one.number]
+        )
+        _tune(runner, draft, last, priors, breakers)
+        finished = draft.tuned.keys() | {failure.level for failure in runner.failures}
+        draft.warnings += unfinished_in_words({n: slow[n] for n in slow.keys() - finished})
+    return draft
+
+
+def _tune(
+    runner: Runner,
+    draft: WorkingTable,
+    levels: Sequence[LevelPlan],
+    priors: Mapping[int, Prior],
+    breakers: set[int],
+) -> None:
+    alone, generic = [*filter(_stands_alone, levels)], generic_prior()
     steps: dict[int, Step] = {
         one.number: partial(LevelTuner.tune, prior=priors.get(one.number, generic)) for one in alone
     }
     draft.settle("Tuning", alone, steps, {})
-    tune_in_waves(runner, draft, [level for level in chosen if not _stands_alone(level)], breakers)
-    return draft
+    tune_in_waves(runner, draft, [level for level in levels if not _stands_alone(level)], breakers)
 
 
 def _stands_alone(level: LevelPlan) -> bool:

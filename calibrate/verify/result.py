@@ -94,7 +94,11 @@ class LevelVerdict(BaseModel):
 
 
 class Verification(BaseModel):
-    """`locked` are the levels that `tune` leaves alone, however stale they are."""
+    """`locked` are the levels that `tune` leaves alone, however stale they are.
+
+    `play_differently` are the locked or imported ones that no longer play as they did.
+    `trials_reused` came from the trial store, and are not among `trials_played`.
+    """
 
     game: str
     width: int | float | None
@@ -105,6 +109,8 @@ class Verification(BaseModel):
     warnings: list[str] = []
     failures: list[Failure]
     trials_played: int
+    trials_reused: int = 0
+    play_differently: list[int] = []
     seconds_are_estimates: bool = False
 
     @computed_field  # type: ignore[prop-decorator]

@@ -3,23 +3,27 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from calibrate.export.signatures import changes, changes_in_words
 from calibrate.games import Trials
 from calibrate.games.metrics import SECONDS_OF_CLEARS, Metric
-from calibrate.measure.cache_validation import validate_cache
+from calibrate.measure.cache_validation import forget_trials, validate_cache
 from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Runner, Workers
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series, check_trials
 from calibrate.plan import LevelPlan, Staleness, by_verb, resolve, stale_levels
 from calibrate.plan.coherence import stale_rules
+from calibrate.plan.refuted import update_refuted
 from calibrate.plan.stars import stale_stars
 from calibrate.plan.targets import assess, assessments
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.stats.median import judge_median
 from calibrate.verify.result import (
+    FAR_OUT,
     Duration,
     ExtraAllowance,
     LevelVerdict,
@@ -42,19 +46,33 @@ def verify(
     *,
     levels: LevelSet | str | None = None,
     trials: int | None = None,
+    fresh: bool = False,
     workers: Workers | None = None,
 ) -> Verification:
-    """Give each level a verdict. `trials` fixes the count, which otherwise grows as needed."""
+    """Give each level a verdict. `trials` fixes the count, which otherwise grows as needed.
+
+    Stored trials of an earlier run are used again, unless `fresh`.
+    """
     if trials is not None:
         check_trials(trials)
     with Runner(project, workers) as runner:
         plan = resolve(project, runner.description)
         chosen = plan.select(levels)
         doubted = validate_cache(runner, (level.spec for level in chosen), Purpose.VERIFY)
+        for level in chosen if fresh else ():
+            forget_trials(runner, level.spec, {Purpose.VERIFY})
+        replayed = changes(runner, chosen)
         # A width belongs to a builder, so one level of each verb will show a wrong one.
         inspected = {first.number for first, *_ in by_verb(chosen).values()}
         work = partial(_at_design_width, Guards.of(plan.game), inspected, trials)
-        verdicts = runner.run_each("Verifying", chosen, work)
+        found = runner.run_each("Verifying", chosen, work)
+        verdicts = {number: verdict for number, (verdict, _) in found.items()}
+        chosen = [_judged(level, verdicts.get(level.number), doubted) for level in chosen]
+        for level in chosen:
+            if level.refuted and not plan.by_level[level.number].refuted:
+                # They may be what misled the tuner.
+                forget_trials(runner, level.spec, {Purpose.SEARCH, Purpose.CONFIRM})
+    update_refuted(project, verdicts, (level.row for level in chosen if level.refuted))
     stale = {}
     if plan.table:
         stale = stale_levels(chosen, doubted) | stale_stars(chosen) | stale_rules(plan.levels)
@@ -67,21 +85,36 @@ def verify(
         levels=list(verdicts.values()),
         stale=stale,
         locked=[level.number for level in chosen if level.locked],
-        warnings=plan.corrections.warnings(),
+        play_differently=[level for level, change in replayed.items() if change],
+        warnings=[*changes_in_words(replayed), *plan.corrections.warnings()],
         failures=runner.failures,
         trials_played=runner.played,
+        trials_reused=sum(reused for _, reused in found.values()),
         seconds_are_estimates=plan.game.seconds_are_estimates,
     )
     project.save_result("verify", result)
     return result
 
 
+def _judged(level: LevelPlan, verdict: LevelVerdict | None, doubted: set[int]) -> LevelPlan:
+    """The level, refuted if its row is wrong and nothing else would have `tune` measure it."""
+    row, unjudged = level.row, replace(level, refuted=False)
+    if verdict is None or (level.refuted and verdict.verdict == "undecided"):
+        return level
+    if row.rate is None or verdict.excuse or level.number in doubted or unjudged.staleness():
+        return unjudged
+    low, high = verdict.interval
+    is_far_off = not low - FAR_OUT <= row.rate <= high + FAR_OUT
+    return replace(level, refuted=verdict.is_out if row.status == "in_band" else is_far_off)
+
+
 def _at_design_width(
     guards: Guards, inspected: set[int], count: int | None, level: LevelPlan, sampler: Sampler
-) -> LevelVerdict:
+) -> tuple[LevelVerdict, int]:
+    """With the count of stored trials that it used."""
     if level.number in inspected:
         guards.built_at_design_width(sampler, level.deal)
-    return verify_level(level, sampler, count)
+    return verify_level(level, sampler, count), sampler.reused
 
 
 def verify_level(level: LevelPlan, sampler: Sampler, count: int | None = None) -> LevelVerdict:

@@ -150,3 +150,12 @@ def test_a_hand_made_level_is_stale_when_it_ships_a_lever_that_was_renamed(toy):
     renamed = row(1) | {"status": "fixed", "intensity": 1, "knobs": {"turns": 25}}
     toy.write_rows(renamed, *map(row, EVERY_LEVEL[1:]))
     assert check(toy).table.stale == {"the lever changed": [1]}
+
+
+def test_the_program_is_named_though_the_system_does_not_name_it(toy, monkeypatch):
+    def as_on_windows(*_, **__):
+        raise FileNotFoundError(2, "The system cannot find the file specified")
+
+    uninstall(toy)
+    monkeypatch.setattr("subprocess.Popen", as_on_windows)
+    assert "`./engine` is not installed" in check(toy).table.notes[0]

@@ -17,7 +17,6 @@ def settings(toy):
 
 def test_the_first_tune_changes_only_what_is_out_of_band(toy):
     assert adopt(toy, CLEAN).unlisted == [4, 5, 6]
-    assert not toy.plays()
     result = tune(toy.project, workers=ALONE)
     assert [change.action for change in result.levels[:4]] == ["held", "moved", "held", "new"]
     assert settings(toy)[3] == (1.18, 977)
@@ -26,6 +25,7 @@ def test_the_first_tune_changes_only_what_is_out_of_band(toy):
 
 def test_new_only_leaves_the_imported_levels(toy):
     adopt(toy, CLEAN)
+    toy.plays()
     tune(toy.project, new_only=True, workers=ALONE)
     assert {play["level"] for play in toy.plays()} == {4, 5, 6}
 
@@ -127,3 +127,15 @@ def test_every_lever_has_a_column_even_one_named_like_the_par(toy):
     assert (toy.rows()[1]["knobs"], toy.rows()[1]["par"]) == ({"a": 2, "par": 3}, 40.5)
     for path in (toy.table_path.with_suffix(".csv"), toy.table_path):
         assert import_levels(toy.project, path).unchanged == [1]
+
+
+@pytest.mark.parametrize("seed", ["3000000011", "5123456789012345678", "-4123456789012345678"])
+def test_a_seed_that_is_too_wide_is_shown_as_written_with_a_way_forward(toy, seed):
+    with pytest.raises(InputError, match=f"not {seed}\\. .* import salt 0"):
+        adopt(toy, f"level,intensity,salt\n1,1,{seed}\n")
+
+
+def test_a_game_that_cannot_play_yet_does_not_stop_an_import(toy):
+    toy.game(fault="refusal", faulty_levels=[2])
+    assert "failed on level 2" in adopt(toy, CLEAN).warnings[0]
+    assert ["plays" in toy.rows()[level] for level in (1, 2, 3)] == [True, False, True]

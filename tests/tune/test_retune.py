@@ -65,9 +65,9 @@ def test_a_new_band_replays_no_trial_beyond_the_spot_check(tuned):
     assert len(trials(tuned.plays()) & trials(tuned.first_plays)) <= 32
 
 
-def test_a_dry_run_foretells_the_table_and_writes_only_its_trials(tuned):
+def test_a_dry_run_foretells_the_table_and_writes_nothing(tuned):
     def files():
-        paths = (path for path in tuned.root.rglob("*") if path.suffix not in (".sqlite", ".log"))
+        paths = (path for path in tuned.root.rglob("*") if path.suffix != ".log")
         return {path: path.read_bytes() for path in paths if path.is_file()}
 
     tuned.game(shift={"hop": -1.5})
@@ -194,6 +194,7 @@ def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
     rows[2]["intensity"] = round(rows[2]["intensity"] + 0.001, 3)
     tuned.write_rows(*rows.values())
     found = export(tuned.project, check=True).table
+    assert found.stale == {"the row was edited": [1, 2]}
     assert found.notes == ["Edited by hand, and not measured since: levels 1-2."]
     assert verify(tuned.project, workers=ALONE).stale == {"the row was edited": [1, 2]}
     result = tune(tuned.project, workers=ALONE)

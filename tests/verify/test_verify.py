@@ -1,6 +1,9 @@
+import shutil
+
 import pytest
 
 from calibrate.api import InputError, tune, verify
+from calibrate.plan import Staleness
 from tests.support.toy_project import ALONE, BANDS
 
 
@@ -14,7 +17,9 @@ def test_a_tuned_table_passes_on_seeds_that_tuning_never_used(toy):
     result = verify(toy.project, workers=ALONE)
     assert result.passed
     assert not result.stale
-    assert not tuning_seeds & seeds(toy.plays())
+    # A few of tuning's trials are replayed to see that the game is as it was.
+    new_seeds = seeds(toy.plays()) - tuning_seeds
+    assert len(new_seeds) == sum(level.trials for level in result.levels)
 
 
 def test_with_no_table_the_untuned_levels_are_measured_truly(toy):
@@ -100,3 +105,34 @@ def test_a_level_with_no_version_fit_to_ship_fails_whatever_excuses_it(toy, faul
     result = verify(toy.project, trials=3, workers=ALONE)
     assert (result.passed, result.refused) == (False, [2])
     assert problem in result.levels[1].problems[0]
+
+
+def test_it_counts_the_trials_that_it_played_and_those_that_it_reused(toy):
+    toy.game(levels=2)
+    runs = [(100, False), (150, False), (150, True)]
+    for (trials, fresh), reused in zip(runs, (0, 200, 0), strict=True):
+        result = verify(toy.project, trials=trials, fresh=fresh, workers=ALONE)
+        assert result.trials_reused == reused
+        assert result.trials_played == toy.trials() >= 2 * trials - reused
+
+
+def test_a_first_verify_sees_from_the_tuners_trials_that_the_game_changed(toy, caplog):
+    toy.game(levels=2)
+    tune(toy.project, workers=ALONE)
+    toy.game(secret_shift=2)
+    result = verify(toy.project, trials=3, workers=ALONE)
+    assert "no longer plays as it did" in caplog.text
+    assert result.stale == {"the game changed and its fingerprints did not": [1, 2]}
+
+
+def test_a_row_shown_to_be_wrong_is_tuned_again_on_a_fresh_checkout(toy):
+    toy.game(levels=2)
+    tune(toy.project, workers=ALONE)
+    shutil.rmtree(toy.root / ".calibrate")
+    toy.game(secret_shift=1.5)
+    assert verify(toy.project, levels="1", workers=ALONE).stale == {Staleness.REFUTED: [1]}
+    verify(toy.project, levels="2", workers=ALONE)
+    result = tune(toy.project, workers=ALONE)
+    assert (len(result.levels_that("moved")), result.stale) == (2, {})
+    assert all(0.35 < toy.true_rate(row) < 0.65 for row in toy.rows().values())
+    assert len(tune(toy.project, workers=ALONE).levels_that("kept")) == 2
