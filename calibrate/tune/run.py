@@ -69,9 +69,9 @@ def tune(
             tuned = draft.tuned
             refused = refusals(runner, chosen, tuned)
             first_measured = [
-                one for one in chosen if one.number in tuned and not one.row.tuned_for
+                one.spec for one in asked if one.number in tuned and not one.row.tuned_for
             ]
-            unrepeatable = unrepeatable_trials(runner, [one.spec for one in first_measured])
+            unrepeatable = unrepeatable_trials(runner, first_measured)
 
             actions = _actions_without_a_result(plan, set(wanted), chosen, runner)
             changes = [

@@ -9,6 +9,7 @@ import pytest
 from calibrate.api import Budget, InputError, Project, export, import_levels, tune, verify
 from calibrate.cli.star_summary import stars_earned
 from calibrate.cli.tune_summary import summarise
+from calibrate.export.signatures import SIGNED_TRIALS
 from tests.support.toy_project import ALONE, BANDS
 
 pytestmark = pytest.mark.slow
@@ -89,7 +90,7 @@ def test_the_true_shares_are_near_those_asked_for_at_a_cost_that_follows_the_rat
         for threshold, share in zip(stars, (0.6, 0.25), strict=True)
     ]
     assert fmean(errors) < 0.04
-    assert 240 < result.trials_played / 40 < 290
+    assert 240 < result.trials_played / 40 - SIGNED_TRIALS < 290
 
 
 def test_a_second_tune_plays_no_star_and_changes_no_byte(racing):
