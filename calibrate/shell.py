@@ -14,6 +14,11 @@ def command_line(*words: object) -> str:
     return " ".join(map(_for_windows if ON_WINDOWS else shlex.quote, map(str, words)))
 
 
+def quoted(word: str) -> str:
+    """Always in quotes, which show where it ends in a sentence."""
+    return _in_quotes(word) if ON_WINDOWS else "'" + word.replace("'", r"'\''") + "'"
+
+
 def change_folder(folder: Path) -> str:
     # cmd.exe's `cd` stays on its drive, and PowerShell's has no `/d`. Both have `pushd`.
     leaves_drive = folder.drive not in ("", Path.cwd().drive)

@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 from calibrate import shell
-from calibrate.shell import change_folder, command_line
+from calibrate.shell import change_folder, command_line, quoted
 
 WORDS = [
     *("plain", "two words", "build>=1.4", "a&b|c", "(x)^y", "seeds=1,2", "", "it's", "Zoë"),
@@ -17,8 +17,9 @@ WORDS = [
 
 def test_words_reach_the_program_as_they_were(folder, paste):
     (folder / "echo.py").write_text("import json, sys; print(json.dumps(sys.argv[1:]))")
-    done = paste(command_line(sys.executable, folder / "echo.py", *WORDS), folder)
-    assert json.loads(done.stdout) == WORDS
+    line = command_line(sys.executable, folder / "echo.py", *WORDS)
+    done = paste(" ".join((line, *map(quoted, WORDS))), folder)
+    assert json.loads(done.stdout) == WORDS * 2
 
 
 def test_windows_gets_double_quotes_and_only_where_a_shell_needs_them(monkeypatch):
