@@ -43,7 +43,7 @@ def score(result: Players, truth: dict[str, Floats]) -> dict[str, tuple[float, f
 
 
 def two_builds(ease: Floats, size: int, seed: int, change: float, better: float) -> pd.DataFrame:
-    """The second build eases one level by `change`, and its players are more skilled by `better`."""
+    """The second build eases one level by `change`, and its players are `better`."""
     eased = ease + better + change * (np.arange(len(ease)) == CHANGED_LEVEL - 1)
     old, new = People().attempts(ease, size, 2 * seed), People().attempts(eased, size, 2 * seed + 1)
     return pd.concat(
@@ -62,9 +62,7 @@ def accuracy(runs: int) -> None:
                 scores[figure].append(one)
             named = {leak.level for leak in result.leaks}
             wrong, found = wrong + bool(named - {*DULL}), found + len(named & {*DULL})
-        print(
-            f"{name}: {found} of {len(DULL) * runs} leaks found; a false one in {wrong} of {runs}"
-        )
+        print(f"{name}: {found} of {len(DULL) * runs} leaks; a false one in {wrong} of {runs}")
         for figure, own in scores.items():
             error, covered = np.mean(own, axis=0)
             print(f"  {figure}: error {error:.4f}, covered {covered:.1%}")
@@ -76,7 +74,8 @@ def change(runs: int) -> None:
         wrong = found = funnel = 0
         for seed in range(runs):
             seen = study(two_builds(ease, PLAYERS // 2, seed, moved, better), "build").change
-            assert seen and seen.reach_change_interval
+            assert seen
+            assert seen.reach_change_interval
             named = {one.level for one in seen.levels if one.rate_changed or one.leave_changed}
             wrong += bool(named - ({CHANGED_LEVEL} if moved else set()))
             found += CHANGED_LEVEL in named
@@ -114,7 +113,8 @@ def _write_large(path: Path) -> str:
     rows = people.attempts(some_levels(LARGE_LEVELS, 1) + 0.5, LARGE_PLAYERS, 0)
     rows["seconds"] = np.random.default_rng(0).gamma(4, 8, len(rows)).round(1)
     rows.sort_values("time").to_csv(path, index=False)
-    return f"{len(rows):,} attempts by {rows['player'].nunique():,} players on {rows['level'].nunique()} levels"
+    who, levels = rows["player"].nunique(), rows["level"].nunique()
+    return f"{len(rows):,} attempts by {who:,} players on {levels} levels"
 
 
 if __name__ == "__main__":

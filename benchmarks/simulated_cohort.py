@@ -20,7 +20,7 @@ PLAYERS_FOR_THE_TRUTH = 100_000
 
 @dataclass(frozen=True)
 class People:
-    """`temper` multiplies a player's chances of quitting. `dull` levels lose more who clear them."""
+    """`temper` multiplies a player's chances of quitting. `dull` levels lose more after a clear."""
 
     skill: Draw = lambda dice, size: dice.normal(0, 0.9, size)
     temper: Draw = lambda _, size: np.ones(size)

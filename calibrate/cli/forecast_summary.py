@@ -31,8 +31,8 @@ def basis(result: Forecast) -> str:
     whose = "simulated players" if result.simulated else "players"
     if not result.from_telemetry:
         return (
-            "This forecast rests on the assumptions below, and not on any player's history. Use it "
-            "to compare tables, and not as a figure to plan on. In brackets are rough ranges."
+            "This forecast rests on assumptions, and not on any player's history. Use it to "
+            "compare tables, and not as a figure to plan on. In brackets are rough ranges."
         )
     return (
         f"A forecast for new players like the {result.cohort:,} {whose} who began in the telemetry. "

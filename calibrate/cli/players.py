@@ -1,5 +1,6 @@
 """`calibrate players`."""
 
+from pathlib import Path
 from typing import Annotated, Unpack
 
 import typer
@@ -41,7 +42,6 @@ def players(
     from calibrate.players.run import players
     from calibrate.project.folder import CONFIG_FILE, Project
     from calibrate.telemetry import ReadOptions
-    from pathlib import Path
 
     in_a_project = any((one / CONFIG_FILE).exists() for one in (Path.cwd(), *Path.cwd().parents))
     project = Project.find() if in_a_project else None

@@ -34,7 +34,7 @@ def _who(result: Players) -> str:
     if result.quit_after_days and result.still_playing is not None:
         words += (
             f" {result.still_playing:,} played in the last {duration(result.quit_after_days)} of "
-            "the data. Hardly anyone comes back from a longer break, so only the others count as gone."
+            "the data, and may still be playing. Only the others count as gone."
         )
     return words
 
@@ -57,7 +57,8 @@ def _costliest(result: Players) -> Iterator[str]:
         yield prose(
             f"Leaks, which lose more players than their difficulty explains: "
             f"{name_any_levels(one.level for one in result.leaks)}. Making them easier is unlikely "
-            "to help. Look at what else happens there: a dull stretch, an advert, a crash or a paywall."
+            "to help. Look at what else happens there: a dull stretch, an advert, a crash or a "
+            "paywall."
         )
     else:
         yield "No level is seen to lose more players than its difficulty explains."
@@ -89,7 +90,8 @@ def _skill(skill: SkillSpread) -> str:
     )
     if skill.retry is not None and skill.retry_interval:
         low, high = expit(skill.retry_interval)
-        words += f" After one failure there, the middle player's chance is {share(expit(skill.retry), (low, high))}."
+        again = share(expit(skill.retry), (low, high))
+        words += f" After one failure there, the middle player's chance is {again}."
     return words
 
 

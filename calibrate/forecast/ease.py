@@ -16,13 +16,14 @@ from calibrate.audit.counts import log_odds, log_odds_variance
 from calibrate.forecast.bot_rates import BotRate, LevelVersion
 from calibrate.plan import ProjectPlan
 from calibrate.population import Cohort
+from calibrate.population.skill import Sparse
 from calibrate.tabular import Floats
 
 # The standard deviations of each kind of error, in log-odds, before any telemetry is seen.
 OVERALL, VERB, TAG, SLOPE, SLOPE_OF_VERB = 0.7, 0.6, 0.5, 0.35, 0.12
 # Corrections from player data have taken out most of those already.
 LEFT_BY_CORRECTIONS = 0.3
-# The rest is each level's own. Its size is fitted, and is split so between level, layout and version.
+# The rest is each level's own. Its size is fitted, and split between level, layout and version.
 OWN_SIZES = 0.4, 0.1, 0.2, 0.3, 0.55, 0.8, 1.2
 OWN_SHARES = 0.6, 0.3, 0.1
 
@@ -50,7 +51,7 @@ def predict_ease(
     own = _own_errors(versions)
     noise = sparse.diags_array(np.sqrt(log_odds_variance(clears, trials)))
 
-    def errors(size: float) -> "sparse.csr_array[np.float64]":
+    def errors(size: float) -> Sparse:
         """A row a version, and a column for each independent cause."""
         return sparse.hstack([shared, size * own, noise], format="csr")
 
@@ -64,7 +65,8 @@ def predict_ease(
 
     size = min(OWN_SIZES, key=lambda one: _surprise(covariance(one), gaps[0]))
     causes = errors(size)
-    drawn = causes @ np.random.default_rng(5).standard_normal((causes.shape[1], len(cohorts)))
+    dice = np.random.default_rng(5)
+    drawn: Floats = causes @ dice.standard_normal((causes.shape[1], len(cohorts)))
     drawn[:, 0] = 0
     # Matheron's rule: a draw from the prior, moved by its misfit to the data.
     pull = np.linalg.solve(covariance(size), gaps.T - drawn[seen])
@@ -87,9 +89,7 @@ def _corrected(plan: ProjectPlan, number: int, bot_odds: float, *, with_its_own:
     )
 
 
-def _shared_errors(
-    plan: ProjectPlan, versions: Sequence[LevelVersion], bot_odds: Floats
-) -> "sparse.csr_array[np.float64]":
+def _shared_errors(plan: ProjectPlan, versions: Sequence[LevelVersion], bot_odds: Floats) -> Sparse:
     specs = [plan.by_level[one.level].spec for one in versions]
     verb = _membership([spec.verb for spec in specs]).toarray()
     tags = [
@@ -106,15 +106,16 @@ def _shared_errors(
     return sparse.csr_array(np.column_stack([*parts, *(TAG * np.array(one) for one in tags)]))
 
 
-def _own_errors(versions: Sequence[LevelVersion]) -> "sparse.csr_array[np.float64]":
-    kinds = [one.level for one in versions], [(one.level, one.salt) for one in versions], versions
+def _own_errors(versions: Sequence[LevelVersion]) -> Sparse:
+    layouts = [(one.level, one.salt) for one in versions]
+    kinds: list[Sequence[Hashable]] = [[one.level for one in versions], layouts, versions]
     parts = [
         np.sqrt(share) * _membership(kind) for share, kind in zip(OWN_SHARES, kinds, strict=True)
     ]
     return sparse.hstack(parts, format="csr")
 
 
-def _membership(keys: Sequence[Hashable]) -> "sparse.csr_array[np.float64]":
+def _membership(keys: Sequence[Hashable]) -> Sparse:
     column = {key: at for at, key in enumerate(dict.fromkeys(keys))}
     return sparse.eye_array(len(column), format="csr")[[column[key] for key in keys]]
 

@@ -1,6 +1,6 @@
 """What telemetry gives a forecast, joined to the game's own levels."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,7 +27,7 @@ class Observed:
 
     population: Population | None
     report: ReadingReport
-    seconds: dict[LevelName, float]
+    seconds: dict[Hashable, float]
     warnings: list[str]
 
     @classmethod

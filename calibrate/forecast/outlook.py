@@ -52,7 +52,7 @@ class Outlook:
         return cls(by_level, totals)
 
     def level(self, place: int) -> LevelOutlook:
-        figures = {}
+        figures: dict[str, object] = {}
         for name, values in self.by_level.items():
             if found := _predicted(values[:, place]):
                 figures |= {name: found.value, f"{name}_interval": found.interval}

@@ -1,4 +1,4 @@
-"""`forecast`: measure the bot on both tables, turn that into players' rates, and send them through."""
+"""`forecast`: measure the bot on both tables, turn that into players' rates, and follow them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -157,7 +157,7 @@ def _seconds(
     bot: Mapping[LevelVersion, BotRate],
     observed: Observed | None,
 ) -> Floats:
-    """Players' own time for an attempt, moved as the bot's moves; or else the bot's, at their pace."""
+    """Players' time for an attempt, moved as the bot's is; or else the bot's, at their pace."""
     now, then = (
         np.array([bot[one].seconds or None for one in own], float) for own in (versions, had)
     )
@@ -166,7 +166,8 @@ def _seconds(
     )
     paces = (players / then)[np.isfinite(players / then)]
     from_bot = now * (np.median(paces) if len(paces) else 1)
-    return np.where(np.isnan(players), from_bot, players * np.nan_to_num(now / then, nan=1))
+    from_players: Floats = players * np.nan_to_num(now / then, nan=1)
+    return np.where(np.isnan(players), from_bot, from_players)
 
 
 def _warnings(scenario: Scenario, played: Mapping[int, LevelVersion]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -118,7 +119,7 @@ def compare_sides(
 
 
 def _is_unchanged(by_deal: Versions, side: Floats, attempts: pd.DataFrame) -> Floats:
-    """By level: 1 if both sides had one and the same version, 0 if not, and NaN if it is not known."""
+    """By level: 1 if both sides had one and the same version, 0 if not, and NaN if unknown."""
     played = np.unique(by_deal.of_row[~np.isnan(side)])
     is_known = by_deal.settings[deal_columns(attempts.columns)].notna().any(axis=1).to_numpy()
     size = by_deal.level[-1] + 1
@@ -171,13 +172,14 @@ def _leave_chance(funnels: list[Funnel]) -> Floats:
         np.nan_to_num(one.leave * size).round() for one, size in zip(funnels, came, strict=True)
     ]
     spread = stats.hypergeom(came[0] + came[1], left[0] + left[1], came[0])
-    return np.nan_to_num(
-        np.minimum(2 * np.minimum(spread.cdf(left[0]), spread.sf(left[0] - 1)), 1), nan=1
-    )
+    tail: Floats = np.minimum(spread.cdf(left[0]), spread.sf(left[0] - 1))
+    return np.fmin(2 * tail, 1)
 
 
-def _overall(shift: _Shift | None, funnels: list[Funnel], levels: list[LevelName]) -> dict:
-    figures: dict = {}
+def _overall(
+    shift: _Shift | None, funnels: list[Funnel], levels: list[LevelName]
+) -> dict[str, Any]:
+    figures: dict[str, Any] = {}
     if shift:
         reach = ERRORS * shift.draws[1:].std()
         figures = {
@@ -230,11 +232,12 @@ def _notes(change: Change, shift: _Shift | None) -> list[str]:
         and change.shift_interval
         and not change.shift_interval[0] <= 0 <= change.shift_interval[1]
     ):
-        how = f"In `{change.sides[1]}`, players clear {'more' if shift.draws[0] > 0 else 'less'} often"
+        more = "more" if shift.draws[0] > 0 else "less"
+        how = f"In `{change.sides[1]}`, players clear {more} often"
         if shift.is_on_unchanged_levels:
             notes.append(
-                f"{how} even on levels that did not change. That is put down to who played, and is "
-                "taken out of the comparison."
+                f"{how} even on levels that did not change. That is put down to who played, and "
+                "is taken out of the comparison."
             )
         else:
             done = (

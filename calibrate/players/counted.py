@@ -21,7 +21,9 @@ def count_levels(telemetry: Telemetry) -> Iterator[LevelPlayers]:
         if stop > start:
             rows = table[columns].take(order[start:stop])
             player, players = _players(rows)
-            tries, hits = (np.bincount(player, rows[one]) for one in ("attempts", "clears"))
+            tries, hits = (
+                np.bincount(player, rows[one]).astype(float) for one in ("attempts", "clears")
+            )
             attempts, clears = int(tries.sum()), int(hits.sum())
             rate = interval = None
             if attempts:

@@ -27,7 +27,7 @@ def limits_of(population: Population | None, attempts: pd.DataFrame) -> Iterator
         return
     histories = population.histories
     if unnamed := int(attempts["attempts"][attempts["player"].isna()].sum()):
-        yield f"No player is named in {count(unnamed, 'attempt')}. They count only in the raw rates."
+        yield f"No player is named in {count(unnamed, 'attempt')}, which only the raw rates use."
     if histories.player_count < FEW_PLAYERS:
         yield f"With {count(histories.player_count, 'player')}, these figures are rough."
     if not histories.knows_order:
@@ -48,11 +48,11 @@ def _of_the_funnel(population: Population) -> Iterator[str]:
     histories, activity = population.histories, population.activity
     if activity.is_too_short:
         yield (
-            f"The data covers only {duration(activity.window_days or 0)}, and players come back "
-            "after breaks of much of that. It cuts off their histories, so it cannot tell who quit "
-            "or who will reach a level, and some who did not clear one here will have done so "
-            "later. Export a longer period, or say how long a silence means that a player has "
-            "left, with --quit-after-days."
+            f"The first and last attempts are only {duration(activity.window_days or 0)} apart, "
+            "and players come back after breaks of much of that. The window cuts off their "
+            "histories, so it cannot tell who quit, who will reach a level, or who will never "
+            "clear it, and the tries to a clear are too few. Export a longer period, or say how "
+            "long a break means that a player has left, with --quit-after-days."
         )
     if not histories.is_sequence:
         yield (

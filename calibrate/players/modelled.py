@@ -1,4 +1,4 @@
-"""The figures that come from following each player: the cohort's rates, the funnel and the leaks."""
+"""The figures that come from following each player: cohort rates, the funnel and the leaks."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ def with_histories(
         for name, (share, interval) in shares.items():
             if np.isfinite(share[code]):
                 figures |= {name: share[code], f"{name}_interval": interval[code].tolist()}
-        if len(needed := visits.failures[own[visits.cleared[own]]] + 1.0):
+        if len(needed := visits.failures[own[visits.cleared[own]]].astype(float) + 1):
             figures["attempts_to_clear"] = needed.mean()
             figures["attempts_to_clear_interval"] = mean_interval(needed)
         if population.funnel and activity.still_playing is not None:
@@ -64,13 +64,15 @@ def _shares(population: Population) -> dict[str, tuple[Floats, Floats]]:
             np.where(tried, rate, np.nan),
             interval_of_draws(rate, versions.by_level(skill.rate_draws)),
         ),
-        "never_clear": (never, share_interval(never, done)),
     }
+    if population.activity.is_too_short:
+        return shares
+    shares["never_clear"] = never, share_interval(never, done)
     if funnel := population.funnel:
         shares["reach"] = funnel.reach, share_interval(funnel.reach, funnel.followed)
         left = share_interval(funnel.leave, funnel.at_risk)
         shares["lost"] = funnel.lost, funnel.arrive[:, None] * left
-    elif not (histories.is_sequence or population.activity.is_too_short):
+    else:
         came = histories.visitors / histories.player_count
         shares["reach"] = came, share_interval(came, histories.player_count)
     return shares

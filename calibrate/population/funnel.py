@@ -14,7 +14,7 @@ class Funnel:
     """Each array has an entry a level, and is NaN from where no settled player has been.
 
     `arrive` is the share of beginners who get as far, and `reach` those who also attempt it.
-    `leave` is the share of those who arrive that go no further. Nobody leaves by finishing the last.
+    `leave` is the share of those who arrive that go no further, though there is more.
     `at_risk` and `followed` are the sizes of plain samples that would give `leave` and `reach` as
     closely.
     """
@@ -35,7 +35,7 @@ class Funnel:
             passed = weights[:-1] * ~visits.is_furthest[:-1]
             edges = np.bincount(visits.level[:-1] + 1, passed, size + 1)
             edges -= np.bincount(visits.level[1:], passed, size + 1)
-            played = np.bincount(visits.level, weights, size)
+            played = np.bincount(visits.level, weights, size).astype(float)
             return played, played + edges.cumsum()[:size].round(6)
 
         (played, came), (_, squares) = at_risk(weight), at_risk(weight**2)
@@ -68,5 +68,5 @@ class Funnel:
 def leaves(histories: Histories) -> Flags:
     """For each visit, whether the player went no further, though there was more to play."""
     visits = histories.visits
-    finished = visits.cleared & (visits.level == len(histories.levels) - 1)
+    finished: Flags = visits.cleared & (visits.level == len(histories.levels) - 1)
     return visits.is_furthest & ~finished

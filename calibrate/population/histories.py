@@ -162,7 +162,8 @@ def starts_of_runs(values: NDArray[np.integer]) -> Flags:
 
 def _renumbered(codes: NDArray[np.integer]) -> Codes:
     """From 0, with no gaps."""
-    return (np.cumsum(np.bincount(codes) > 0, dtype=np.int32) - 1)[codes]
+    numbers: Codes = np.cumsum(np.bincount(codes) > 0, dtype=np.int32) - 1
+    return numbers[codes]
 
 
 def _in_order_of_play(played: pd.Series, player: Codes) -> tuple[list[LevelName], Codes]:
@@ -192,4 +193,4 @@ def _stop_at_a_clear(visit: NDArray[np.int64], clears: Codes) -> bool:
 def _sum_before(values: Codes, is_first: Flags) -> Codes:
     """The sum of the earlier values in the same run."""
     total = np.cumsum(values) - values
-    return (total - np.maximum.accumulate(total * is_first)).astype(np.int32)
+    return np.asarray(total - np.maximum.accumulate(total * is_first), np.int32)

@@ -42,4 +42,4 @@ class Population:
 
     @cached_property
     def quitting(self) -> Quitting | None:
-        return self.funnel and Quitting.fit(self.histories, self.activity.settled)
+        return Quitting.fit(self.histories, self.activity.settled) if self.funnel else None

@@ -16,7 +16,7 @@ MOST_FAILURES = 1000
 
 @dataclass(frozen=True)
 class Journey:
-    """By level: the share of beginners who come to it, and the attempts and clears for each beginner.
+    """By level: the share of beginners who come to it, and each beginner's attempts and clears.
 
     `finish` is the share who get past the last.
     """
@@ -29,7 +29,8 @@ class Journey:
     @property
     def leave(self) -> Floats:
         """The share of those who come to each level that go no further."""
-        return 1 - np.append(self.reach[1:], self.finish) / np.maximum(self.reach, 1e-300)
+        goes_on: Floats = np.append(self.reach[1:], self.finish) / np.maximum(self.reach, 1e-300)
+        return 1 - goes_on
 
 
 def send_through(cohort: Cohort, chances: Chances) -> Journey:

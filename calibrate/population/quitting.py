@@ -1,4 +1,4 @@
-"""When players leave: after a clear, or after so many failures, and where more do than that explains.
+"""When players leave: after a clear, or after so many failures, and where more do than usual.
 
 The chance is fitted to what was observed. Nothing here shows that a failure *causes* anyone to go.
 """
@@ -96,7 +96,12 @@ class Quitting:
         visitors = np.maximum(np.bincount(histories.visits.level, settled, len(lost)), 1)[:, None]
         ordinary = (usual * np.median(decisions / visitors, axis=0) * visitors).sum(axis=1)
         return cls(
-            chances(usual, shape / rate), draws, lost, expected, ordinary, is_leak.any(axis=1)
+            chances(usual, shape / rate),
+            draws,
+            lost,
+            expected,
+            ordinary,
+            is_leak[:, 0] | is_leak[:, 1],
         )
 
 
@@ -154,7 +159,7 @@ def _regress(design: Floats, decisions: Floats, quits: Floats) -> tuple[Floats, 
 
 
 def _by_kind(by_state: Floats) -> Floats:
-    return by_state @ np.eye(2)[KIND]
+    return np.asarray(by_state @ np.eye(2)[KIND])
 
 
 def _scatter(lost: Floats, expected: Floats, is_leak: Flags) -> Floats:

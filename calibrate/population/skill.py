@@ -6,6 +6,7 @@ attempts that were seen: the fit is the same whoever leaves.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from scipy.special import expit, log_expit, logit, softmax
 
 from calibrate.population.histories import FAILURE_STEPS, Histories, failure_step
 from calibrate.tabular import Floats
+
+# A `csr_array`. Its stubs cannot follow products and sums along an axis.
+Sparse = Any
 
 # The fit holds a matrix with a row and a column for each.
 MOST_VERSIONS = 6000
@@ -110,7 +114,7 @@ def fit_skill(histories: Histories, version: NDArray[np.integer]) -> SkillFit:
 
 
 class _Model:
-    """Counts with a row a player and a column a cell: one version, retry step and kind of player."""
+    """Counts with a row a player, and a column for each version, retry step and kind of player."""
 
     def __init__(self, histories: Histories, version: NDArray[np.integer]) -> None:
         self.versions = int(version.max()) + 1
@@ -120,10 +124,10 @@ class _Model:
         place = version[histories.row], step * histories.knows_order
         cell = np.ravel_multi_index((*place, self.is_veteran[histories.player].astype(int)), shape)
         is_used = np.bincount(cell) > 0
-        cell = (np.cumsum(is_used, dtype=np.int32) - 1)[cell]
+        cell = (np.cumsum(is_used) - 1)[cell]
         self.version_of_cell, step, is_veteran = np.unravel_index(np.flatnonzero(is_used), shape)
 
-        def counted(values: NDArray[np.int32]) -> "sparse.csr_array[np.float64]":
+        def counted(values: NDArray[np.int32]) -> Sparse:
             kept, size = values > 0, (histories.player_count, len(step))
             where = histories.player[kept], cell[kept]
             return sparse.csr_array((values[kept].astype(float), where), size)
@@ -132,8 +136,12 @@ class _Model:
         shared = np.zeros((len(step), SHARED_TERMS))
         shared[:, :STEPS] = step[:, None] == np.arange(1, STEPS + 1)
         shared[:, VETERAN] = is_veteran
-        self.of_version = sparse.eye_array(self.versions, format="csr")[self.version_of_cell]
-        self.design = sparse.hstack([self.of_version, sparse.csr_array(shared)], format="csr")
+        self.of_version: Sparse = sparse.eye_array(self.versions, format="csr")[
+            self.version_of_cell
+        ]
+        self.design: Sparse = sparse.hstack(
+            [self.of_version, sparse.csr_array(shared)], format="csr"
+        )
         self.prior_mean = np.zeros(self.versions + SHARED_TERMS)
         self.prior_mean[: self.versions] = np.median(self.pooled_log_odds())
         self.prior_mean[LOG_SPREAD] = np.log(USUAL_SPREAD)
@@ -195,7 +203,7 @@ class _Model:
         factor = linalg.cholesky(matrix, overwrite_a=True)
         column = linalg.solve_triangular(factor, across, trans="T")
         column[LOG_SPREAD] = np.sqrt(
-            LOG_SPREAD_DEVIATION**-2 + max(own - column @ column, own / 20)
+            LOG_SPREAD_DEVIATION**-2 + max(own - float(column @ column), own / 20)
         )
         factor[:, LOG_SPREAD] = column
         return np.asarray(factor)
@@ -214,7 +222,7 @@ class _Model:
         return np.asarray((self.design @ terms)[:, None] + np.exp(terms[LOG_SPREAD]) * NODES)
 
 
-def _prior_precision(versions: int) -> "sparse.csr_array[np.float64]":
+def _prior_precision(versions: int) -> Sparse:
     """Each retry step is expected to be near the one before it."""
     steps = (np.eye(STEPS - 1) - np.eye(STEPS - 1, k=-1)) / RETRY_STEP_DEVIATION
     others = np.array([GROUP_DEVIATION, GROUP_DEVIATION, LOG_SPREAD_DEVIATION])

@@ -19,7 +19,7 @@ def share_interval(share: ArrayLike, sample_size: ArrayLike) -> Floats:
 
 
 def interval_of_draws(best: Floats, draws: Floats) -> Floats:
-    """For shares with a row of `draws` for each draw from a posterior, taken as normal in log-odds."""
+    """`draws` has a row for each draw from a posterior, which is taken as normal in log-odds."""
     centre, drawn = (logit(np.clip(one, 1e-9, 1 - 1e-9)) for one in (best, draws))
     return np.asarray(expit(centre[..., None] + drawn.std(axis=0)[..., None] * [-ERRORS, ERRORS]))
 
@@ -37,9 +37,9 @@ def effective_size(hits: Floats, tries: Floats) -> float:
 
 def median_interval(values: Floats, player: NDArray[np.intp]) -> tuple[float, float] | None:
     """Woodruff's: the quantiles at the ends of the interval for the share below the median."""
-    tries = np.bincount(player)
-    below = np.bincount(player, values < np.median(values))
-    reach = ERRORS / 2 / np.sqrt(effective_size(below[tries > 0], tries[tries > 0].astype(float)))
+    tries = np.bincount(player).astype(float)
+    below = np.bincount(player, values < np.median(values)).astype(float)
+    reach = ERRORS / 2 / np.sqrt(effective_size(below[tries > 0], tries[tries > 0]))
     if reach >= 0.5:
         return None
     low = np.quantile(values, 0.5 - reach, method="lower")
