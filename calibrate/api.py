@@ -5,6 +5,7 @@ from calibrate.audit.run import audit
 from calibrate.check.result import Conformance
 from calibrate.check.run import check
 from calibrate.errors import CalibrateError, GameError, InputError
+from calibrate.export.listing import TableListing, table
 from calibrate.export.run import Export, export
 from calibrate.fit.result import Fitting
 from calibrate.fit.run import fit
@@ -19,7 +20,9 @@ from calibrate.replay.run import Outputs, Replay, replay, replay_file, replay_so
 from calibrate.replay.trial import Trial
 from calibrate.report.run import Report, report
 from calibrate.telemetry import ReadOptions
+from calibrate.tune.accepting import Acceptance, accept
 from calibrate.tune.importing import Adoption, import_levels
+from calibrate.tune.merging import Merging, merge
 from calibrate.tune.result import Tuning
 from calibrate.tune.run import tune
 from calibrate.tune.sweep import Sweep, sweep
@@ -28,6 +31,7 @@ from calibrate.verify.run import verify
 from calibrate.verify.survey import Survey, survey
 
 __all__ = [
+    "Acceptance",
     "Adoption",
     "Audit",
     "AuditSettings",
@@ -39,6 +43,7 @@ __all__ = [
     "Fitting",
     "GameError",
     "InputError",
+    "Merging",
     "Outputs",
     "Played",
     "Project",
@@ -49,10 +54,12 @@ __all__ = [
     "Scaffold",
     "Survey",
     "Sweep",
+    "TableListing",
     "Trial",
     "Tuning",
     "Verification",
     "Workers",
+    "accept",
     "audit",
     "check",
     "compare",
@@ -60,6 +67,7 @@ __all__ = [
     "fit",
     "import_levels",
     "init",
+    "merge",
     "play",
     "replay",
     "replay_file",
@@ -67,6 +75,7 @@ __all__ = [
     "report",
     "survey",
     "sweep",
+    "table",
     "tune",
     "verify",
 ]

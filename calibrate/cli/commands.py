@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from calibrate.cli import (
+    accept,
     audit,
     check,
     compare,
@@ -11,12 +12,14 @@ from calibrate.cli import (
     forecast,
     import_,
     init,
+    merge,
     play,
     players,
     replay,
     report,
     send,
     sweep,
+    table,
     tune,
     verify,
 )
@@ -27,12 +30,15 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     check.check,
     tune.tune,
     verify.verify,
+    table.table,
     sweep.sweep,
     audit.audit,
     players.players,
     forecast.forecast,
     fit.fit,
     export.export,
+    accept.accept,
+    merge.merge,
     report.report,
     replay.replay,
     play.play,
