@@ -38,12 +38,16 @@ class RulesBot:
         most_states: int = MOST_STATES,
         trials_at_once: int = 1,
     ) -> None:
-        self.graph = StateGraph(simulator)
+        self.simulator, self.graph = simulator, StateGraph(simulator)
         self._most_states = most_states
         self._trials_at_once = trials_at_once
         self._maps: dict[int, StateMap] = {}
         self._first_map_size = 0
         self._maps_help: bool | None = None
+
+    @property
+    def states_held(self) -> int:
+        return self.graph.size
 
     def play(
         self,

@@ -2,7 +2,10 @@
 
 import math
 import random
+from collections.abc import Sequence
+from typing import TypeVar
 
+Item = TypeVar("Item")
 LARGEST_SEED = 2**31 - 1
 
 
@@ -17,10 +20,19 @@ class Draws:
         """Noise which, added to each choice, makes taking the best a softmax."""
         return -math.log(-math.log(self.uniform() or 0.5))
 
+    def normal(self, spread: float = 1) -> float:
+        radius = math.sqrt(-2 * math.log(1 - self.uniform()))
+        return spread * radius * math.cos(math.tau * self.uniform())
+
     def log_normal(self, spread: float) -> float:
         """A factor with a median of 1."""
-        radius = math.sqrt(-2 * math.log(1 - self.uniform()))
-        return math.exp(spread * radius * math.cos(math.tau * self.uniform()))
+        return math.exp(self.normal(spread))
+
+    def log_uniform(self, low: float, high: float) -> float:
+        return low * math.pow(high / low, self.uniform())
+
+    def choice(self, items: Sequence[Item]) -> Item:
+        return items[int(self.uniform() * len(items))]
 
     def whole(self, mean: float) -> int:
         """Rounded up or down at random, so that a fraction has a smooth effect."""

@@ -2,6 +2,7 @@
 
 import enum
 import random
+import re
 from collections import deque
 from collections.abc import Hashable, Mapping, Set
 from typing import Any
@@ -41,3 +42,11 @@ def contents(value: Any) -> Hashable:
     # What `copy` would use, which covers attributes, slots and types that are written in C.
     _, *parts = value.__reduce_ex__(2)
     return contents([type(value), *parts[:2]])
+
+
+def name_of(move: object) -> str:
+    """A move in words, which are the same for equal moves in any process."""
+    if isinstance(move, Set):
+        return f"{{{', '.join(sorted(map(name_of, move)))}}}"
+    name, addresses = re.subn(r" at 0x[0-9a-fA-F]+", "", str(move))
+    return f"{name} {fields}" if addresses and (fields := getattr(move, "__dict__", 0)) else name

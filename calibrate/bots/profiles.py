@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from calibrate.errors import GameError
+from calibrate.human import RANGES, REFLEXES, Reflexes
 
 PROFILES = ("idle", "novice", "median", "expert", "perfect")
 
@@ -15,7 +16,7 @@ class Parameter(NamedTuple):
     min: float
     max: float
     step: float | None
-    meaning: str
+    meaning: str = ""
 
 
 PARAMETERS = (
@@ -45,13 +46,40 @@ PROFILE_PARAMETERS = {name: skill._asdict() for name, skill in SKILLS.items()}
 PERFECT = Skill(foresight=60, misjudgement=0, overlooking=0, forgetting=0, patience=50)
 
 
+class ProfileSet(NamedTuple):
+    """A bot's profiles, its limits, and their values in the profiles that have human limits."""
+
+    profiles: tuple[str, ...]
+    parameters: tuple[Parameter, ...]
+    values: Mapping[str, Mapping[str, float]]
+
+
+TURN_BASED = ProfileSet(PROFILES, PARAMETERS, PROFILE_PARAMETERS)
+REAL_TIME = ProfileSet(
+    (*PROFILES, "clumsy"),
+    tuple(Parameter(name, *RANGES[name], None) for name in Reflexes._fields),
+    {name: REFLEXES[name]._asdict() for name in SKILLS},
+)
+
+
 def skill_of(profile: str, overrides: Mapping[str, float]) -> Skill:
     """`idle` and `perfect` have no human limits, so they ignore the overrides."""
-    if profile not in PROFILES:
+    _check(TURN_BASED, profile, overrides)
+    return SKILLS[profile]._replace(**overrides) if profile in SKILLS else PERFECT
+
+
+def reflexes_of(profile: str, overrides: Mapping[str, float]) -> Reflexes:
+    """As `skill_of`, in real time. `clumsy` ignores the overrides too."""
+    _check(REAL_TIME, profile, overrides)
+    return REFLEXES[profile]._replace(**overrides) if profile in SKILLS else REFLEXES["perfect"]
+
+
+def _check(bot: ProfileSet, profile: str, overrides: Mapping[str, float]) -> None:
+    if profile not in bot.profiles:
         raise GameError(
-            f"The built-in bot has no profile `{profile}`. It has {', '.join(PROFILES)}."
+            f"The built-in bot has no profile `{profile}`. It has {', '.join(bot.profiles)}."
         )
-    known = {parameter.name: parameter for parameter in PARAMETERS}
+    known = {parameter.name: parameter for parameter in bot.parameters}
     for name, value in overrides.items():
         if name not in known:
             raise GameError(
@@ -62,4 +90,3 @@ def skill_of(profile: str, overrides: Mapping[str, float]) -> Skill:
                 f"The built-in bot's `{name}` runs from {known[name].min:g} to "
                 f"{known[name].max:g}, so it cannot be {value:g}."
             )
-    return SKILLS[profile]._replace(**overrides) if profile in SKILLS else PERFECT

@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any
 
 from calibrate.bots.dice import WatchedDice
-from calibrate.bots.keys import contents, key_of
+from calibrate.bots.keys import contents, key_of, name_of
 from calibrate.bots.simulator import MOST_LEGAL_MOVES, Position
 from calibrate.errors import GameError
 
@@ -29,21 +29,24 @@ class PythonSimulator:
     """
 
     def __init__(self, rules: Any, deal: object) -> None:
-        if missing := [name for name in REQUIRED_METHODS if not _method(rules, name)]:
+        if missing := [name for name in REQUIRED_METHODS if not optional_method(rules, name)]:
             raise GameError(
                 f"The game's rules have no `{'`, `'.join(missing)}`. The built-in bot needs "
                 "`start`, `moves`, `step` and `outcome`."
             )
         self._rules, self._deal, self._dice = rules, deal, WatchedDice()
-        self._copy, self._key = _method(rules, "copy"), _method(rules, "key")
-        self._progress, self._score = _method(rules, "progress"), _method(rules, "score")
-        self.hides = _method(rules, "imagine") is not None
+        self._copy, self._key = optional_method(rules, "copy"), optional_method(rules, "key")
+        self._progress, self._score = (
+            optional_method(rules, "progress"),
+            optional_method(rules, "score"),
+        )
+        self.hides = optional_method(rules, "imagine") is not None
         # A state that changes in place may hold objects that are hashed by their address.
         self._goes_by_contents = bool(self._copy and not self._key)
         # Rules may work out their limit as they start.
         one, other = (rules.start(deal, self._roll(1)) for _ in range(2))
         self._goes_by_contents |= self._identify(one) != self._identify(other)
-        limit = _method(rules, "move_limit")
+        limit = optional_method(rules, "move_limit")
         self.move_limit = _checked_limit(limit(deal)) if limit else None
         self.forget()
 
@@ -59,7 +62,7 @@ class PythonSimulator:
     def moves(self, handle: int) -> Sequence[Any]:
         """The game's own moves, in the order of their indexes."""
         if handle not in self._moves:
-            self._moves[handle] = _listed(self._rules.moves(self._states[handle]))
+            self._moves[handle] = listed_moves(self._rules.moves(self._states[handle]))
         return self._moves[handle]
 
     def start(self, seeds: Sequence[int]) -> list[Position]:
@@ -79,11 +82,11 @@ class PythonSimulator:
         return [self._imagine(state, seed) for state, seed in states]
 
     def show(self, states: Sequence[int]) -> list[str | None]:
-        show = _method(self._rules, "show")
+        show = optional_method(self._rules, "show")
         return [str(show(self._states[state])) if show else None for state in states]
 
     def name_moves(self, moves: Sequence[tuple[int, int]]) -> list[str]:
-        return [str(self.moves(state)[move]) for state, move in moves]
+        return [name_of(self.moves(state)[move]) for state, move in moves]
 
     def _imagine(self, state: int, seed: int) -> Position:
         drawn = self._rules.imagine(self._given(state), self._roll(seed))
@@ -118,22 +121,27 @@ class PythonSimulator:
         return copied
 
     def _arrive(self, method: str, state: Any) -> Position:
+        key = None if state is None else self._identify(state)
+        position = None if state is None else self._positions.get(key)
+        if position is None:
+            position = self._positions[key] = self._keep(method, state)
+        return position._replace(chance=True) if self._dice.touched else position
+
+    def _keep(self, method: str, state: Any, chance: bool = False) -> Position:
+        """Give the state a new handle."""
         if state is None:
             raise GameError(
                 f"`{method}` returned None. Return the state. To change a board in place, also "
                 "give the game a `copy(state)` method."
             )
-        key = self._identify(state)
-        position = self._positions.get(key)
-        if position is None:
-            position = self._positions[key] = Position(
-                len(self._states),
-                _checked_outcome(self._rules.outcome(state)),
-                _checked_progress(self._progress(state)) if self._progress else None,
-                _checked_score(self._score(state)) if self._score else None,
-            )
-            self._states.append(state)
-        return position._replace(chance=True) if self._dice.touched else position
+        self._states.append(state)
+        return Position(
+            len(self._states) - 1,
+            _checked_outcome(self._rules.outcome(state)),
+            _checked_progress(self._progress(state)) if self._progress else None,
+            _checked_score(self._score(state)) if self._score else None,
+            chance,
+        )
 
     def _identify(self, state: Any) -> Hashable:
         named = self._key(state) if self._key else state
@@ -146,13 +154,13 @@ class PythonSimulator:
             ) from error
 
 
-def _method(rules: object, name: str) -> Callable[..., Any] | None:
+def optional_method(rules: object, name: str) -> Callable[..., Any] | None:
     found = getattr(rules, name, None)
     return found if callable(found) else None
 
 
-def _listed(moves: Any) -> Sequence[Any]:
-    if isinstance(moves, list | tuple | range | str):
+def listed_moves(moves: Any) -> Sequence[Any]:
+    if isinstance(moves, (list, tuple, range, str)):
         return moves
     if moves is None:
         return ()
@@ -208,4 +216,4 @@ def _checked_limit(limit: Any) -> int | None:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, float | int | Real) and math.isfinite(value)
+    return isinstance(value, (float, int, Real)) and math.isfinite(value)

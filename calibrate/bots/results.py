@@ -6,9 +6,11 @@ from typing import Literal
 # Why a trial was lost.
 KILLED = "lost by the rules"
 OUT_OF_MOVES = "out of moves"
+OUT_OF_TIME = "out of time"
 DEAD_END = "no legal move"
 GAVE_UP = "gave up"
 NEVER_ENDED = "the game did not end"
+NO_WAY_ON = "no input leads anywhere"
 NEVER_MOVED = "made no move"
 UNSOLVABLE = "no solution exists"
 OUT_OF_BUDGET = "the solver ran out of budget"
@@ -20,7 +22,7 @@ class Turn:
 
     A line begins with its `start`. A `restart` goes back to it. Only a `move` has an
     index in `move` and a `name`. `seed` started the dice, where they were touched.
-    `seconds` is the estimated time so far.
+    `seconds` is the time so far. In real time a turn is a tick, and may have `events`.
     """
 
     action: Literal["start", "move", "restart"]
@@ -31,6 +33,7 @@ class Turn:
     progress: float | None
     score: float | None
     seconds: float
+    events: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Playthrough:
     Giving up and running out of moves are `died`. `stalled` is a run that the game never ended,
     and `stuck` a level that begins with no legal move. `moves` counts every move made, even
     before a restart. `progress` is that of the last state, or 1 for a clear, and None in a game
-    without it. `seconds` is only an estimate.
+    without it. `seconds` is only an estimate, unless the game runs in real time.
     """
 
     outcome: Literal["cleared", "died", "stalled", "stuck"]

@@ -55,3 +55,49 @@ class Simulator(Protocol):
 
     def forget(self) -> None:
         """Drop every state to free its memory. No handle from before is used again."""
+
+
+class Hold(NamedTuple):
+    """Ticks to play from a state, each with the name of the move that is held.
+
+    A move that is not legal when its tick comes gives way to `no_input`, and that to the first
+    legal move. `seed` is the first tick's, and each later tick has the next. The answer has a `Leg`
+    for each `leg_ticks`, and stops at an outcome or a dead end.
+    """
+
+    state: int
+    moves: Sequence[str]
+    seed: int
+    leg_ticks: int
+    no_input: str
+
+
+class Leg(NamedTuple):
+    """Where some ticks led. `moves` names those that are legal there: none, once it is over."""
+
+    end: Position
+    ticks: int
+    moves: Sequence[str]
+
+
+class CheckableSimulator(Simulator, Protocol):
+    """With all that checks and real time need. A move that is held goes by its name."""
+
+    @property
+    def blurs(self) -> bool:
+        """Whether the game can show a state as it is misjudged. If not, `blur` is unused."""
+
+    def hold(self, holds: Sequence[Hold]) -> Sequence[Sequence[Leg]]:
+        """Play many ticks at once. Here, equal states need not have the same handle."""
+
+    def blur(self, states: Sequence[tuple[int, float, int]]) -> Sequence[Position]:
+        """Each (state, error, seed) as a player with that `position_error` takes it to be."""
+
+    def move_names(self, states: Sequence[int]) -> Sequence[Sequence[str]]:
+        """The legal moves of each state, by name."""
+
+    def events(self, states: Sequence[int]) -> Sequence[Sequence[str] | None]:
+        """What happened in the tick that led to each state, if the game says."""
+
+    def keys(self, states: Sequence[int]) -> Sequence[str]:
+        """What each state holds at this moment, which differs from before if it was changed."""

@@ -7,8 +7,9 @@ from pathlib import Path
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
 from calibrate.games.interface import Deal, Description, Inspection, Knob, Level, Play, Trials
+from calibrate.human import Range
 from calibrate.kit.engine import Engine
-from calibrate.kit.profiles import PARAMETERS, Profile, Profiles, Range, require_in_range
+from calibrate.kit.profiles import PARAMETERS, Profile, Profiles, require_in_range
 from calibrate.kit.progression import Progression
 from calibrate.kit.stage import Result, Stage
 from calibrate.kit.streams import MASK, level_seed

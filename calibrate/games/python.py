@@ -21,6 +21,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from calibrate.bots import REQUIRED_METHODS
+from calibrate.bots.simulator import CheckableSimulator
 from calibrate.errors import GameError, InputError
 from calibrate.fingerprints.files import SourceWatcher
 from calibrate.fingerprints.modules import import_from
@@ -33,7 +34,6 @@ from calibrate.games.interface import (
     with_fingerprints,
 )
 from calibrate.games.rules import PythonRules
-from calibrate.games.rules.faults import CheckableSimulator
 from calibrate.games.rules.protocol import OPS, RulesServer
 from calibrate.project.files import suggest
 

@@ -6,6 +6,7 @@ and that look waits until they are made. So a bot never has to allow for an act 
 
 from typing import Annotated
 
+from calibrate.human import timing_spread
 from calibrate.kit.geometry import length, rotate
 from calibrate.kit.profiles import Human, Profile
 from calibrate.kit.records import Record, compiled
@@ -73,9 +74,7 @@ class Motor(Record):
     aim_y: float
 
 
-@compiled
-def timing_spread(human: Human) -> float:
-    return human.timing_seconds + human.timing_share * human.reaction_seconds
+compiled(timing_spread)
 
 
 @compiled

@@ -8,8 +8,8 @@ import math
 from collections.abc import Callable
 from typing import Annotated, TypeVar
 
+from calibrate.human import MOST_ATTENDED
 from calibrate.kit.bodies import Body, distance_to
-from calibrate.kit.profiles import MOST_ATTENDED
 from calibrate.kit.records import Record, compiled, overwrite, wipe
 from calibrate.kit.vision import Percept
 

@@ -2,39 +2,34 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_type_hints
+from typing import Any, Literal, Self, get_type_hints
 
 from pydantic import Field, RootModel, create_model, model_validator
 
 from calibrate.errors import GameError, InputError
+from calibrate.human import RANGES, Range
 from calibrate.kit.records import Record
 from calibrate.project.files import Settings, read_toml, suggest, validate
 
 BOT, AT_RANDOM, NOTHING, RECORDING = range(4)
-MOST_ATTENDED = 16
-
-
-class Range(NamedTuple):
-    min: float
-    max: float
 
 
 class Human(Record):
     """The parameters of the human model. profiles.toml says what each means."""
 
-    attention: Annotated[int, Range(1, MOST_ATTENDED)]
-    position_error: Annotated[float, Range(0, 0.5)]
-    speed_error: Annotated[float, Range(0, 0.5)]
-    error_seconds: Annotated[float, Range(0.1, 60)]
-    reaction_seconds: Annotated[float, Range(0, 2)]
-    decision_seconds: Annotated[float, Range(0.02, 1)]
-    timing_seconds: Annotated[float, Range(0, 0.3)]
-    timing_share: Annotated[float, Range(0, 0.5)]
-    aim_error: Annotated[float, Range(0, 60)]
-    drop_rate: Annotated[float, Range(0, 0.9)]
-    repeat_seconds: Annotated[float, Range(0.02, 1)]
-    inputs_a_second: Annotated[float, Range(1, 60)]
-    drag_speed: Annotated[float, Range(100, 10000)]
+    attention: int
+    position_error: float
+    speed_error: float
+    error_seconds: float
+    reaction_seconds: float
+    decision_seconds: float
+    timing_seconds: float
+    timing_share: float
+    aim_error: float
+    drop_rate: float
+    repeat_seconds: float
+    inputs_a_second: float
+    drag_speed: float
 
 
 class Profile(Record):
@@ -47,7 +42,7 @@ class Profile(Record):
 
 
 PARAMETERS: dict[str, tuple[type, Range]] = {
-    name: get_args(hint) for name, hint in get_type_hints(Human, include_extras=True).items()
+    name: (kind, RANGES[name]) for name, kind in get_type_hints(Human).items()
 }
 
 

@@ -3,6 +3,7 @@
 import math
 from typing import Annotated
 
+from calibrate.human import MOST_ATTENDED
 from calibrate.kit.bodies import (
     HAZARD,
     MOST_BODIES,
@@ -15,7 +16,7 @@ from calibrate.kit.bodies import (
     is_on_screen,
 )
 from calibrate.kit.geometry import TAU
-from calibrate.kit.profiles import MOST_ATTENDED, Human
+from calibrate.kit.profiles import Human
 from calibrate.kit.records import Record, compiled, overwrite
 from calibrate.kit.streams import Dice, roll_normal
 

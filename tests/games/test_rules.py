@@ -329,8 +329,3 @@ def test_a_good_player_takes_the_better_bet(roll):
 """
     request = Play(level=1, knobs={"moves": 1}, profile="expert", seeds=range(1, 1001))
     assert rules_of(bet).play(request).clears == pytest.approx(600, abs=45)
-
-
-def test_a_real_time_game_is_refused_and_not_played_turn_by_turn():
-    with pytest.raises(GameError, match="plays only turn by turn"):
-        rules_of("    def describe(self):\n        return super().describe() | {'tick_seconds': 1}")

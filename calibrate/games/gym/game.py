@@ -13,6 +13,7 @@ from typing import Any
 
 import gymnasium
 
+from calibrate.bots.simulator import CheckableSimulator
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
 from calibrate.fingerprints.modules import module_digest, project_modules
@@ -24,7 +25,6 @@ from calibrate.games.gym.profiles import PROFILES_PATH, USED_PARAMETERS, read_pr
 from calibrate.games.gym.rules import GymRules, GymSimulator
 from calibrate.games.interface import Deal, Description, Knob, Level, Lever, Play, Trials
 from calibrate.games.rules import RulesGame
-from calibrate.games.rules.faults import CheckableSimulator
 from calibrate.kit.profiles import PARAMETERS, Profiles
 from calibrate.kit.streams import level_seed
 

@@ -9,7 +9,7 @@ import numpy as np
 from calibrate.games.gym.episode import Transition
 from calibrate.games.gym.perception import Misjudgement, as_view
 from calibrate.games.interface import Outcome
-from calibrate.kit.motor import timing_spread
+from calibrate.human import timing_spread
 from calibrate.kit.profiles import NOTHING, Human, Profile
 
 if TYPE_CHECKING:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from calibrate.human import REFLEXES
 from calibrate.kit.profiles import AT_RANDOM, BOT, NOTHING, Human, Profile, Profiles
 
 PROFILES_PATH = Path("curves/profiles.toml")
@@ -16,21 +17,16 @@ USED_PARAMETERS = (
     "repeat_seconds",
     "inputs_a_second",
 )
-# The reference game's, in the order of `USED_PARAMETERS`.
-DEFAULTS = {
-    "median": (0.05, 1.5, 0.45, 0.02, 0.06, 0.12, 0.15, 7.7),
-    "expert": (0.03, 1.5, 0.25, 0.021, 0.06, 0.05, 0.13, 7.7),
-    "novice": (0.08, 1.5, 0.6, 0.025, 0.06, 0.18, 0.18, 6),
-    "perfect": (0, 1.5, 0, 0, 0, 0, 0.15, 20),
-}
 
 
 def read_profiles(path: Path) -> Profiles:
     """Only the usual file may be missing: any other path was typed, and may be mistyped."""
     if path == PROFILES_PATH and not path.exists():
         bots = {
-            name: Profile(source=BOT, human=Human(**dict(zip(USED_PARAMETERS, row, strict=True))))
-            for name, row in DEFAULTS.items()
+            name: Profile(
+                source=BOT, human=Human(**{key: getattr(one, key) for key in USED_PARAMETERS})
+            )
+            for name, one in REFLEXES.items()
         }
         return Profiles(bots | {"idle": Profile(source=NOTHING)})
     # Input at random means nothing in general, so there is no `clumsy` player here.

@@ -11,7 +11,8 @@ from weakref import WeakValueDictionary, finalize
 import numpy as np
 from gymnasium.wrappers import TimeLimit
 
-from calibrate.bots import PythonSimulator, contents
+from calibrate.bots import contents
+from calibrate.bots.checkable_simulator import CheckablePythonSimulator
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
 from calibrate.games.gym.actions import named_actions
@@ -264,7 +265,7 @@ class GymRules:
         return max((self._step_limit or LONGEST_RUN) - 2, 0)
 
 
-class GymSimulator(PythonSimulator):
+class GymSimulator(CheckablePythonSimulator):
     def keys(self, states: Sequence[int]) -> list[str]:
         return [digest_of(hash(self.state(state))) for state in states]
 

@@ -7,18 +7,14 @@ The bot remembers where every move leads, and plans on imagined states. Both are
 import random
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from calibrate.bots import Playthrough, Position, Simulator
+from calibrate.bots import Playthrough, Position
+from calibrate.bots.simulator import CheckableSimulator
 from calibrate.games.interface import LARGEST_SEED
 
 REPEATS = 8
 LONGEST_LINE = 300
-
-
-class CheckableSimulator(Simulator, Protocol):
-    def keys(self, states: Sequence[int]) -> Sequence[str]:
-        """What each state holds at this moment, which differs from before if it was changed."""
 
 
 class RuleFault(NamedTuple):

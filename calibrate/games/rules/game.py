@@ -4,14 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from calibrate import bots
-from calibrate.bots import Playthrough, RulesBot, Solution
+from calibrate.bots import Playthrough, RealTimeBot, RulesBot, Solution
+from calibrate.bots.profiles import REAL_TIME, TURN_BASED, ProfileSet
+from calibrate.bots.simulator import CheckableSimulator
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
-from calibrate.games.interface import RULES, Deal, Description, Knob, Play, Trials
-from calibrate.games.rules.faults import CheckableSimulator, find_faults
+from calibrate.games.interface import RULES, Deal, Description, Event, Knob, Play, Trials
+from calibrate.games.rules.faults import find_faults
 from calibrate.project.files import suggest
 
 Result = TypeVar("Result")
+Bot = RulesBot | RealTimeBot
 
 # The tuner goes back and forth between a few deals, and each has cost a search of its states.
 MOST_DEALS_KEPT = 16
@@ -20,6 +23,7 @@ MOST_STATES_KEPT = 200_000
 REMOTE_TRIALS_AT_ONCE = 100
 # Enough to catch rules that are broken at every move. `check` walks much farther.
 QUICK_WALKS, QUICK_MOVES = 2, 4
+SHORTEST_TICK, LONGEST_TICK = 0.001, 1
 
 
 class RulesGame:
@@ -35,7 +39,7 @@ class RulesGame:
         self._description = _with_the_bot(description)
         self._open_simulator = open_simulator
         self._remote = remote
-        self._bots: dict[str, RulesBot] = {}
+        self._bots: dict[str, Bot] = {}
         self._sound_levels: set[int] = set()
 
     def describe(self) -> Description:
@@ -54,6 +58,8 @@ class RulesGame:
         columns["causes"] = [trial.cause for trial in played]
         if request.record:
             columns["digests"] = [_digest(trial) for trial in played]
+        if request.record and self._description.tick_seconds:
+            columns["events"] = [_events(trial) for trial in played]
         return Trials.of_columns(columns)
 
     def playthroughs(self, request: Play) -> Sequence[Playthrough]:
@@ -63,7 +69,8 @@ class RulesGame:
             raise GameError(f"There is no profile `{request.profile}`. {advice}")
         limits = self._description.profile_parameters.get(request.profile, {}) | request.parameters
         # A profile of the game's own has a value for every limit, so any bot will carry it.
-        profile = request.profile if request.profile in bots.PROFILES else "median"
+        is_built_in = request.profile in _profiles_for(self._description).profiles
+        profile = request.profile if is_built_in else "median"
         return self._with_bot(
             request, lambda bot: bot.play(profile, request.seeds, limits, record=request.record)
         )
@@ -80,34 +87,37 @@ class RulesGame:
     def _simulator_for_the_bot(self, deal: Deal) -> CheckableSimulator:
         return self.simulator(deal)
 
-    def _with_bot(self, deal: Deal, use: Callable[[RulesBot], Result]) -> Result:
+    def _with_bot(self, deal: Deal, use: Callable[[Bot], Result]) -> Result:
         # A bot is out of the cache while it works, since one that raises is of no more use.
         key = deal.model_dump_json(include={*Deal.model_fields})
         if bot := self._bots.pop(key, None):
             # Rules may keep the deal in themselves when it starts, and another has started since.
-            bot.graph.simulator.start([1])
+            bot.simulator.start([1])
         else:
             bot = self._new_bot(deal)
         result = use(bot)
         while self._bots and (
             len(self._bots) >= MOST_DEALS_KEPT
-            or sum(one.graph.size for one in (bot, *self._bots.values())) > MOST_STATES_KEPT
+            or sum(one.states_held for one in (bot, *self._bots.values())) > MOST_STATES_KEPT
         ):
             del self._bots[next(iter(self._bots))]
         self._bots[key] = bot
         return result
 
-    def _new_bot(self, deal: Deal) -> RulesBot:
+    def _new_bot(self, deal: Deal) -> Bot:
         """Rules that break their promises would give a confident, wrong clear rate."""
         if deal.level not in self._sound_levels:
             for fault in find_faults(self.simulator(deal), QUICK_WALKS, QUICK_MOVES):
                 raise GameError(str(fault))
             self._sound_levels.add(deal.level)
-        return RulesBot(
-            self._simulator_for_the_bot(deal),
-            most_states=self._description.search_states or bots.MOST_STATES,
-            trials_at_once=REMOTE_TRIALS_AT_ONCE if self._remote else 1,
-        )
+        game, simulator = self._description, self._simulator_for_the_bot(deal)
+        at_once = REMOTE_TRIALS_AT_ONCE if self._remote else 1
+        if seconds := game.tick_seconds:
+            return RealTimeBot(
+                simulator, seconds, no_input=game.no_input, taps=game.taps, trials_at_once=at_once
+            )
+        most_states = game.search_states or bots.MOST_STATES
+        return RulesBot(simulator, most_states=most_states, trials_at_once=at_once)
 
 
 def deal_of(request: Deal) -> Deal:
@@ -122,35 +132,44 @@ def bot_digest(game: Description) -> str:
         for profile, values in game.profile_parameters.items()
         for name, value in values.items()
     )
+    if game.tick_seconds:
+        controls = game.tick_seconds, game.no_input, game.taps
+        return digest_of("real time", bots.REAL_TIME_VERSION, *controls, limits)
     return digest_of(bots.BEHAVIOUR_VERSION, game.search_states, limits)
+
+
+def _profiles_for(game: Description) -> ProfileSet:
+    return REAL_TIME if game.tick_seconds else TURN_BASED
 
 
 def _with_the_bot(game: Description) -> Description:
     """The game's `profile_parameters` change the bot's profiles, or add ones like `median`."""
-    if game.tick_seconds:
+    if game.tick_seconds and not SHORTEST_TICK <= game.tick_seconds <= LONGEST_TICK:
         raise GameError(
-            "`describe` has `tick_seconds`, but the built-in bot plays only turn by turn: it has "
-            "no reaction time, so its clear rates would be wrong. Give the game a bot of its own."
+            f"`describe`: tick_seconds: is {game.tick_seconds:g}, but should be the seconds that "
+            f"one step lasts, from {SHORTEST_TICK:g} to {LONGEST_TICK:g}. At 60 steps a second, "
+            "that is 1 / 60."
         )
-    ranges = {one.name: Knob(name=one.name, min=one.min, max=one.max) for one in bots.PARAMETERS}
-    profiles: dict[str, dict[str, float]] = dict(bots.PROFILE_PARAMETERS)
+    bot = _profiles_for(game)
+    ranges = {one.name: Knob(name=one.name, min=one.min, max=one.max) for one in bot.parameters}
+    profiles = {name: dict(values) for name, values in bot.values.items()}
     for profile, values in game.profile_parameters.items():
         key = f"`describe`: profile_parameters.{profile}"
-        if profile in bots.PROFILES and profile not in profiles:
+        if profile in bot.profiles and profile not in profiles:
             raise GameError(f"{key}: that bot has no human limits to set. Remove it.")
         for name, value in values.items():
             if (knob := ranges.get(name)) is None:
                 raise GameError(f"{key}: the bot has no limit `{name}`. {suggest(name, ranges)}")
             if not knob.min <= value <= knob.max:
                 raise GameError(f"{key}.{name}: should be from {knob.min} to {knob.max}.")
-        profiles[profile] = profiles.get(profile, bots.PROFILE_PARAMETERS["median"]) | values
+        profiles[profile] = {**bot.values.get(profile, bot.values["median"]), **values}
     capabilities = (*game.capabilities, RULES, "parameters", "record")
     additions = {
-        "profiles": tuple(dict.fromkeys((*bots.PROFILES, *profiles))),
+        "profiles": tuple(dict.fromkeys((*bot.profiles, *profiles))),
         "capabilities": tuple(dict.fromkeys(capabilities)),
         "parameters": tuple(ranges.values()),
         "profile_parameters": profiles,
-        "seconds_are_estimates": True,
+        "seconds_are_estimates": not game.tick_seconds,
     }
     return game.model_copy(update=additions)
 
@@ -158,3 +177,8 @@ def _with_the_bot(game: Description) -> Description:
 def _digest(trial: Playthrough) -> str:
     turns = ((t.action, t.move, t.seed, t.picture, t.progress, t.score) for t in trial.line or ())
     return digest_of(*turns)
+
+
+def _events(trial: Playthrough) -> list[Event]:
+    turns = trial.line or ()
+    return [Event(name=name, seconds=round(t.seconds, 3)) for t in turns for name in t.events]

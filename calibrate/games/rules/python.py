@@ -3,14 +3,16 @@
 import difflib
 import inspect
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from calibrate.bots import Position, PythonSimulator
-from calibrate.bots.keys import key_of
+from calibrate.bots import Position
+from calibrate.bots.checkable_simulator import CheckablePythonSimulator
+from calibrate.bots.keys import name_of
+from calibrate.bots.simulator import CheckableSimulator, Hold, Leg
 from calibrate.errors import GameError
 from calibrate.games.interface import Deal, Inspection, as_description
-from calibrate.games.rules.faults import CheckableSimulator, changed_input
+from calibrate.games.rules.faults import changed_input
 from calibrate.games.rules.game import RulesGame, deal_of
 
 log = logging.getLogger(__name__)
@@ -21,14 +23,20 @@ ARGUMENTS = {
     "move_limit": ("deal",),
     **dict.fromkeys(("moves", "outcome", "progress", "score", "show", "copy", "key"), ("state",)),
 }
+REAL_TIME_ARGUMENTS = {"blur": ("state", "error", "dice"), "events": ("state",)}
 
 
 class PythonRules(RulesGame):
     """An object with `start`, `moves`, `step` and `outcome`, as a `Game`."""
 
     def __init__(self, rules: Any) -> None:
-        _check_methods(rules)
-        super().__init__(as_description(rules.describe()), self._open)
+        described = rules.describe()
+        # The game gives a move, and the bot knows it by name.
+        if isinstance(described, dict) and "no_input" in described:
+            described = described | {"no_input": name_of(described["no_input"])}
+        game = as_description(described)
+        _check_methods(rules, ARGUMENTS | (REAL_TIME_ARGUMENTS if game.tick_seconds else {}))
+        super().__init__(game, self._open)
         self._rules = rules
 
     def inspect(self, deal: Deal) -> Inspection:
@@ -44,16 +52,10 @@ class PythonRules(RulesGame):
     def _open(self, deal: Deal) -> CheckableSimulator:
         if all(level.level != deal.level for level in self.describe().levels):
             raise GameError(f"There is no level {deal.level}.")
-        return _KeyedSimulator(self._rules, deal)
+        return CheckablePythonSimulator(self._rules, deal)
 
 
-class _KeyedSimulator(PythonSimulator):
-    def keys(self, states: Sequence[int]) -> list[str]:
-        key = self._key or (lambda state: state)
-        return [str(_hash_now(key(self.state(state)))) for state in states]
-
-
-class _WatchedSimulator(_KeyedSimulator):
+class _WatchedSimulator(CheckablePythonSimulator):
     """Catches rules that change a state only on a rare move, which no short walk would meet."""
 
     def step(self, steps: Sequence[tuple[int, int, int]]) -> list[Position]:
@@ -64,11 +66,19 @@ class _WatchedSimulator(_KeyedSimulator):
                 raise GameError(str(changed_input("step")))
         return ends
 
+    def hold(self, holds: Sequence[Hold]) -> list[list[Leg]]:
+        # Moves that are really made come as one leg. To watch every plan would cost too much.
+        states = [hold.state for hold in holds if len(hold.moves) == hold.leg_ticks]
+        before, legs = self.keys(states), super().hold(holds)
+        if self.keys(states) != before:
+            raise GameError(str(changed_input("step")))
+        return legs
 
-def _check_methods(rules: object) -> None:
+
+def _check_methods(rules: object, methods: Mapping[str, Sequence[str]]) -> None:
     """A method that is misspelt would be ignored, and the bot would play another game."""
-    own = [name for name in dir(rules) if name not in ARGUMENTS and not name.startswith("_")]
-    for name, arguments in ARGUMENTS.items():
+    own = [name for name in dir(rules) if name not in methods and not name.startswith("_")]
+    for name, arguments in methods.items():
         method = getattr(rules, name, None)
         if method is None:
             for near in difflib.get_close_matches(name, own, n=1, cutoff=0.8):
@@ -86,8 +96,3 @@ def _takes(method: Any, arguments: Sequence[str]) -> bool:
     except ValueError:
         pass  # A built-in, such as `list`, may have no signature.
     return True
-
-
-def _hash_now(value: object) -> int:
-    """A tuple is opened, since it would hash a changeable object in it by its address."""
-    return hash(tuple(map(_hash_now, value)) if isinstance(value, tuple) else key_of(value))

@@ -1,0 +1,140 @@
+"""What a plan is worth to a player who knows that its presses will not be exact."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+from calibrate.bots.appeal import promise
+from calibrate.bots.graph import Routine
+from calibrate.bots.realtime.futures import Imagination
+from calibrate.bots.realtime.hand import Hand, Plan
+from calibrate.bots.simulator import Leg
+
+# A plan is followed this far, and its mistimed versions less far: later slips can be made up for.
+HORIZON_SECONDS, SLIP_HORIZON_SECONDS = 1.8, 1.0
+# Worth is in units of a whole level's progress. What is farther off counts for less, by a factor
+# of e in so many seconds.
+DEATH, DEATH_FADES_SECONDS = 4.0, 0.7
+CLEAR, GAIN_FADES_SECONDS = 0.3, 2.0
+# For a game with no `progress`. A score has no scale, so this is the worth of a factor of e.
+SCORE = 0.03
+# Only enough to make the simpler of two equal plans the better.
+EFFORT = 1e-5
+# Mistimed versions are this many standard deviations apart, with up to three on each side.
+SLIP_STRIDE, MOST_SLIPS, LEAST_ODDS = 0.9, 3, 0.004
+
+
+class Forecast(NamedTuple):
+    """How a plan fares. `trouble_tick` is when it, or else its costliest slip, loses the run."""
+
+    plan: Plan
+    legs: Sequence[Leg]
+    worth: float
+    gain: float
+    trouble_tick: int | None
+    risk: float = 0.0
+
+    @property
+    def dies(self) -> bool:
+        return is_lost(self.legs[-1])
+
+
+class Slip(NamedTuple):
+    late_ticks: int
+    odds: float
+
+
+def is_lost(leg: Leg) -> bool:
+    return not leg.moves and leg.end.outcome != "cleared"
+
+
+def likely_slips(hand: Hand, drop_rate: float) -> list[list[Slip]]:
+    """The late ones and the early ones, each from the largest down."""
+    spread = max(hand.spread_ticks, 1e-6)
+    stride = max(round(SLIP_STRIDE * spread), 1)
+    clean, dropped = (NormalDist(mean, spread) for mean in (0, hand.repeat_ticks))
+
+    def beyond(side: int, strides: int) -> float:
+        edge = side * (strides - 0.5) * stride
+        earlier = (1 - drop_rate) * clean.cdf(edge) + drop_rate * dropped.cdf(edge)
+        return 0 if strides > MOST_SLIPS else earlier if side < 0 else 1 - earlier
+
+    return [
+        [
+            Slip(side * strides * stride, odds)
+            for strides in range(MOST_SLIPS, 0, -1)
+            if (odds := beyond(side, strides) - beyond(side, strides + 1)) > LEAST_ODDS
+        ]
+        for side in (1, -1)
+    ]
+
+
+class Judge:
+    """`caution` scales what a slip is feared to cost."""
+
+    def __init__(
+        self, imagination: Imagination, hand: Hand, drop_rate: float, tick_seconds: float
+    ) -> None:
+        self._imagination, self._hand, self._tick_seconds = imagination, hand, tick_seconds
+        self._slips = likely_slips(hand, drop_rate)
+        self._leg_seconds = imagination.leg_ticks * tick_seconds
+        self.horizon_ticks = self.whole_legs(HORIZON_SECONDS)
+        self._slip_ticks = self.whole_legs(SLIP_HORIZON_SECONDS)
+        self.caution = 1.0
+
+    def whole_legs(self, seconds: float) -> int:
+        """In ticks."""
+        return max(round(seconds / self._leg_seconds), 2) * self._imagination.leg_ticks
+
+    def exactly(self, plan: Plan, ticks: int) -> Routine[Forecast]:
+        """If every press is on time."""
+        moves = self._hand.intended(plan, ticks)
+        legs = yield from self._imagination.follow(moves)
+        gain, loss = self._gain_and_loss(legs)
+        effort = EFFORT * (len(plan) + 2 * (1 - moves.count(self._imagination.no_input) / ticks))
+        return Forecast(plan, legs, gain - loss - effort, gain, self._death_tick(legs))
+
+    def with_slips(self, exact: Forecast, to_beat: float = -math.inf) -> Routine[Forecast]:
+        """Less what mistiming may cost. It stops as soon as it is worth no more than `to_beat`."""
+        soon = exact.legs[: self._slip_ticks // self._imagination.leg_ticks]
+        gain, loss = self._gain_and_loss(soon)
+        risk, worst, trouble_tick = 0.0, 0.0, None
+        for slips in self._slips:
+            for late_ticks, odds in slips:
+                if exact.worth - risk <= to_beat:
+                    break
+                moves = self._hand.intended(exact.plan, self._slip_ticks, late_ticks)
+                legs = yield from self._imagination.follow(moves)
+                slipped_gain, slipped_loss = self._gain_and_loss(legs)
+                cost = odds * max(gain - loss - slipped_gain + slipped_loss, 0)
+                risk += self.caution * cost
+                if slipped_loss and cost > worst:
+                    worst, trouble_tick = cost, self._death_tick(legs)
+                # A smaller slip is taken to be as harmless as this one.
+                if not slipped_loss and slipped_gain >= gain - 0.25 * abs(gain):
+                    break
+        if exact.dies and exact.worth - exact.gain < -worst:
+            trouble_tick = exact.trouble_tick
+        return exact._replace(worth=exact.worth - risk, trouble_tick=trouble_tick, risk=risk)
+
+    def _gain_and_loss(self, legs: Sequence[Leg]) -> tuple[float, float]:
+        start, last = self._imagination.present.leg.end, legs[-1]
+        gain, weight, before = 0.0, 1.0, promise(start)
+        fade = math.exp(-self._leg_seconds / GAIN_FADES_SECONDS)
+        for leg in legs if last.moves else legs[:-1]:
+            looks = promise(leg.end)
+            gain, weight, before = gain + weight * (looks - before), weight * fade, looks
+        if start.progress is None:
+            gain, before = SCORE * math.asinh(gain), 1.0
+        if last.end.outcome == "cleared":
+            return gain + weight * (CLEAR + 1 - before), 0.0
+        if last.moves:
+            return gain, 0.0
+        seconds = (len(legs) - 1) * self._leg_seconds + last.ticks * self._tick_seconds
+        return gain, DEATH * math.exp(-min(seconds, HORIZON_SECONDS) / DEATH_FADES_SECONDS)
+
+    def _death_tick(self, legs: Sequence[Leg]) -> int | None:
+        if not is_lost(legs[-1]):
+            return None
+        return len(self._hand.moves) + sum(leg.ticks for leg in legs)
