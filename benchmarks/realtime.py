@@ -15,7 +15,7 @@ from benchmarks.realtime_verbs import VerbRules, built_in_bot
 from calibrate.games import Deal, Play
 from recipes import game
 
-INTENSITIES = (0.6, 1.5)
+INTENSITIES = (0.5, 1.6)
 HAND_WRITTEN_TRIALS = 400
 
 
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     print(
-        "| Level type | Spearman | Hand-written clears | Built-in clears | Steps a tick | ms a trial |"
+        "| Level type | Spearman | Own bot clears | Built-in clears | Steps a tick | ms a trial |"
     )
     print("|---|---|---|---|---|---|")
     for verb in options.verbs:

@@ -3,10 +3,11 @@
 The rules are compiled, which makes the benchmark bearable and changes nothing that the bot sees.
 """
 
+import math
 import random
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,6 +20,7 @@ from calibrate.kit.records import COMPILABLE
 from calibrate.kit.run import CLEARED, DRAG, HOLD, RUNNING, tick
 from calibrate.kit.stage import Stage
 from calibrate.kit.verb import AnyVerb
+from recipes import maze
 from recipes.rhythm import COLUMNS
 
 # One step of the rules is this many of the kit's ticks.
@@ -31,6 +33,7 @@ DIAGONALS = {
 }
 # How far ahead of the player a dragging finger is held.
 FINGER_LEAD = 30.0
+FAR = 900.0
 
 
 def touches(stage: Stage) -> dict[str, tuple[float, float]]:
@@ -71,7 +74,7 @@ def compiled_step(verb: AnyVerb) -> Callable[..., int]:
 @cache
 def world_type(state: type) -> Any:
     fields = {"state": state, "run": kit.Run, "touch": kit.Touch}
-    return type(kit.Record)("World", (kit.Record,), {"__annotations__": fields})
+    return type("World", (kit.Record,), {"__annotations__": fields})
 
 
 class World:
@@ -82,12 +85,12 @@ class World:
 
 
 class VerbRules:
-    """`progress` is the kit's own: the share of the level's quota that has been met."""
+    """`progress` is the share of the quota met, with the way to a target and misses in sight."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage, self._touches, self.steps = stage, touches(stage), 0
         self._moves = ("none", *self._touches)
-        self._type = world_type(type(stage.opening))
+        self._type = world_type(cast(Any, type(stage.opening)))
         self._dtype, self._is_dragged = np.dtype(self._type), stage.verb.gesture == DRAG
         self._level = np.frombuffer(stage.level, np.dtype(type(stage.level)))[0]
         step: Any = compiled_step(stage.verb)
@@ -124,7 +127,22 @@ class VerbRules:
         )
 
     def progress(self, world: World) -> float:
-        return min(float(world.records.run.progress), 1)
+        level, state, run = self._stage.level, world.records.state, world.records.run
+        match self._stage.verb.name:
+            case "orbit" if state.collected < level.quota:
+                way = level.targets[state.collected] + level.flow * run.seconds - state.along
+            case "drag" if state.collected < level.quota:
+                target = level.target_xs[state.collected], level.target_ys[state.collected]
+                way = math.dist(target, (state.me.x, state.me.y))
+            case "lattice" if state.collected < level.quota:
+                me = maze.locate(state.runner)
+                nodes = (level.targets[n] for n in state.shown if n < level.quota)
+                way = min(math.dist(me, maze.place_of(level.known.maze, node)) for node in nodes)
+            case "rhythm":
+                return float(max(state.judged - 2 * state.misses + 10, 0) / (level.tiles + 10))
+            case _:
+                return min(float(run.progress), 1)
+        return float((state.collected + max(1 - abs(way) / FAR, 0) / 2) / level.quota)
 
     def _with_other_dice(self, world: World, dice: random.Random) -> World:
         world.records.state.dice.state = dice.randrange(1, 2**31)

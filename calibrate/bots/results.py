@@ -22,7 +22,7 @@ class Turn:
 
     A line begins with its `start`. A `restart` goes back to it. Only a `move` has an
     index in `move` and a `name`. `seed` started the dice, where they were touched.
-    `seconds` is the time so far. In real time a turn is a tick, and may have `events`.
+    `seconds` is the time so far.
     """
 
     action: Literal["start", "move", "restart"]
@@ -33,7 +33,13 @@ class Turn:
     progress: float | None
     score: float | None
     seconds: float
-    events: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Tick(Turn):
+    """A turn of a game that runs in real time, and the names of what happened in it."""
+
+    events: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from calibrate.errors import GameError, InputError
+from calibrate.human import Range
 from calibrate.kit.geometry import clamp
 from calibrate.kit.loop import MOST_SECONDS
-from calibrate.kit.profiles import Range, require_in_range
+from calibrate.kit.profiles import require_in_range
 from calibrate.kit.streams import Stream, level_seed
 from calibrate.kit.verb import AnyVerb, VerbKnob
 from calibrate.project.files import Settings, read_toml, suggest

@@ -9,10 +9,10 @@ from calibrate.bots import profiles
 from calibrate.bots.appeal import trend
 from calibrate.bots.graph import run_together
 from calibrate.bots.player import start_seed
-from calibrate.bots.realtime.futures import Game
+from calibrate.bots.realtime.futures import GameCalls
 from calibrate.bots.realtime.inputs import Controls, guess_no_input, index_of
 from calibrate.bots.realtime.player import RealTimePlayer
-from calibrate.bots.results import Playthrough, Solution, Turn
+from calibrate.bots.results import Playthrough, Solution, Tick
 from calibrate.bots.simulator import CheckableSimulator, Leg, Position
 from calibrate.errors import GameError
 from calibrate.project.files import suggest
@@ -39,7 +39,7 @@ class RealTimeBot:
         taps: bool = False,
         trials_at_once: int = 1,
     ) -> None:
-        self.simulator, self._game = simulator, Game.of(simulator)
+        self.simulator, self._game = simulator, GameCalls(simulator)
         self._trials_at_once = min(trials_at_once, MOST_TRIALS_AT_ONCE)
         (start,) = self._starts([0])
         self._controls = Controls(tick_seconds, _resting_move(start.moves, no_input), taps)
@@ -77,9 +77,10 @@ class RealTimeBot:
         start, *turns = trial.line or ()
         is_sure = not (self.simulator.hides or any(turn.seed for turn in turns))
         if is_sure and trial.outcome == "cleared":
-            return Solution("solved", trial.line, None, len(turns), bool(start.seed))
-        verdict = "out_of_budget" if is_sure else "uncertain"
-        return Solution(verdict, None, None, len(turns), bool(start.seed))
+            return Solution("solved", trial.line, None, 0, bool(start.seed))
+        return Solution(
+            "out_of_budget" if is_sure else "uncertain", None, None, 0, bool(start.seed)
+        )
 
     def _starts(self, seeds: Sequence[int]) -> list[Leg]:
         starts = self.simulator.start([start_seed(seed) for seed in seeds])
@@ -88,7 +89,7 @@ class RealTimeBot:
     def _legal(self, position: Position) -> Sequence[str]:
         return () if position.outcome else self.simulator.move_names([position.state])[0]
 
-    def _line(self, player: RealTimePlayer, seed: int) -> tuple[Turn, ...]:
+    def _line(self, player: RealTimePlayer, seed: int) -> tuple[Tick, ...]:
         """The trial's moves, played again a tick at a time."""
         simulator, controls = self.simulator, self._controls
         positions = list(simulator.start([start_seed(seed)]))
@@ -102,7 +103,7 @@ class RealTimeBot:
         states = [position.state for position in positions]
         pictures, named = simulator.show(states), simulator.events(states)
         return tuple(
-            Turn(
+            Tick(
                 "move" if tick else "start",
                 index,
                 name,

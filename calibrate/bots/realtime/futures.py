@@ -4,25 +4,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from calibrate.bots.graph import Call, Routine
-from calibrate.bots.simulator import CheckableSimulator, Hold, Leg, Position
+from calibrate.bots.simulator import CheckableSimulator, Hold, Leg
 
 
-class Game(NamedTuple):
+class GameCalls:
     """A simulator's calls as requests of a routine, so that many trials can share each one."""
 
-    hold: Call
-    imagine: Call | None
-    blur: Call | None
-    keys: Call
-
-    @classmethod
-    def of(cls, simulator: CheckableSimulator) -> "Game":
-        return cls(
-            lambda holds: list(simulator.hold(holds)),
-            (lambda states: list(simulator.imagine(states))) if simulator.hides else None,
-            (lambda states: list(simulator.blur(states))) if simulator.blurs else None,
-            lambda states: list(simulator.keys(states)),
-        )
+    def __init__(self, simulator: CheckableSimulator) -> None:
+        self.hides, self.blurs = simulator.hides, simulator.blurs
+        self.hold: Call = lambda holds: list(simulator.hold(holds))
+        self.imagine: Call = lambda states: list(simulator.imagine(states))
+        self.blur: Call = lambda states: list(simulator.blur(states))
+        self.keys: Call = lambda states: list(simulator.keys(states))
 
 
 class Branch(NamedTuple):
@@ -32,30 +25,37 @@ class Branch(NamedTuple):
     onward: dict[tuple[str, ...], "Branch"]
 
 
-class Imagination:
-    """Plays moves in the head, and counts the ticks. Plans that begin alike share that part.
+class Belief(NamedTuple):
+    """A guess at the present, and the seed of the dice that are imagined for its next tick."""
 
-    They start from `present`, as the player takes it to be, with `seed` for the first tick's dice.
+    present: Branch
+    seed: int
+
+
+class Imagination:
+    """Plays moves in the head. Plans that begin alike share that part.
+
+    `effort` counts the ticks played, and `plan_ticks` more for each plan, however much is shared.
     """
 
-    def __init__(self, game: Game, no_input: str, leg_ticks: int) -> None:
-        self.game, self.no_input, self.leg_ticks = game, no_input, leg_ticks
-        self.ticks_played = 0
-        self.present = Branch(Leg(Position(0), 0, ()), {})
-        self.seed = 1
+    def __init__(self, game: GameCalls, no_input: str, leg_ticks: int, plan_ticks: int) -> None:
+        self._game, self._no_input, self._plan_ticks = game, no_input, plan_ticks
+        self.leg_ticks, self.effort, self.met_chance = leg_ticks, 0, False
 
     def hold(
         self, state: int, moves: Sequence[str], seed: int, leg_ticks: int
     ) -> Routine[list[Leg]]:
-        legs: list[Leg]
-        (legs,) = yield self.game.hold, [Hold(state, moves, seed, leg_ticks, self.no_input)]
-        for leg in legs:
-            self.ticks_played += leg.ticks
+        hold = Hold(state, moves, seed, leg_ticks, self._no_input)
+        legs: list[Leg] = (yield self._game.hold, [hold])[0]
+        self.effort += (len(legs) - 1) * leg_ticks + legs[-1].ticks
+        self.met_chance = self.met_chance or any(leg.end.chance for leg in legs)
         return legs
 
-    def follow(self, moves: Sequence[str]) -> Routine[list[Leg]]:
+    def follow(self, belief: Belief, moves: Sequence[str]) -> Routine[list[Leg]]:
         """The legs from the present on, until the moves or the run end."""
-        legs, branch, size, seed = [], self.present, self.leg_ticks, self.seed
+        (branch, seed), size = belief, self.leg_ticks
+        legs: list[Leg] = []
+        self.effort += self._plan_ticks
         for first in range(0, len(moves), size):
             if not branch.leg.moves:
                 break
@@ -70,9 +70,9 @@ class Imagination:
             return legs + new
         return legs
 
-    def move_on(self, moves: Sequence[str]) -> Branch | None:
-        """What has already been imagined beyond these moves."""
-        branch: Branch | None = self.present
+    def moved_on(self, belief: Belief, moves: Sequence[str]) -> Belief | None:
+        """The belief after these moves, if they have already been imagined."""
+        branch: Branch | None = belief.present
         for first in range(0, len(moves), self.leg_ticks):
             branch = branch and branch.onward.get(tuple(moves[first : first + self.leg_ticks]))
-        return branch
+        return Belief(branch, belief.seed + len(moves)) if branch else None

@@ -9,6 +9,8 @@ from calibrate.human import Reflexes, timing_spread
 
 # A press that is due within this many standard deviations of timing can no longer be changed.
 COMMITTED_SPREADS = 2
+# What a press answers is close by, where `speed_error` is this much of its stated size.
+NEAR_SHARE = 0.5
 
 
 class Press(NamedTuple):
@@ -32,7 +34,8 @@ class Hand:
     def __init__(self, controls: Controls, reflexes: Reflexes, draws: Draws) -> None:
         self._controls, self._reflexes, self._draws = controls, reflexes, draws
         self._slip = timing_spread(reflexes) / controls.tick_seconds
-        self._drift = reflexes.speed_error * reflexes.reaction_seconds / controls.tick_seconds
+        reaction_ticks = reflexes.reaction_seconds / controls.tick_seconds
+        self._drift = NEAR_SHARE * reflexes.speed_error * reaction_ticks
         self.spread_ticks = math.hypot(self._slip, self._drift)
         self.lead_ticks = round(COMMITTED_SPREADS * self.spread_ticks)
         self.gap_ticks = max(controls.ticks(1 / reflexes.inputs_a_second), 1)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
-from calibrate.bots.appeal import promise
+from calibrate.bots.appeal import promise, trend
 from calibrate.bots.graph import Routine
-from calibrate.bots.realtime.futures import Imagination
+from calibrate.bots.realtime.futures import Belief, Imagination
 from calibrate.bots.realtime.hand import Hand, Plan
+from calibrate.bots.realtime.inputs import Controls
 from calibrate.bots.simulator import Leg
 
 # A plan is followed this far, and its mistimed versions less far: later slips can be made up for.
@@ -23,10 +24,16 @@ SCORE = 0.03
 EFFORT = 1e-5
 # Mistimed versions are this many standard deviations apart, with up to three on each side.
 SLIP_STRIDE, MOST_SLIPS, LEAST_ODDS = 0.9, 3, 0.004
+SECOND_GUESS_ODDS = 0.5
+# A slip that loses no more than this share of the gain is harmless.
+HARMLESS_SHARE = 0.25
 
 
 class Forecast(NamedTuple):
-    """How a plan fares. `trouble_tick` is when it, or else its costliest slip, loses the run."""
+    """How a plan fares. `trouble_tick` is when it, or else its costliest slip, loses the run.
+
+    `risk` is what slips are feared to cost, and `lateness` the costliest one's side, as 1 or −1.
+    """
 
     plan: Plan
     legs: Sequence[Leg]
@@ -34,6 +41,7 @@ class Forecast(NamedTuple):
     gain: float
     trouble_tick: int | None
     risk: float = 0.0
+    lateness: int = 0
 
     @property
     def dies(self) -> bool:
@@ -49,10 +57,14 @@ def is_lost(leg: Leg) -> bool:
     return not leg.moves and leg.end.outcome != "cleared"
 
 
+def stride_ticks(hand: Hand) -> int:
+    return max(round(SLIP_STRIDE * hand.spread_ticks), 1)
+
+
 def likely_slips(hand: Hand, drop_rate: float) -> list[list[Slip]]:
     """The late ones and the early ones, each from the largest down."""
     spread = max(hand.spread_ticks, 1e-6)
-    stride = max(round(SLIP_STRIDE * spread), 1)
+    stride = stride_ticks(hand)
     clean, dropped = (NormalDist(mean, spread) for mean in (0, hand.repeat_ticks))
 
     def beyond(side: int, strides: int) -> float:
@@ -71,70 +83,83 @@ def likely_slips(hand: Hand, drop_rate: float) -> list[list[Slip]]:
 
 
 class Judge:
-    """`caution` scales what a slip is feared to cost."""
+    """Judges from `belief`, and from `other` too if there is one. `caution` scales every risk."""
 
-    def __init__(
-        self, imagination: Imagination, hand: Hand, drop_rate: float, tick_seconds: float
-    ) -> None:
-        self._imagination, self._hand, self._tick_seconds = imagination, hand, tick_seconds
+    belief: Belief
+    other: Belief | None = None
+    caution = 1.0
+
+    def __init__(self, mind: Imagination, hand: Hand, controls: Controls, drop_rate: float) -> None:
+        self._mind, self._hand, self._controls = mind, hand, controls
         self._slips = likely_slips(hand, drop_rate)
-        self._leg_seconds = imagination.leg_ticks * tick_seconds
+        self._leg_seconds = mind.leg_ticks * controls.tick_seconds
+        self._fade = math.exp(-self._leg_seconds / GAIN_FADES_SECONDS)
         self.horizon_ticks = self.whole_legs(HORIZON_SECONDS)
         self._slip_ticks = self.whole_legs(SLIP_HORIZON_SECONDS)
-        self.caution = 1.0
 
     def whole_legs(self, seconds: float) -> int:
         """In ticks."""
-        return max(round(seconds / self._leg_seconds), 2) * self._imagination.leg_ticks
+        return max(round(seconds / self._leg_seconds), 2) * self._mind.leg_ticks
 
     def exactly(self, plan: Plan, ticks: int) -> Routine[Forecast]:
         """If every press is on time."""
         moves = self._hand.intended(plan, ticks)
-        legs = yield from self._imagination.follow(moves)
-        gain, loss = self._gain_and_loss(legs)
-        effort = EFFORT * (len(plan) + 2 * (1 - moves.count(self._imagination.no_input) / ticks))
+        legs = yield from self._mind.follow(self.belief, moves)
+        gain, loss = self.gain_and_loss(legs)
+        effort = EFFORT * (len(plan) + 2 * (1 - moves.count(self._controls.no_input) / ticks))
         return Forecast(plan, legs, gain - loss - effort, gain, self._death_tick(legs))
 
     def with_slips(self, exact: Forecast, to_beat: float = -math.inf) -> Routine[Forecast]:
-        """Less what mistiming may cost. It stops as soon as it is worth no more than `to_beat`."""
-        soon = exact.legs[: self._slip_ticks // self._imagination.leg_ticks]
-        gain, loss = self._gain_and_loss(soon)
-        risk, worst, trouble_tick = 0.0, 0.0, None
-        for slips in self._slips:
+        """Less what may go wrong. It stops as soon as it is worth no more than `to_beat`."""
+        gain, loss = self.gain_and_loss(self._soon(exact))
+        sides = [(self.belief, slips) for slips in self._slips]
+        sides += [(self.other, [Slip(0, SECOND_GUESS_ODDS)])] if self.other else []
+        risk, worst, trouble_tick, lateness = 0.0, 0.0, None, 0
+        for belief, slips in sides:
             for late_ticks, odds in slips:
                 if exact.worth - risk <= to_beat:
                     break
                 moves = self._hand.intended(exact.plan, self._slip_ticks, late_ticks)
-                legs = yield from self._imagination.follow(moves)
-                slipped_gain, slipped_loss = self._gain_and_loss(legs)
+                legs = yield from self._mind.follow(belief, moves)
+                slipped_gain, slipped_loss = self.gain_and_loss(legs)
+                # A smaller slip is taken to be as harmless as this one.
+                if not slipped_loss and slipped_gain >= gain - HARMLESS_SHARE * abs(gain):
+                    break
                 cost = odds * max(gain - loss - slipped_gain + slipped_loss, 0)
                 risk += self.caution * cost
-                if slipped_loss and cost > worst:
-                    worst, trouble_tick = cost, self._death_tick(legs)
-                # A smaller slip is taken to be as harmless as this one.
-                if not slipped_loss and slipped_gain >= gain - 0.25 * abs(gain):
-                    break
-        if exact.dies and exact.worth - exact.gain < -worst:
+                if cost > worst:
+                    worst, trouble_tick, lateness = cost, self._death_tick(legs), trend(late_ticks)
+        if exact.dies and exact.gain - exact.worth > worst:
             trouble_tick = exact.trouble_tick
-        return exact._replace(worth=exact.worth - risk, trouble_tick=trouble_tick, risk=risk)
+        return Forecast(*exact[:2], exact.worth - risk, exact.gain, trouble_tick, risk, lateness)
 
-    def _gain_and_loss(self, legs: Sequence[Leg]) -> tuple[float, float]:
-        start, last = self._imagination.present.leg.end, legs[-1]
-        gain, weight, before = 0.0, 1.0, promise(start)
-        fade = math.exp(-self._leg_seconds / GAIN_FADES_SECONDS)
+    def differs(self, forecast: Forecast, other: Belief) -> Routine[bool]:
+        """Whether the plan soon fares otherwise from another guess at the present."""
+        moves = self._hand.intended(forecast.plan, self._slip_ticks)
+        legs = yield from self._mind.follow(other, moves)
+        return self.gain_and_loss(legs) != self.gain_and_loss(self._soon(forecast))
+
+    def gain_and_loss(self, legs: Sequence[Leg]) -> tuple[float, float]:
+        start = self.belief.present.leg.end
+        if not legs:
+            return 0.0, 0.0
+        gain, weight, before, last = 0.0, 1.0, promise(start), legs[-1]
         for leg in legs if last.moves else legs[:-1]:
             looks = promise(leg.end)
-            gain, weight, before = gain + weight * (looks - before), weight * fade, looks
+            gain, weight, before = gain + weight * (looks - before), weight * self._fade, looks
         if start.progress is None:
             gain, before = SCORE * math.asinh(gain), 1.0
         if last.end.outcome == "cleared":
             return gain + weight * (CLEAR + 1 - before), 0.0
         if last.moves:
             return gain, 0.0
-        seconds = (len(legs) - 1) * self._leg_seconds + last.ticks * self._tick_seconds
-        return gain, DEATH * math.exp(-min(seconds, HORIZON_SECONDS) / DEATH_FADES_SECONDS)
+        seconds = (len(legs) - 1) * self._leg_seconds + last.ticks * self._controls.tick_seconds
+        return gain, DEATH * math.exp(-min(seconds, 2 * HORIZON_SECONDS) / DEATH_FADES_SECONDS)
+
+    def _soon(self, forecast: Forecast) -> Sequence[Leg]:
+        return forecast.legs[: self._slip_ticks // self._mind.leg_ticks]
 
     def _death_tick(self, legs: Sequence[Leg]) -> int | None:
-        if not is_lost(legs[-1]):
+        if not (legs and is_lost(legs[-1])):
             return None
         return len(self._hand.moves) + sum(leg.ticks for leg in legs)

@@ -3,7 +3,7 @@
 import pickle
 import random
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -100,6 +100,27 @@ def reseed(generators: list[Generator], seed: int) -> None:
             generator.seed([seed, index])
         else:
             generator.seed(f"{seed}/{index}")
+
+
+def picture_of(episode: Episode, show: Callable[[Any], str] | None, *, hides: bool) -> str:
+    inner = episode.environment.unwrapped
+    if show:
+        return show(inner)
+    # The whole board would give away what `imagine` says is hidden.
+    whole = None if hides else _own_picture(inner)
+    with np.printoptions(precision=3, threshold=200):
+        return whole or str(episode.observation)
+
+
+def _own_picture(environment: Any) -> str | None:
+    if "ansi" in environment.metadata.get("render_modes", ()):
+        mode, environment.render_mode = environment.render_mode, "ansi"
+        try:
+            return str(environment.render())
+        finally:
+            environment.render_mode = mode
+    # MiniGrid's name for its picture in text.
+    return environment.pprint_grid() if hasattr(environment, "pprint_grid") else None
 
 
 def _state_of(generator: Generator) -> object:

@@ -13,15 +13,17 @@ from typing import Any
 
 import gymnasium
 
+from calibrate.bots.checkable_simulator import CheckablePythonSimulator
 from calibrate.bots.simulator import CheckableSimulator
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
 from calibrate.fingerprints.modules import module_digest, project_modules
-from calibrate.games.gym.actions import named_actions
+from calibrate.games.gym.actions import named_actions, real_time_actions
 from calibrate.games.gym.episode import Curve, Environment, Step, Transition, generators_in, reseed
 from calibrate.games.gym.perception import Noise
 from calibrate.games.gym.policy import play_policy
 from calibrate.games.gym.profiles import PROFILES_PATH, USED_PARAMETERS, read_profiles
+from calibrate.games.gym.real_time import RealTimeGymRules
 from calibrate.games.gym.rules import GymRules, GymSimulator
 from calibrate.games.interface import Deal, Description, Knob, Level, Lever, Play, Trials
 from calibrate.games.rules import RulesGame
@@ -62,11 +64,15 @@ class GymGame:
     imagine: Callable[[Any, random.Random], object] | None = None
     history_matters: bool = False
     search_states: int = 5000
+    real_time: bool = False
+    blur: Callable[[Any, float, random.Random], object] | None = None
+
+    # In real time, and for a policy.
+    rest: Any = 0
+    taps: bool = False
 
     # For a policy.
     policy: Callable[[Any], Any] | None = None
-    rest: Any = 0
-    taps: bool = False
     noise: Noise = 1.0
     foresee: Callable[[Any, Any, float], Any] | None = None
     limit_seconds: float = 120
@@ -85,7 +91,7 @@ class GymGame:
                     f"GymGame's `move_limit` is {other!r}. Give a whole number above 0, or the "
                     "least and the most that tuning may choose, such as (10, 60)."
                 )
-        for_the_bot = ("actions", "progress", "show", "key", "imagine")
+        for_the_bot = ("actions", "progress", "show", "key", "imagine", "blur")
         if self.policy and (
             unused := [one for one in for_the_bot if getattr(self, one) is not None]
         ):
@@ -93,6 +99,8 @@ class GymGame:
                 f"GymGame's `{unused[0]}` is for the built-in bot, which does not play a game that "
                 "has a `policy`. Remove one of the two."
             )
+        if self.blur and not self.real_time:
+            raise GameError("GymGame's `blur` is for a game of timing. Set `real_time=True`.")
 
     @cached_property
     def profiles(self) -> Profiles:
@@ -130,11 +138,20 @@ class GymGame:
 
     def simulator(self, deal: Deal) -> CheckableSimulator:
         """The level's rules, for the built-in bot, `replay` and `play` to step through."""
-        return GymSimulator(GymRules(GymLevel(self, deal)), deal)
+        level = GymLevel(self, deal)
+        if self.real_time:
+            return CheckablePythonSimulator(RealTimeGymRules(level), deal)
+        return GymSimulator(GymRules(level), deal)
 
     @cached_property
     def _rules(self) -> RulesGame:
         game = Description(name=self.name, search_states=self.search_states, levels=self._levels())
+        if self.real_time:
+            with closing(GymLevel(self, Deal(level=1))) as level:
+                space = getattr(level.environment, "action_space", None)
+            rest, *_ = real_time_actions(space, self.actions, self.rest)
+            timing = {"tick_seconds": 1 / level.steps_a_second, "no_input": rest, "taps": self.taps}
+            game = game.model_copy(update=timing)
         return RulesGame(game, self.simulator)
 
     def _levels(self) -> tuple[Level, ...]:
@@ -152,7 +169,7 @@ class GymGame:
         """The environment's own module counts, so that upgrading it makes the table stale."""
         with closing(GymLevel(self, Deal(level=1))) as level:
             kind = type(level.environment.unwrapped)
-            if not self.policy:
+            if not (self.policy or self.real_time):
                 named_actions(getattr(level.environment, "action_space", None), self.actions)
         own = [module_digest(module) for module in project_modules()]
         if self.policy:

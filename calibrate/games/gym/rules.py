@@ -17,7 +17,7 @@ from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
 from calibrate.games.gym.actions import named_actions
 from calibrate.games.gym.copies import Change
-from calibrate.games.gym.episode import Chance, Episode, Transition
+from calibrate.games.gym.episode import Chance, Episode, Transition, picture_of
 from calibrate.games.gym.history import SECONDS, TOTAL_REWARD, HistoryMatters, StepCounter, Unknown
 from calibrate.games.gym.probe import LONGEST_RUN, Probe
 
@@ -105,12 +105,7 @@ class GymRules:
 
     def show(self, state: GymState) -> str:
         self._copies.load(state.copy)
-        if self._game.show:
-            return self._game.show(self._inner)
-        # The whole board would give away what `imagine` says is hidden.
-        whole = None if self._game.imagine else _picture_of(self._inner)
-        with np.printoptions(precision=3, threshold=200):
-            return whole or str(self._episode.observation)
+        return picture_of(self._episode, self._game.show, hides=bool(self._game.imagine))
 
     def _settle_what_matters(self) -> None:
         """Leave out of states all the history that the probe's walks can do without."""
@@ -276,14 +271,3 @@ def _say_that_chance_is_fixed() -> None:
         "Every trial of a level gets the same luck, so the bot plans only a move ahead. If luck "
         "differs from one attempt to the next, give GymGame `chance_varies=True`."
     )
-
-
-def _picture_of(environment: Any) -> str | None:
-    if "ansi" in environment.metadata.get("render_modes", ()):
-        mode, environment.render_mode = environment.render_mode, "ansi"
-        try:
-            return str(environment.render())
-        finally:
-            environment.render_mode = mode
-    # MiniGrid's name for its picture in text.
-    return environment.pprint_grid() if hasattr(environment, "pprint_grid") else None

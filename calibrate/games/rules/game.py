@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from calibrate import bots
 from calibrate.bots import Playthrough, RealTimeBot, RulesBot, Solution
 from calibrate.bots.profiles import REAL_TIME, TURN_BASED, ProfileSet
+from calibrate.bots.results import Tick
 from calibrate.bots.simulator import CheckableSimulator
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
@@ -180,5 +181,5 @@ def _digest(trial: Playthrough) -> str:
 
 
 def _events(trial: Playthrough) -> list[Event]:
-    turns = trial.line or ()
-    return [Event(name=name, seconds=round(t.seconds, 3)) for t in turns for name in t.events]
+    ticks = (turn for turn in trial.line or () if isinstance(turn, Tick))
+    return [Event(name=name, seconds=round(t.seconds, 3)) for t in ticks for name in t.events]

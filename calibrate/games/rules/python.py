@@ -16,14 +16,14 @@ from calibrate.games.rules.faults import changed_input
 from calibrate.games.rules.game import RulesGame, deal_of
 
 log = logging.getLogger(__name__)
-ARGUMENTS = {
+ARGUMENTS: dict[str, Sequence[str]] = {
     "start": ("deal", "dice"),
     "step": ("state", "move", "dice"),
     "imagine": ("state", "dice"),
     "move_limit": ("deal",),
     **dict.fromkeys(("moves", "outcome", "progress", "score", "show", "copy", "key"), ("state",)),
 }
-REAL_TIME_ARGUMENTS = {"blur": ("state", "error", "dice"), "events": ("state",)}
+REAL_TIME_ARGUMENTS = {**ARGUMENTS, "blur": ("state", "error", "dice"), "events": ("state",)}
 
 
 class PythonRules(RulesGame):
@@ -35,7 +35,7 @@ class PythonRules(RulesGame):
         if isinstance(described, dict) and "no_input" in described:
             described = described | {"no_input": name_of(described["no_input"])}
         game = as_description(described)
-        _check_methods(rules, ARGUMENTS | (REAL_TIME_ARGUMENTS if game.tick_seconds else {}))
+        _check_methods(rules, REAL_TIME_ARGUMENTS if game.tick_seconds else ARGUMENTS)
         super().__init__(game, self._open)
         self._rules = rules
 
