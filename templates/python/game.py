@@ -12,6 +12,7 @@ from calibrate.games import Deal, Description, Level
 LEVELS = 30
 DESIGN_WIDTH = 412
 TICK_SECONDS = 1 / 30
+LIMIT_TICKS = 20 * 30
 HOP_TICKS = 12  # The time spent in a lane. Between lanes the player is safe.
 PLAYER_SIZE = 24
 CAR_LENGTH = 60
@@ -85,6 +86,9 @@ class Crossing:
 
     def outcome(self, run: Run) -> str | None:
         return "died" if run.is_hit else "cleared" if run.crossed == len(run.lanes) else None
+
+    def move_limit(self, deal: Deal) -> int:
+        return LIMIT_TICKS
 
     def progress(self, run: Run) -> float:
         return run.crossed / len(run.lanes)

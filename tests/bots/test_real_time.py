@@ -92,7 +92,9 @@ def test_each_kind_of_game_is_won_by_playing_and_within_the_budget_of_steps(game
 
 
 def test_better_players_and_wider_windows_clear_more():
-    expert, median, novice = (rate(Gate(4, taps=True), one, 120) for one in ("expert", "median", "novice"))
+    expert, median, novice = (
+        rate(Gate(4, taps=True), one, 120) for one in ("expert", "median", "novice")
+    )
     assert expert > median + 0.08 > novice + 0.16
     assert rate(Gate(2)) < median - 0.2 < rate(Gate(20)) - 0.3
 

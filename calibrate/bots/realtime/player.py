@@ -17,12 +17,14 @@ from calibrate.bots.results import Playthrough
 from calibrate.bots.simulator import Leg
 from calibrate.human import Reflexes
 
-MOST_SECONDS = 300
+# A run has stalled after the first of these, or the second without danger or any gain in progress.
+MOST_SECONDS, MOST_QUIET_SECONDS = 300, 30
 # Plans are judged once for each decision, but no more often than the first of these, nor less
 # often than the second.
 SHORTEST_LEG_SECONDS, LONGEST_LEG_SECONDS = 0.1, 0.4
 # The ticks that may be imagined for each one that is played, and how long they can be saved up.
 THINKING, SAVED_SECONDS = 85, 2.0
+LEAST_THINKING = 0.4
 # To think of a plan at all takes as much effort as to imagine this long.
 PLAN_SECONDS = 0.1
 # After imagining this many ticks, the player lets the game drop its states.
@@ -59,11 +61,16 @@ class RealTimePlayer:
         self._judge = Judge(mind, hand, controls, reflexes.drop_rate)
         self._planner = Planner(controls, mind, self._judge, hand, draws)
         self._tick = self._gained_tick = self._busy_tick = self._asked_tick = self._allowance = 0
-        self._record, self._is_stuck, self._luck_matters = -math.inf, False, False
+        self._record, self._luck_matters = -math.inf, False
+        self._verdict: tuple[Ending, str] | None = None
 
     @property
     def moves(self) -> list[str]:
         return self._hand.moves[: self._tick]
+
+    @property
+    def _quiet_seconds(self) -> float:
+        return self._seconds(self._tick - max(self._gained_tick, self._busy_tick))
 
     def play(self, start: Leg, profile: str) -> Routine[Playthrough | None]:
         """None is a pause, after which the game may forget its states. Call it again to go on."""
@@ -92,17 +99,26 @@ class RealTimePlayer:
 
     def _decide(self) -> Routine[None]:
         judge, planner, now = self._judge, self._planner, self._tick
+        # The longer that thinking has led nowhere, the less of it there is.
+        thinking = THINKING * max(
+            1 / max(self._quiet_seconds / RESTLESS_SECONDS, 1), LEAST_THINKING
+        )
         most_saved = self._mind.effort + THINKING * self._controls.ticks(SAVED_SECONDS)
-        self._allowance = min(self._allowance, most_saved) + THINKING * self._decision_ticks
+        self._allowance = min(self._allowance, most_saved) + round(thinking * self._decision_ticks)
+        if self._mind.effort > self._allowance:
+            return
         judge.belief = yield from self._eye.look()
         if not judge.belief.present.leg.moves:
             return
-        is_idling = self._seconds(now - max(self._gained_tick, self._busy_tick)) > PAUSE_SECONDS
-        if is_idling and (yield from planner.is_in_danger()):
+        if self._quiet_seconds > PAUSE_SECONDS and (yield from planner.is_in_danger()):
             self._busy_tick = now
-        quiet_seconds = self._seconds(now - max(self._gained_tick, self._busy_tick))
+        quiet_seconds, has_progress = self._quiet_seconds, self._here.end.progress is not None
         if min(quiet_seconds, self._seconds(now - self._asked_tick)) > STUCK_SECONDS:
-            self._asked_tick, self._is_stuck = now, (yield from self._sees_no_way_on())
+            self._asked_tick = now
+            if has_progress and (yield from self._sees_no_way_on()):
+                self._verdict = "stuck", results.NO_WAY_ON
+            elif has_progress and quiet_seconds > MOST_QUIET_SECONDS and self._limit is None:
+                self._verdict = "stalled", results.GAVE_UP
         waited = max(quiet_seconds - PAUSE_SECONDS, 0)
         judge.caution = max(math.exp(-waited / CAUTION_FADES_SECONDS), LEAST_CAUTION)
         is_restless, horizon = quiet_seconds > RESTLESS_SECONDS, judge.horizon_ticks
@@ -134,8 +150,6 @@ class RealTimePlayer:
         and leave `progress` alone, while at a wall they can only lose some, or do nothing at all.
         """
         belief, ticks = self._judge.belief, self._judge.whole_legs(LAST_LOOK_SECONDS)
-        if belief.present.leg.end.progress is None:
-            return False
         ends, can_retreat = [], False
         for move in belief.present.leg.moves[:MOST_MOVES_TRIED]:
             legs = yield from self._mind.follow(belief, [move] * ticks)
@@ -165,8 +179,8 @@ class RealTimePlayer:
             return self._end(outcome, results.KILLED if outcome == "died" else None)
         if not self._here.moves:
             return self._end("died" if self._tick else "stuck", results.DEAD_END)
-        if self._is_stuck:
-            return self._end("stuck", results.NO_WAY_ON)
+        if self._verdict:
+            return self._end(*self._verdict)
         if self._tick == self._limit:
             return self._end("died", results.OUT_OF_TIME)
         if self._tick == self._last_tick:

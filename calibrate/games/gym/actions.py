@@ -62,6 +62,7 @@ def _a_few_values(space: spaces.Box, rest: Any) -> list[Any]:
     if not space.is_bounded():
         raise GameError(f"The environment's {space} has no ends to choose between. {_ADVICE}")
     axes = [*zip(space.low.flat, rest.flat, space.high.flat, strict=True)]
+    values: list[Any]
     if len(axes) == 1:
         [(low, still, high)] = axes
         values = [(one,) for one in (low, (low + still) / 2, (still + high) / 2, high)]
