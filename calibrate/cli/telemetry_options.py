@@ -1,11 +1,17 @@
 """Options of the commands that read telemetry."""
 
 import inspect
+import re
+import sys
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
 import typer
+
+from calibrate.errors import InputError
+from calibrate.shell import command_line
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -33,7 +39,11 @@ class ReadingFlags(TypedDict):
 
     column: Annotated[
         list[str] | None,
-        _option("WHAT=COLUMN", "Say which of your columns holds what, as in level=stage_id."),
+        _option(
+            "WHAT=COLUMN",
+            "Say which of your columns holds what, as in level=stage_id, level=world+stage, or "
+            "player=file for the file's name.",
+        ),
     ]
     outcome: Annotated[
         list[str] | None,
@@ -68,15 +78,46 @@ class ReadingFlags(TypedDict):
     sheet: Annotated[
         str | None, _option("NAME", "The sheet to read, in an Excel or OpenDocument file.")
     ]
+    encoding: Annotated[
+        str | None, _option("NAME", "The text's encoding, if not UTF-8, such as cp1252 or utf-16.")
+    ]
+    unit: Annotated[
+        str | None, _option("ms|s|min", "The unit of durations, if the column's name gives none.")
+    ]
+    accept: Annotated[
+        list[str] | None,
+        _option(
+            "SIGN",
+            "Use the data despite a sign that it is corrupt: builds, platforms, periods, starts "
+            "or repeats.",
+        ),
+    ]
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer an option for each key of `ReadingFlags`, in place of `**reading`."""
+    """Show Typer an option for each key of `ReadingFlags`, in place of `**reading`.
+
+    `--levels` may then name levels too, and an error that options would mend ends in a command.
+    """
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        from calibrate.telemetry.columns import ChoiceNeeded
+
+        if re.search(r"[^\d\s,.–-]", given.get("levels") or ""):
+            names = [name.strip() for name in given["levels"].split(",") if name.strip()]
+            given |= {"levels": None, "level_names": names}
+        try:
+            command(**given)
+        except ChoiceNeeded as error:
+            mended = command_line("calibrate", *sys.argv[1:], *error.options)
+            raise InputError(f"{error}\nTo read it that way, run:\n  {mended}") from error
+
     signature = inspect.signature(command)
     *own, _ = signature.parameters.values()
     options = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
         for name, kind in ReadingFlags.__annotations__.items()
     ]
-    command.__signature__ = signature.replace(parameters=[*own, *options])  # type: ignore[attr-defined]
-    return command
+    run.__signature__ = signature.replace(parameters=[*own, *options])  # type: ignore[attr-defined]
+    return run

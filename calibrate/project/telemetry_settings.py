@@ -12,6 +12,9 @@ Meaning = Literal["cleared", "failed", "abandoned", "started", "ended", "ignored
 Abandoned = Literal["skip", "fail"]
 DateOrder = Literal["day-first", "month-first"]
 DecimalMark = Literal["point", "comma"]
+Unit = Literal["ms", "s", "min"]
+# The signs of corrupt telemetry that a user may know to be harmless.
+Sign = Literal["builds", "platforms", "periods", "starts", "repeats"]
 
 
 class TelemetrySettings(Settings):
@@ -29,6 +32,23 @@ class TelemetrySettings(Settings):
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     sheet: str | None = None
+    encoding: str | None = None
+    unit: Unit | None = None
+    accept: tuple[Sign, ...] = ()
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, name: str | None) -> str | None:
+        try:
+            "a".encode(name or "utf-8")
+        except LookupError as error:
+            raise ValueError(f"`{name}` is no encoding. Try cp1252, utf-16 or shift-jis") from error
+        return name
+
+    @field_validator("unit", mode="before")
+    @classmethod
+    def _in_short(cls, written: object) -> object:
+        return {"milliseconds": "ms", "seconds": "s", "minutes": "min"}.get(str(written), written)
 
     @field_validator("columns", mode="before")
     @classmethod

@@ -4,16 +4,17 @@
 """
 
 from calibrate.tabular.column import Column, Flags, Floats, key
-from calibrate.tabular.files import Defect, TableFile
+from calibrate.tabular.files import Defect, FileOptions, TableFile
 from calibrate.tabular.hashes import Hashes, hash_numbers, hash_texts
 from calibrate.tabular.nested import spellings
 from calibrate.tabular.numbers import NumberReader, Size, plain_label, plain_text
-from calibrate.tabular.table import TextTable, column_keys, read_columns
+from calibrate.tabular.table import TextTable, column_keys, read_columns, read_first_rows
 from calibrate.tabular.times import Times, holds_dates, parse_moment, read_times
 
 __all__ = [
     "Column",
     "Defect",
+    "FileOptions",
     "Flags",
     "Floats",
     "Hashes",
@@ -31,6 +32,7 @@ __all__ = [
     "plain_label",
     "plain_text",
     "read_columns",
+    "read_first_rows",
     "read_times",
     "spellings",
 ]

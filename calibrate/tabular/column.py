@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -62,7 +62,16 @@ class Column:
     def text(self, row: int) -> str:
         return self.texts.iloc[int(self.codes[row])]
 
-    def filled_from(self, other: Self) -> "Column":
+    def distinct_codes(self) -> Codes:
+        """As `codes`, but equal wherever the texts are."""
+        return pd.factorize(self.texts)[0][self.codes]
+
+    def compact(self) -> "Column":
+        """Without the texts that no cell holds."""
+        held, codes = np.unique(self.codes, return_inverse=True)
+        return Column(self.name, self.texts.iloc[held].reset_index(drop=True), codes)
+
+    def filled_from(self, other: "Column") -> "Column":
         codes = np.where(self.filled(), self.codes, other.codes.astype(np.intp) + len(self.texts))
         return Column(self.name, pd.concat([self.texts, other.texts], ignore_index=True), codes)
 

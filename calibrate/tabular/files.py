@@ -45,14 +45,21 @@ class Chunk(NamedTuple):
     defects: NDArray[np.integer] | Defect = Defect.NONE
 
 
+class FileOptions(NamedTuple):
+    """What only the user can say of a file. Text is UTF-8 unless it has an `encoding`."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+
+
 class TableFile(ABC):
     """`title` is the text above the header. `has_points` if 1.234 is a fraction by default."""
 
     title = ""
     has_points = True
 
-    def __init__(self, path: Path, wanted: Wanted) -> None:
-        self.path, self.wanted = path, wanted
+    def __init__(self, path: Path, wanted: Wanted, options: FileOptions) -> None:
+        self.path, self.wanted, self.options = path, wanted, options
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]: ...
@@ -60,7 +67,7 @@ class TableFile(ABC):
     def quote(self, lines: Collection[int]) -> dict[int, str]:
         """These lines as they are written, for a message."""
         quotes, passed = {}, 0
-        with open_text(self.path) as text:
+        with open_text(self.path, self.options) as text:
             for line in sorted(set(lines)):
                 quotes[line], passed = next(islice(text, line - passed - 1, None), "").strip(), line
         return quotes
@@ -73,19 +80,24 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with path.open("rb") as file:
             is_zipped = file.peek(2).startswith(b"\x1f\x8b")
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if is_zipped else file
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path}: is not UTF-8 text. Save it as UTF-8 (in Excel, as `CSV UTF-8` or xlsx)."
-        ) from error
     except (OSError, EOFError, zlib.error, CalamineError, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or f"{error}. Export it again"
         raise InputError(f"{path}: cannot be read: {cause}.") from error
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    with open_bytes(path) as file, io.TextIOWrapper(file, encoding="utf-8-sig") as text:
-        yield text
+def open_text(path: Path, options: FileOptions) -> Iterator[TextIO]:
+    try:
+        with (
+            open_bytes(path) as file,
+            io.TextIOWrapper(file, encoding=options.encoding or "utf-8-sig") as text,
+        ):
+            yield text
+    except UnicodeError as error:
+        raise InputError(
+            f"{path}: is not {options.encoding or 'UTF-8'} text. Save it as UTF-8 (in Excel, as "
+            "`CSV UTF-8` or xlsx), or name its encoding, as in --encoding cp1252 or utf-16."
+        ) from error
 
 
 def read_lines(path: Path, text: TextIO) -> Iterator[str]:

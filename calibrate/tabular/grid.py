@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from python_calamine import CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from calibrate.errors import InputError
 from calibrate.tabular.column import Texts, from_arrow, key
@@ -19,6 +19,7 @@ from calibrate.tabular.files import (
     CHUNK_ROWS,
     Chunk,
     Defect,
+    FileOptions,
     TableFile,
     Wanted,
     open_bytes,
@@ -36,9 +37,9 @@ NAMES_IN_A_HEADER = 2
 
 
 class DelimitedFile(TableFile):
-    def __init__(self, path: Path, wanted: Wanted) -> None:
-        super().__init__(path, wanted)
-        with open_text(path) as text:
+    def __init__(self, path: Path, wanted: Wanted, options: FileOptions) -> None:
+        super().__init__(path, wanted, options)
+        with open_text(path, options) as text:
             head = list(islice(read_lines(path, text), MOST_ROWS_ABOVE_HEADER + 1))
         # Line by line, so that a stray quote in a title cannot swallow the header.
         found = {
@@ -56,7 +57,7 @@ class DelimitedFile(TableFile):
         return next(csv.reader([short], delimiter=separator, skipinitialspace=True))
 
     def chunks(self) -> Iterator[Chunk]:
-        with open_text(self.path) as text:
+        with open_text(self.path, self.options) as text:
             # The added line comes back as an empty row, unless a quote was left open.
             lines = chain(islice(read_lines(self.path, text), self.above, None), ["\n"])
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
@@ -83,19 +84,22 @@ class DelimitedFile(TableFile):
 
 
 class WorkbookFile(TableFile):
-    def __init__(self, path: Path, wanted: Wanted, sheet: str | None) -> None:
-        super().__init__(path, wanted)
-        self.sheet = sheet
-
     def _rows(self) -> list[list[str]]:
+        sheet = self.options.sheet
         with open_bytes(self.path) as file:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
-            if self.sheet is not None and self.sheet not in book.sheet_names:
+            try:
+                book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+            except CalamineError as error:
                 raise InputError(
-                    f"{self.path}: has no sheet `{self.sheet}`. "
+                    f"{self.path}: cannot be read as a workbook: {error}. If it is a zip archive, "
+                    "unpack it and name the folder. Otherwise export it again."
+                ) from error
+            if sheet is not None and sheet not in book.sheet_names:
+                raise InputError(
+                    f"{self.path}: has no sheet `{sheet}`. "
                     f"Choose from: {', '.join(book.sheet_names)}."
                 )
-            names = book.sheet_names if self.sheet is None else [self.sheet]
+            names = book.sheet_names if sheet is None else [sheet]
             sheets = {name: self._cells(book.get_sheet_by_name(name)) for name in names}
         scores = {name: find_header(rows, self.wanted)[0] for name, rows in sheets.items()}
         if len(tables := [name for name in names if scores[name][0]]) > 1:

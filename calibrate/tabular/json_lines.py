@@ -35,7 +35,7 @@ class JsonFile(TableFile):
     """One object a line, or one document that lists them. There, a line is a place in the list."""
 
     def _listed(self) -> Sequence[object] | None:
-        with open_text(self.path) as text:
+        with open_text(self.path, self.options) as text:
             start = text.read(4096)
             if not re.match(r'\s*(\[|\{[ \t]*\n|\{\s*"[^"]*"\s*:\s*\[[^\n]*\s*\Z)', start):
                 return None
@@ -62,7 +62,7 @@ class JsonFile(TableFile):
             records = (entry if isinstance(entry, dict) else None for entry in listed)
             yield from self._flattened(enumerate(records, 1))
             return
-        with open_text(self.path) as text:
+        with open_text(self.path, self.options) as text:
             lines, first = read_lines(self.path, text), 1
             for part in iter(lambda: list(islice(lines, CHUNK_ROWS)), []):
                 if cells := read_regular(part, self.wanted):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,19 +14,20 @@ from numpy.typing import NDArray
 from calibrate.errors import InputError
 from calibrate.tabular.column import Codes, Column, Flags, Texts, key
 from calibrate.tabular.columnar import ParquetFile
-from calibrate.tabular.files import TableFile, open_bytes
+from calibrate.tabular.files import Chunk, FileOptions, TableFile, open_bytes, open_text
 from calibrate.tabular.grid import DelimitedFile, WorkbookFile
 from calibrate.tabular.json_lines import JsonFile
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 BLANKS = ("na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n", "(not set)", "-", "–", "—")
+_USUAL = FileOptions()
 
 
 @dataclass
 class TextTable:
     """`names` has every column by its key; `columns` has those that were wanted.
 
-    `lines` and `defects` have an entry for each row. A column's first text is the empty one.
+    `lines` and `defects` have an entry for each row. A column is read with a blank first text.
     """
 
     file: TableFile
@@ -46,6 +47,15 @@ class TextTable:
             )
         return self.columns[name_key]
 
+    def add(self, column: Column) -> None:
+        self.columns[key(column.name)], self.names[key(column.name)] = column, column.name
+
+    def keep_rows(self, rows: NDArray[np.intp]) -> None:
+        self.lines, self.defects = self.lines[rows], self.defects[rows]
+        self.columns = {
+            name: replace(one, codes=one.codes[rows]) for name, one in self.columns.items()
+        }
+
     def release(self, name_keys: Iterable[str]) -> None:
         """Give up the memory of columns that have been read."""
         for name_key in name_keys:
@@ -61,14 +71,24 @@ class TextTable:
         return f"{self.line(row)}: {column.name}: `{column.text(row):.60}`"
 
 
-def read_columns(path: Path, keys: Container[str], sheet: str | None = None) -> TextTable:
+def read_columns(path: Path, keys: Container[str], options: FileOptions = _USUAL) -> TextTable:
     """Read the columns whose names have these `keys`. The header is the row that has the most."""
-    file = _open(path, keys, sheet)
+    file = _open(path, keys, options)
+    return _read(file, file.chunks())
+
+
+def read_first_rows(table: TextTable) -> dict[str, Column]:
+    """All the columns of the table's file, wanted or not, for some thousands of rows."""
+    file = _open(table.file.path, table.names, table.file.options)
+    return _read(file, islice(file.chunks(), 1)).columns
+
+
+def _read(file: TableFile, chunks: Iterable[Chunk]) -> TextTable:
     names: dict[str, str] = {}
     doubled: set[str] = set()
     parts: dict[str, list[tuple[int, Codes, Texts]]] = {}
     lines, defects, rows = [np.empty(0, np.int32)], [np.empty(0, np.int8)], 0
-    for chunk in file.chunks():
+    for chunk in chunks:
         for name, texts in chunk.columns:
             names.setdefault(key(name), name)
             if texts is None:
@@ -89,29 +109,31 @@ def read_columns(path: Path, keys: Container[str], sheet: str | None = None) -> 
     return TextTable(file, np.concatenate(lines), np.concatenate(defects), names, columns, doubled)
 
 
-def column_keys(path: Path, keys: Container[str], sheet: str | None = None) -> set[str]:
+def column_keys(path: Path, keys: Container[str], options: FileOptions = _USUAL) -> set[str]:
     """The keys of all the columns that the first rows have, without reading the rest."""
-    first = islice(_open(path, keys, sheet).chunks(), 1)
+    first = islice(_open(path, keys, options).chunks(), 1)
     return {key(name) for chunk in first for name, _ in chunk.columns}
 
 
-def _open(path: Path, keys: Container[str], sheet: str | None) -> TableFile:
+def _open(path: Path, keys: Container[str], options: FileOptions) -> TableFile:
     """The content tells the format, since names often do not."""
 
     def wanted(name: str) -> bool:
         return key(name) in keys
 
     with open_bytes(path) as file:
-        head = file.read(4096)
-    if head.startswith(b"PAR1"):
-        return ParquetFile(path, wanted)
-    if head.startswith(WORKBOOK_SIGNATURES):
-        return WorkbookFile(path, wanted, sheet)
-    if re.search(rb'\A\W*\[\s*[{\]]|^(\xef\xbb\xbf)?\s*\{\s*"', head, re.MULTILINE):
+        signature = file.read(4)
+    if signature == b"PAR1":
+        return ParquetFile(path, wanted, options)
+    if signature in WORKBOOK_SIGNATURES:
+        return WorkbookFile(path, wanted, options)
+    with open_text(path, options) as text:
+        head = text.read(4096)
+    if re.search(r'\A\W*\[\s*[{\]]|^\ufeff?\s*\{\s*"', head, re.MULTILINE | re.ASCII):
         is_tabular = {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}
-        if not is_tabular or head.startswith(b"{"):
-            return JsonFile(path, wanted)
-    return DelimitedFile(path, wanted)
+        if not is_tabular or head.startswith("{"):
+            return JsonFile(path, wanted, options)
+    return DelimitedFile(path, wanted, options)
 
 
 def _tidy(texts: Texts) -> Texts:

@@ -9,7 +9,7 @@ from calibrate.phrases import count
 from calibrate.tabular import Column, Floats
 from calibrate.telemetry.columns import FileColumns
 from calibrate.telemetry.filters import FilterResult
-from calibrate.telemetry.report import ReadingReport
+from calibrate.telemetry.report import Fault, ReadingReport
 from calibrate.telemetry.rows import Reason, Rows
 from calibrate.telemetry.vocabulary import LEVEL_GROUPS, Kind
 
@@ -17,9 +17,13 @@ from calibrate.telemetry.vocabulary import LEVEL_GROUPS, Kind
 FEWEST_ROWS = 30
 FEWEST_LEVELS = 5
 LEAST_SHARE_LOST = 0.1
+LEAST_SERIOUS_SHIFT = 0.03
 _FIXES = {
     Reason.UNKNOWN_OUTCOME: "an unknown outcome. Say what it means, as in --outcome spikes=failed",
     Reason.UNREADABLE_COUNT: "a blank or unreadable count. Write 0 for none, or delete the row",
+    Reason.MORE_CLEARS_THAN_ATTEMPTS: "having more clears than attempts. Check the two columns",
+    Reason.MORE_OUTCOMES_THAN_STARTS: "having more outcomes than starts. If the game sends no "
+    "start for a retry, pass --column starts=none",
 }
 _MAY_BE_THE_OTHER_SIDE = (Reason.ABANDONED, Reason.NO_OUTCOME, Reason.UNKNOWN_OUTCOME)
 _NO_FAILURES = "If the game logs starts and no failures, pass --abandoned fail."
@@ -48,6 +52,30 @@ def check_outcomes(rows: Rows, report: ReadingReport, *, has_events: bool) -> bo
         if not fails.any():
             report.warnings.append(f"No attempt failed. {_NO_FAILURES}")
     return False
+
+
+def surplus_outcomes(rows: Rows) -> Iterator[Fault]:
+    """Signs that some outcomes were logged twice."""
+    used = rows.used() & np.isin(rows.kinds, (Kind.CLEARED, Kind.FAILED))
+    unstarted = int((used & rows.values.pop("lacks_start", False)).sum())
+    if unstarted >= max(FEWEST_ROWS, LEAST_SHARE_LOST * used.sum()):
+        yield Fault(
+            "starts",
+            f"there are more outcomes than starts: {unstarted:,} of {used.sum():,} have no start "
+            "of their own. The game may send some outcomes twice, or no start for a retry",
+            "If a column tells one event from another, name it with --column event_id=NAME",
+        )
+    if (repeats := used & rows.values.pop("is_repeat", False)).any():
+        cleared = rows.kinds == Kind.CLEARED
+        rate, without = cleared[used].mean(), cleared[used & ~repeats].mean()
+        yield Fault(
+            "repeats",
+            f"the same player, level, outcome and exact time come again in "
+            f"{count(int(repeats.sum()), 'row')}. All are counted, which makes the clear rate "
+            f"{rate:.0%}. Without them it is {without:.0%}",
+            "To count each once, pass --column event_id=NAME with the name of the time column",
+            is_serious=repeats.sum() >= FEWEST_ROWS and abs(rate - without) >= LEAST_SERIOUS_SHIFT,
+        )
 
 
 def _many_rows_lost(rows: Rows) -> str | None:
@@ -95,11 +123,11 @@ def mixing_warnings(
     sample = pd.DataFrame({"group": group, "clears": clears, "fails": fails})
 
     groups = [*columns.candidates("level")[1:], *columns.candidates("level groups", LEVEL_GROUPS)]
-    if split := _splitting(sample, groups):
+    if not columns.clears() and (split := _splitting(sample, groups)):
         yield (
             f"rows of one level differ in {split}, and are counted together. If those are "
             "different levels, keep one kind with --where, or name the column that tells them "
-            "apart with --column level=NAME."
+            "apart with --column level=NAME, or several, as in level=world+stage."
         )
     others = [one for name, one in columns.table.columns.items() if name in bot_columns]
     if split := _splitting(sample, others):

@@ -14,7 +14,7 @@ LONGEST_ATTEMPT_SECONDS = 3600
 
 
 def pair_events(rows: Rows) -> None:
-    """A start with no outcome becomes an abandoned attempt."""
+    """A start with no outcome becomes an abandoned attempt. An outcome may be `lacks_start`."""
     if "from_end" in rows.values:
         _skip_second_events(rows)
     kinds = rows.kinds
@@ -36,7 +36,12 @@ def pair_events(rows: Rows) -> None:
     is_vague[groups[1:][together & ~(times[1:] > times[:-1])]] = True
     is_vague[groups[~rows.named("player")[order]]] = True
 
-    abandoned = order[_abandoned(groups, is_start, pairs, is_vague)]
+    abandoned = order[_unpaired(groups, is_start, pairs, is_vague)]
+    unstarted = _unpaired(groups, ~is_start, pairs + 1, is_vague)
+    # Where a player's level has no start at all, the export may just have none to give.
+    has_start = np.bincount(groups, is_start) > 0
+    rows.values["lacks_start"] = np.zeros(len(rows), bool)
+    rows.values["lacks_start"][order[unstarted[has_start[groups[unstarted]]]]] = True
     rows.reasons[order[is_start]] = Reason.START_OF_AN_ATTEMPT
     rows.reasons[abandoned], kinds[abandoned] = Reason.USED, Kind.ABANDONED
     # With no player, the next outcome may be anyone's.
@@ -50,13 +55,13 @@ def _by_player_and_level(rows: Rows, places: Indices) -> Indices:
     return np.asarray(keys.groupby(list(keys), sort=False).ngroup(), np.intp)
 
 
-def _abandoned(groups: Indices, is_start: Flags, pairs: Indices, is_vague: Flags) -> Indices:
-    """The unpaired starts. Where the order is in doubt, only as many as outnumber the outcomes."""
-    is_unpaired = is_start.copy()
-    is_unpaired[pairs] = False
+def _unpaired(groups: Indices, on_side: Flags, paired: Indices, is_vague: Flags) -> Indices:
+    """The unpaired starts, or outcomes. Where order is in doubt, only those beyond the others."""
+    is_unpaired = on_side.copy()
+    is_unpaired[paired] = False
     unpaired = np.flatnonzero(is_unpaired)
     theirs = groups[unpaired]
-    surplus = np.bincount(groups, weights=np.where(is_start, 1, -1))
+    surplus = np.bincount(groups, weights=np.where(on_side, 1, -1))
     later_ones = np.searchsorted(theirs, theirs, side="right") - np.arange(len(theirs)) - 1
     return unpaired[~is_vague[theirs] | (later_ones < surplus[theirs])]
 

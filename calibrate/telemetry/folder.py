@@ -34,5 +34,5 @@ def find_files(folder: Path) -> list[Path]:
         if name.endswith(DATA_SUFFIXES):
             files.append(path)
         elif not name.endswith(_OTHER_SUFFIXES):
-            log.warning("%s is not read. If it holds telemetry, save it as CSV or xlsx.", path)
+            log.warning("%s is not read. If it is telemetry, unpack it or save it as CSV.", path)
     return files

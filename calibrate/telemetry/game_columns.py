@@ -3,20 +3,23 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
 from calibrate.tabular import Column, Flags, key
 from calibrate.telemetry.columns import NO_COLUMN, FileColumns
-from calibrate.telemetry.rows import Reason, Rows
+from calibrate.telemetry.rows import DEAL, Reason, Rows
 
 KNOBS, METRICS = "knobs.", "metrics."
 # The column for a level's only lever, whatever its name.
 ANY_LEVER = "lever"
 # Every file may have these, under their usual names.
 USUAL_METRICS = ("seconds", "progress")
+_RESULTS = (*USUAL_METRICS, "time", "attempts", "clears", "fails", "starts", "outcome")
 _PREFIXED = re.compile(r"(knobs|metrics)[\W_]*(\w.*)", re.IGNORECASE)
 
 Levers = Mapping[str, Sequence[str]]
@@ -66,12 +69,16 @@ def find_game_columns(columns: FileColumns, game: GameNames) -> dict[str, Column
         meanings = [one for one in (KNOBS + name, METRICS + name) if one in game.prefixed]
         left = [one for one in meanings or [KNOBS + name] if not _is_settled(columns, one)]
         bare = [one for one in columns.candidates(name, [key(name)]) if one.filled().any()]
-        if name in USUAL_METRICS and name in game.metrics and columns.is_chosen(name):
+        if name in _RESULTS and columns.is_chosen(name):
             continue
         if bare and len(left) > 1:
-            raise _ambiguous(columns, name, bare[0])
+            metric = name if name in USUAL_METRICS else METRICS + name
+            raise _ambiguous(columns, name, metric, bare[0])
         if bare and left:
             found[left[0]] = bare[0]
+            if left[0].startswith(KNOBS) and (other := _other_meaning(columns, bare[0])):
+                raise _ambiguous(columns, name, other, bare[0])
+    _check_choices(columns)
     return {ours: one for ours, one in found.items() if not _is_usual_metric(ours)}
 
 
@@ -124,8 +131,33 @@ def _is_settled(columns: FileColumns, ours: str) -> bool:
     return bool(columns.candidates(ours)) or columns.settings.columns.get(ours) == NO_COLUMN
 
 
-def _ambiguous(columns: FileColumns, name: str, column: Column) -> InputError:
-    metric = name if name in USUAL_METRICS else METRICS + name
+def _other_meaning(columns: FileColumns, column: Column) -> str | None:
+    """What else a column that is named for a lever is usually taken for.
+
+    One that keeps its value through all the attempts on each level and build can only be the lever.
+    """
+    usual = (ours for ours in _RESULTS if key(column.name) in columns.keys_only_for(ours))
+    if not (other := next(usual, None)) or columns.clears() or columns.rate():
+        return other
+    parts = filter(None, (columns.level(), columns.optional("build"), column))
+    rows = pd.DataFrame(dict(enumerate(one.distinct_codes()[column.filled()] for one in parts)))
+    return other if rows.drop_duplicates().iloc[:, :-1].duplicated().any() else None
+
+
+def _check_choices(columns: FileColumns) -> None:
+    chosen = {ours: key(theirs) for ours, theirs in columns.settings.columns.items()}
+    settings = [ours for ours in chosen if ours.startswith(KNOBS) or ours in (*DEAL, ANY_LEVER)]
+    results = [ours for ours in chosen if ours.startswith(METRICS) or ours in _RESULTS]
+    for setting, result in product(settings, results):
+        if chosen[setting] == chosen[result] != NO_COLUMN:
+            raise InputError(
+                f"`{columns.settings.columns[result]}` is named as both `{setting}`, which is set "
+                f"before an attempt, and `{result}`, which comes of it. Keep one of the two in "
+                "--column or [telemetry.columns]."
+            )
+
+
+def _ambiguous(columns: FileColumns, name: str, metric: str, column: Column) -> InputError:
     return InputError(
         f"{columns.table.file.path}: `{column.name}` could be the level's setting `{name}`, or "
         f"the `{name}` that each attempt ended with. Pass --column '{KNOBS}{name}={column.name}' "

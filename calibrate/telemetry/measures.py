@@ -12,7 +12,11 @@ from calibrate.telemetry.game_columns import KNOBS, lever_columns
 from calibrate.telemetry.rows import Reason, Rows
 
 LONGEST_SECONDS = 86_400
-_SECONDS_IN = {r"(ms|msecs?|millis|milliseconds)$": 0.001, r"(mins?|minutes)$": 60}
+# A median duration past the first is questioned, and past the second it is not believed.
+ODD_SECONDS, ABSURD_SECONDS = 1000, 3600
+ROWS_SAMPLED = 100_000
+_SECONDS_IN = {"ms": 0.001, "s": 1, "min": 60}
+_ENDINGS = {"ms": "(ms|msecs?|millis|milliseconds)$", "s": "sec(ond)?s?$", "min": "min(ute)?s?$"}
 
 
 def read_measures(
@@ -59,21 +63,37 @@ def read_measures(
     if column := optional("width"):
         values = columns.numbers.read(column)
         keep("width", column, values, values > 0, "a width")
-    if column := optional("seconds"):
-        units = (
-            unit for ending, unit in _SECONDS_IN.items() if re.search(ending, key(column.name))
-        )
-        values = columns.numbers.read_seconds(column) * next(units, 1)
-        is_valid = (values >= 0) & (values <= LONGEST_SECONDS)
-        keep("seconds", column, values, is_valid, "a duration of up to a day")
+    if (column := optional("seconds")) and (seconds := _durations(columns, column)) is not None:
+        is_valid = (seconds >= 0) & (seconds <= LONGEST_SECONDS)
+        keep("seconds", column, seconds, is_valid, "a duration of up to a day")
     if column := optional("progress"):
-        values = _shares(column, columns.numbers.read(column, "small"))
+        values = as_shares(column, columns.numbers.read(column, "small"))
         is_valid = (values >= 0) & (values <= 1)
         keep("progress", column, values, is_valid, "a share from 0 to 1")
     return measures
 
 
-def _shares(column: Column, values: Floats) -> Floats:
+def _durations(columns: FileColumns, column: Column) -> Floats | None:
+    """In seconds, or None if they are too long to be believed. The column's name has first say."""
+    values, chosen = columns.numbers.read_seconds(column), columns.settings.unit
+    named = next((unit for unit, end in _ENDINGS.items() if re.search(end, key(column.name))), None)
+    sample = values[:: len(values) // ROWS_SAMPLED + 1]
+    typical = float(np.median(sample[sample > 0])) if (sample > 0).any() else 0
+    if named and typical * _SECONDS_IN[named] <= ODD_SECONDS:
+        return values * _SECONDS_IN[named]
+    if chosen or typical <= ODD_SECONDS or named == "min":
+        return values * _SECONDS_IN[chosen or named or "s"]
+    scale = _SECONDS_IN[named or "s"]
+    is_absurd = typical * scale > ABSURD_SECONDS
+    columns.warnings.append(
+        f"by `{column.name}`, a typical attempt takes {typical * scale / 60:,.0f} minutes"
+        f"{', so durations are left out' * is_absurd}. If it holds milliseconds, pass --unit ms. "
+        "If it holds seconds, pass --unit s."
+    )
+    return None if is_absurd else values * scale
+
+
+def as_shares(column: Column, values: Floats) -> Floats:
     is_named_so = re.search("%|percent|pct", column.name, re.IGNORECASE)
     looks_so = (values > 1).sum() > (values > 0).sum() / 2 and not (values > 100).any()
     percents = column.matches(".*%")

@@ -2,12 +2,15 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from calibrate.errors import InputError
+from calibrate.project.level_set import LevelSet
 from calibrate.tabular import Flags, plain_label
 from calibrate.telemetry.report import NameKind, UnknownName
 from calibrate.telemetry.rows import Reason, Rows, respell
@@ -82,6 +85,25 @@ def spell_levels(rows: Rows, known: Collection[str]) -> list[str]:
         f"Levels are matched by their last part: `{path}` is level {number}."
         for path, number in list(numbers.items())[:1]
     ]
+
+
+def keep_levels(rows: Rows, written: Sequence[str]) -> None:
+    """Skip the rows of all other levels. Each of `written` must match a level that has rows."""
+    levels, kept = rows.names["level"], []
+    names = list(levels.categories)
+    for text in written:
+        pattern = re.escape(plain_label(text)).replace(r"\*", ".*")
+        found = [name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)]
+        with suppress(ValueError):
+            span = LevelSet.parse(text)
+            found = found or [
+                name for name in names if isinstance(at := as_level(name), int) and at in span
+            ]
+        if not found:
+            nearest = nearest_name(text, names) or next(iter(names), "")
+            raise InputError(f"--levels: the data has no level `{text}`. It has `{nearest}`.")
+        kept += found
+    rows.skip(~levels.isin(kept), Reason.FILTERED_OUT)
 
 
 def check_names(rows: Rows, known: Mapping[str, KnownLevel]) -> list[UnknownName]:

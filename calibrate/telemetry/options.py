@@ -15,11 +15,15 @@ from calibrate.telemetry.filters import Condition
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`typed_columns` were named by a flag, so it is a mistake if no file has them."""
+    """`typed_columns` were named by a flag, so it is a mistake if no file has them.
+
+    `level_names`, if any, are the levels to keep: names, patterns with `*`, numbers or ranges.
+    """
 
     settings: TelemetrySettings = field(default_factory=TelemetrySettings)
     typed_columns: frozenset[str] = frozenset()
     is_bot: bool = False
+    level_names: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -35,8 +39,12 @@ class ReadOptions:
         date_order: str | None = None,
         decimal: str | None = None,
         sheet: str | None = None,
+        encoding: str | None = None,
+        unit: str | None = None,
+        accept: Sequence[str] | None = None,
+        level_names: Sequence[str] | None = None,
     ) -> Self:
-        """Columns, outcomes and conditions add to the project's. Other flags replace them."""
+        """The flags that repeat add to the project's settings. Others replace them."""
         base = project.config.telemetry if project else TelemetrySettings()
         typed = by_our_names(_pairs(column, "--column", "level=stage_id"))
         flags = {
@@ -49,17 +57,20 @@ class ReadOptions:
             "date_order": date_order,
             "decimal": decimal,
             "sheet": sheet,
+            "encoding": encoding,
+            "unit": unit,
+            "accept": (*base.accept, *(accept or ())),
         }
         given = {name: value for name, value in flags.items() if value is not None}
         settings = validate(base.model_dump() | given, TelemetrySettings, "The command's options")
-        options = cls(settings, frozenset(typed))
+        options = cls(settings, frozenset(typed), level_names=tuple(level_names or ()))
         options.conditions()
         options.period()
         return options
 
     def for_bot(self) -> Self:
         """For a `--bot` file: no filters, and the players' columns only where it has them."""
-        unfiltered = {"where": (), "since": None, "until": None, "sheet": None}
+        unfiltered = {"where": (), **dict.fromkeys(("since", "until", "sheet", "encoding", "unit"))}
         return type(self)(self.settings.model_copy(update=unfiltered), is_bot=True)
 
     def conditions(self) -> list[Condition]:

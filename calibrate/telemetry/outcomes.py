@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from calibrate.project.telemetry_settings import Meaning
 from calibrate.tabular import Column, Floats, Hashes, hash_numbers, key, plain_text
 from calibrate.telemetry.columns import FileColumns
+from calibrate.telemetry.measures import as_shares
 from calibrate.telemetry.names import skip_unknown
 from calibrate.telemetry.report import UnknownName
 from calibrate.telemetry.rows import Reason, Rows, add_field, hash_names, per_row, respell
@@ -22,6 +23,8 @@ from calibrate.telemetry.vocabulary import (
 )
 
 LARGEST_COUNT = 10**12
+# For a rate with no count. It keeps a whole percentage exact.
+ASSUMED_ATTEMPTS = 100
 
 
 def read_outcomes(columns: FileColumns, rows: Rows) -> list[UnknownName]:
@@ -32,6 +35,14 @@ def read_outcomes(columns: FileColumns, rows: Rows) -> list[UnknownName]:
     settings, values, unknown = columns.settings, rows.values, []
     if clears := columns.clears():
         _totals(columns, rows, clears)
+    elif rate := columns.rate():
+        _rates(columns, rows, rate)
+    elif not columns.has_outcomes():
+        values["kind"] = np.full(len(rows), Kind.CLEARED, np.int8)
+        columns.doubt = (
+            "no column says how attempts ended, so each row counts as a clear, and only the "
+            "durations mean anything. For clear rates, log the outcome of every attempt."
+        )
     else:
         meanings = {plain_text(word).casefold(): one for word, one in settings.outcomes.items()}
         unknown = _words(columns, rows, meanings)
@@ -61,9 +72,27 @@ def _totals(columns: FileColumns, rows: Rows, clears_column: Column) -> None:
         if tried and is_flag and (attempts > 1).any():
             _warn_of_weight(columns, tried)
     else:
-        raise columns.missing("attempts", "the number of attempts")
+        raise columns.missing({"attempts": "the number of attempts"})
     rows.skip(clears > attempts, Reason.MORE_CLEARS_THAN_ATTEMPTS)
     rows.values |= {"attempts": attempts, "clears": clears, "abandoned": abandoned}
+
+
+def _rates(columns: FileColumns, rows: Rows, column: Column) -> None:
+    rates = as_shares(column, columns.numbers.read(column, "small"))
+    rows.skip(~((rates >= 0) & (rates <= 1)), Reason.UNREADABLE_RATE)
+    weights = columns.candidates("attempts", WEIGHTS)[:1]
+    if tried := columns.sole("attempts") or columns.sole("starts") or next(iter(weights), None):
+        attempts = _counts(columns, rows, "attempts", tried)
+    else:
+        attempts = np.full(len(rows), float(ASSUMED_ATTEMPTS))
+        columns.doubt = (
+            f"`{column.name}` has no number of attempts beside it, so each rate is taken as one "
+            f"of {ASSUMED_ATTEMPTS}, and the intervals mean nothing. Name the column with --column "
+            "attempts=NAME, or give one number for every row, as in --column attempts=250."
+        )
+    clears = (rates * attempts).round()
+    add_field(rows.values["hash"], "clears", hash_numbers(clears))
+    rows.values |= {"attempts": attempts, "clears": clears, "abandoned": np.zeros(len(rows))}
 
 
 def _counts(columns: FileColumns, rows: Rows, ours: str, column: Column) -> Floats:
@@ -77,10 +106,6 @@ def _counts(columns: FileColumns, rows: Rows, ours: str, column: Column) -> Floa
 def _words(columns: FileColumns, rows: Rows, meanings: Mapping[str, Meaning]) -> list[UnknownName]:
     """An event says whether a row is an attempt at all. Its outcome, if it has one, says which."""
     event, outcome = columns.optional("event"), _outcome_column(columns, meanings)
-    if not (event or outcome):
-        if columns.candidates("attempts"):
-            raise columns.missing("clears", "the number of clears, nor for each attempt's outcome")
-        raise columns.missing("outcome", "the outcome, nor for attempts and clears")
     kinds, unknown = np.full(len(rows), Kind.ENDED, np.int8), []
     if event:
         words = event.names(str)

@@ -12,6 +12,7 @@ from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
 from calibrate.tabular import (
+    FileOptions,
     Times,
     column_keys,
     holds_dates,
@@ -24,7 +25,7 @@ from calibrate.tabular import (
 )
 from calibrate.telemetry.attempts import Telemetry, ordered_attempts
 from calibrate.telemetry.columns import NO_COLUMN, FileColumns
-from calibrate.telemetry.data_quality import check_outcomes, mixing_warnings
+from calibrate.telemetry.data_quality import check_outcomes, mixing_warnings, surplus_outcomes
 from calibrate.telemetry.events import pair_events
 from calibrate.telemetry.filters import apply_filters, check_conditions
 from calibrate.telemetry.folder import files_in
@@ -38,11 +39,13 @@ from calibrate.telemetry.game_columns import (
     lever_names,
 )
 from calibrate.telemetry.measures import read_measures
+from calibrate.telemetry.missing_columns import refuse_if_incomplete
 from calibrate.telemetry.names import (
     KnownLevel,
     LevelName,
     build_name,
     check_names,
+    keep_levels,
     player_name,
     spell_levels,
 )
@@ -50,9 +53,12 @@ from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.outcomes import read_outcomes
 from calibrate.telemetry.overlap import FileRows, identify, skip_overlaps
 from calibrate.telemetry.played_deals import fill_deals
+from calibrate.telemetry.repeats import check_repeated_totals, find_repeated_events
 from calibrate.telemetry.report import Example, ReadingReport
 from calibrate.telemetry.rows import Reason, Rows, stack
-from calibrate.telemetry.vocabulary import COLUMNS, USUAL_KEYS, Kind, usual_kind
+from calibrate.telemetry.segments import compare_segments
+from calibrate.telemetry.vendors import rearrange
+from calibrate.telemetry.vocabulary import COLUMNS, FALLBACKS, USUAL_KEYS, Kind, usual_kind
 
 LONGEST_EXAMPLE = 300
 _SIMULATED = re.compile(r"(?<![a-z])(?<!not )(simulated|synthetic)", re.IGNORECASE)
@@ -63,6 +69,7 @@ _NAME_READERS = {
     "platform": plain_text,
     "group": player_name,
 }
+_LESS_USUAL = {*COLUMNS["platform"], *COLUMNS["group"]}.union(*FALLBACKS.values())
 _SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
 
 
@@ -98,16 +105,24 @@ def read_telemetry(
     report.warnings += spell_levels(rows, game)
     pair_events(rows)
     apply_filters(rows, options.period())
+    if options.level_names:
+        keep_levels(rows, options.level_names)
     report.unknown += check_names(rows, game)
     report.warnings += choose_levers(rows, levers, has_game=bool(game))
     _settle_abandoned(rows, options, report)
     is_one_sided = check_outcomes(rows, report, has_events=any(file.has_events for file in files))
+    if unsure := next((file.columns for file in files if file.columns.doubt), None):
+        report.doubt, is_one_sided = unsure.doubt, not rows.has_totals
+    report.add_faults(surplus_outcomes(rows), options.settings.accept)
     _account(rows, files, report)
     if deals_from:
         report.warnings += fill_deals(rows, files, levers, deals_from, played)
     del rows.values["hash"]  # Its memory is wanted for the table.
     keys = frozenset(name for file in files for name in file.columns.table.names)
-    return Telemetry(ordered_attempts(rows), report, keys, is_one_sided)
+    attempts = ordered_attempts(rows)
+    if not options.is_bot:
+        report.add_faults(compare_segments(attempts), options.settings.accept)
+    return Telemetry(attempts, report, keys, is_one_sided)
 
 
 def _read_files(
@@ -154,16 +169,20 @@ def _read_file(
 ) -> FileRows | None:
     """None for a file with no rows. One that `is_alone` will be compared with no other."""
     settings, conditions = options.settings, options.conditions()
-    named = (*settings.columns.values(), *(one.column for one in conditions))
+    parts = (part for written in settings.columns.values() for part in written.split("+"))
+    named = (*settings.columns.values(), *parts, *(one.column for one in conditions))
+    how = FileOptions(settings.sheet, settings.encoding)
     keys = USUAL_KEYS.union(*map(spellings, (*named, *game.levers, *game.metrics))) - {""}
     # Any other column may be a setting that the bot's runs differ in.
-    others = column_keys(path, keys, settings.sheet) - keys if options.is_bot else set()
-    others |= {*COLUMNS["platform"], *COLUMNS["group"]} if options.is_bot else set()
-    table = read_columns(path, WantedKeys(keys | others), settings.sheet)
+    others = column_keys(path, keys, how) - (keys - _LESS_USUAL) if options.is_bot else set()
+    wanted = WantedKeys(keys | others)
+    table = read_columns(path, wanted, how)
     if not len(table):
         report.warnings.append(f"{path.name}: has no rows.")
         return None
+    rearrange(table, settings, wanted)
     columns = FileColumns(table, settings)
+    refuse_if_incomplete(columns)
     file = FileRows({}, {"reason": table.defects}, path, columns)
     file.values["hash"] = np.zeros(len(file), np.uint64)
     _read_names(columns, file)
@@ -181,9 +200,12 @@ def _read_file(
     # A metric is read only where it is asked for, so it has no say in which rows are alike.
     measures = {name: one for name, one in measures.items() if not name.startswith(METRICS)}
     others -= {key(one.name) for one in game_columns.values()}
+    others -= {name for ours in FALLBACKS for name in columns.keys_only_for(ours)}
+    check_repeated_totals(columns, file, measures)
     columns.warnings += mixing_warnings(columns, file, measures, others)
-    report.warnings += [f"{path.name}: {warning}" for warning in columns.warnings]
     identify(file, measures, times, is_alone=is_alone)
+    find_repeated_events(columns, file, times)
+    report.warnings += [f"{path.name}: {warning}" for warning in columns.warnings]
     flag = columns.optional("simulated")
     is_flagged = bool(flag and Kind.CLEARED in map(usual_kind, flag.names(str).categories))
     file.is_simulated = is_flagged or bool(_SIMULATED.search(f"{path.name} {table.file.title}"))
@@ -195,12 +217,11 @@ def _read_names(columns: FileColumns, rows: Rows) -> None:
     if level := columns.level():
         rows.names["level"] = level.names(plain_label)
     for name, read in _NAME_READERS.items():
-        if column := columns.optional(name):
+        if column := columns.player() if name == "player" else columns.optional(name):
             rows.names[name] = column.names(read)
-    if (subject := rows.names.get("level" if level else "verb")) is None:
-        raise columns.missing("level", "the level")
+    subject = rows.names["level" if level else "verb"]
     rows.skip(pd.isna(subject), Reason.NO_LEVEL if level else Reason.NO_VERB)
-    if columns.clears():
+    if columns.clears() or columns.rate():
         sums = list(filter(_SUM.fullmatch, subject.categories))
         rows.skip(subject.isin(sums), Reason.SUM_OF_OTHER_ROWS)
 
@@ -210,7 +231,7 @@ def _read_times(columns: FileColumns, options: ReadOptions, *, has_starts: bool)
     candidates = columns.filled("time")
     if not any(map(holds_dates, candidates)):
         if is_filtered:
-            raise columns.missing("time", "the date, which --since and --until need")
+            raise columns.missing({"time": "the date, which --since and --until need"})
         if not candidates:
             return None
         if key(candidates[0].name) == "time" and not columns.optional("seconds"):

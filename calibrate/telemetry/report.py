@@ -1,10 +1,12 @@
 """The account of what was read. Its fields are keys of the JSON."""
 
-from typing import Literal
+from collections.abc import Collection, Iterable
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from calibrate.phrases import count
+from calibrate.project.telemetry_settings import Sign
 
 NameKind = Literal["level", "verb", "outcome", "event"]
 
@@ -31,6 +33,15 @@ class UnknownName(BaseModel):
         return "".join(char if char.isprintable() else " " for char in sentence)
 
 
+class Fault(NamedTuple):
+    """A sign of corrupt telemetry. `finding` and `fix` lack their full stops."""
+
+    sign: Sign
+    finding: str
+    fix: str
+    is_serious: bool = True
+
+
 class Example(BaseModel):
     file: str
     line: int
@@ -54,6 +65,33 @@ class ReadingReport(BaseModel):
     doubt: str | None = None
     warnings: list[str] = []
     simulated: bool = False
+
+    @property
+    def notes(self) -> list[str]:
+        """All that a reader of the result should know of the reading, as sentences."""
+        doubt = [f"{self.doubt[0].upper()}{self.doubt[1:]}"] if self.doubt else []
+        return [*doubt, *map(str, self.unknown), *self.abandoned_note, *self.warnings]
+
+    @property
+    def abandoned_note(self) -> list[str]:
+        treatment = (
+            "counted as failures. `--abandoned skip` leaves them out"
+            if self.abandoned_are_failures
+            else "left out. `--abandoned fail` counts them as failures"
+        )
+        attempts = count(self.abandoned, "attempt")
+        note = f"Abandoned: {attempts} that players quit or never finished, {treatment}."
+        return [note] if self.abandoned else []
+
+    def add_faults(self, faults: Iterable[Fault], accepted: Collection[Sign]) -> None:
+        """Each is a warning. The first serious one that is not `accepted` is also the doubt."""
+        for sign, written, fix, is_serious in faults:
+            finding = "".join(char if char.isprintable() else " " for char in written)
+            advice = "" if sign in accepted else f" {fix}."
+            if is_serious and advice and not self.doubt:
+                brief = finding.partition(". ")[0]
+                self.doubt = f"{brief}.{advice} Or, to use every row, pass --accept {sign}."
+            self.warnings.append(f"{finding[0].upper()}{finding[1:]}.{advice}")
 
     def add_unknown(self, names: list[UnknownName]) -> None:
         for new in names:

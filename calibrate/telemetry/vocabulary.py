@@ -8,15 +8,19 @@ from calibrate.tabular import Size, key
 
 _DURATIONS = "duration elapsed elapsed_time time_spent time_taken time_played play_time level_time"
 _UNITS = ("", "s", "sec", "secs", "seconds", "ms", "msec", "millis", "milliseconds", "minutes")
-_COUNTED = ("{}", "num_{}", "n_{}", "total_{}", "{}_count", "number_of_{}")
+_COUNTED = "{} num_{} n_{} total_{} {}_count number_of_{}"
 # A build is in a row's hash only under these names. Projects store hashes, so add none here.
 _HASHED_BUILDS = (
     "build app_version app_info.version client_version game_version build_version version"
 )
 
 
+def _forms(names: str, forms: str) -> str:
+    return "".join(f" {form.format(name)}" for name in names.split() for form in forms.split())
+
+
 def _counts(names: str) -> str:
-    return " ".join(form.format(name) for name in names.split() for form in _COUNTED)
+    return _forms(names, _COUNTED)
 
 
 # Ours first, then theirs in order of preference.
@@ -49,7 +53,34 @@ _COLUMNS = {
     "group": "group ab_group ab_test_group experiment_group test_group variant ab_variant "
     "ab_variant_id experiment_variant variant_id variant_name treatment arm cohort",
     "simulated": "simulated is_simulated",
+    "event_id": "event_uuid insert_id message_id event_id attempt_id uuid",
+    "rate": "",
 }
+_ITEMS = "problem puzzle map instance board challenge quest course track song scene room task"
+_WINS = "clear win success completion complete pass solve solved"
+# These are read only where a file has none of the names above, since they may mean other things.
+_FALLBACKS = {
+    "level": _forms(_ITEMS, "{} {}_id {}_name {}_number") + " level_key level_title stage_no",
+    "outcome": "solved is_solved complete is_complete correct is_correct beaten finished "
+    "did_clear was_successful successful attempt_result game_result end_reason",
+    "event": "full_name_name",
+    "starts": _counts("played attempted runs games") + " times_played games_played",
+    "clears": _forms("solved completed cleared won passed correct success", "num_{} n_{} total_{}")
+    + " solves num_solves solved_count times_solved times_completed games_won",
+    "rate": _forms(_WINS, "{}_rate {}_pct {}_percent {}_percentage {}_ratio pct_{} percent_{}")
+    + " win_rate_pct accuracy rate",
+    "player": _forms("subject subj participant worker tester account person", "{} {}_id")
+    + " entity_id playfab_id amplitude_id steam_id anonymous_id",
+    "seconds": "rt "
+    + _forms(
+        "rt response_time reaction_time solve_time solving_time completion_time clear_time",
+        "{} {}_s {}_seconds {}_ms",
+    )
+    + _forms(f"time {_DURATIONS}", " {}_ms {}_msec {}_millis {}_milliseconds {}_min {}_minutes"),
+    "time": "end_time ended_at finished_at start_time started_at timestamp_ms client_event_time "
+    "checkpoint",
+}
+FALLBACKS = {ours: tuple(map(key, theirs.split())) for ours, theirs in _FALLBACKS.items()}
 COLUMNS = {ours: tuple(map(key, theirs.split())) for ours, theirs in _COLUMNS.items()}
 HASHED_BUILDS = tuple(map(key, _HASHED_BUILDS.split()))
 # These columns can show which decimal mark a file uses.
@@ -65,19 +96,28 @@ SIZES: dict[str, Size] = {
     "width": "any",
 }
 # Beside a count of attempts, these outcome columns may count clears instead.
-CLEARS_OR_OUTCOME = ("cleared", "completed", "won", "win", "passed", "success", "succeeded")
+CLEARS_OR_OUTCOME = (
+    *("cleared", "completed", "won", "win", "passed", "success", "succeeded"),
+    *("solved", "complete", "correct"),
+)
 LOST = ("lost", "failed")
 # The same number may name another level in each of these.
-LEVEL_GROUPS = tuple(
-    name + suffix
-    for name in ("world", "chapter", "episode", "pack", "difficulty", "mode", "gamemode")
-    for suffix in ("", "id", "name")
-)
+_COLLECTIONS = "collection world chapter episode pack level_pack level_set set zone campaign author"
+COLLECTIONS = tuple(map(key, _forms(_COLLECTIONS, "{} {}_id {}_name").split()))
+_MODES = "difficulty mode game_mode environment unity_environment"
+LEVEL_GROUPS = (*COLLECTIONS, *map(key, _forms(_MODES, "{} {}_id {}_name").split()))
 WEIGHTS = ("count", "n", "eventcount", "events")
 # GameAnalytics names a level in up to three parts.
 PROGRESSION = ("progression1", "progression2", "progression3")
-USUAL_KEYS = frozenset().union(
-    *COLUMNS.values(), WEIGHTS, LEVEL_GROUPS, PROGRESSION, ("eventid", "category")
+# Firebase's events may come with a row for each parameter.
+PARAMETER_NAMES = ("key", "paramkey", "paramname", "eventparamskey")
+PARAMETER_VALUES = tuple(
+    prefix + kind + "value"
+    for prefix in ("", "value", "param", "eventparamsvalue")
+    for kind in ("string", "int", "double", "float", "")
+)
+USUAL_KEYS = frozenset(("category", *WEIGHTS, *LEVEL_GROUPS, *PROGRESSION)).union(
+    *COLUMNS.values(), *FALLBACKS.values(), PARAMETER_NAMES, PARAMETER_VALUES
 )
 
 

@@ -1,11 +1,16 @@
+import calendar
 import json
+import random
+from contextlib import suppress
+from datetime import datetime
 
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibrate.errors import InputError
+from benchmarks.fuzz import TARGETS
+from calibrate.errors import CalibrateError, InputError
 from calibrate.tabular import Defect, NumberReader, column_keys, read_columns, read_times
 from calibrate.tabular.json_lines import read_regular
 from calibrate.tabular.nested import columns_of, flatten
@@ -56,6 +61,33 @@ def test_numbers_survive_any_grouping(hundredths, marks):
     numbers = [one / 100 for one in hundredths]
     texts = pd.Series([f"{one:,.2f}".translate(str.maketrans(",.", marks)) for one in numbers])
     assert parse_numbers(texts, "point").tolist() == numbers
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(st.datetimes(datetime(2001, 1, 1), datetime(2068, 1, 1)), min_size=1, max_size=8),
+    st.sampled_from(
+        ["%Y-%m-%dT%H:%M:%SZ", "%Y/%m/%d %H:%M:%S", "%d.%m.%y %H:%M:%S", "%d %b %Y %I:%M:%S %p"]
+    ),
+)
+def test_dates_survive_any_usual_spelling(tmp_path_factory, moments, form):
+    path = tmp_path_factory.mktemp("dates") / "dates.csv"
+    path.write_text("\n".join(["when", *(one.strftime(form) for one in moments)]))
+    table = read_columns(path, {"when"})
+    times = read_times(table, [table.column("when")], "day-first", needed=True)
+    assert times.seconds.tolist() == [calendar.timegm(one.timetuple()) for one in moments]
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_a_damaged_input_raises_only_our_own_errors(name):
+    """A seeded sample of what `benchmarks.fuzz` does at length."""
+    target, chance = TARGETS[name], random.Random(1)
+    for example in target.examples * 3:
+        damaged = bytearray(example.encode())
+        for _ in range(2):
+            damaged[chance.randrange(len(damaged))] = chance.choice(b'09-.,:"e{[ \xff')
+        with suppress(CalibrateError):
+            target.run(bytes(damaged))
 
 
 SCALARS = [

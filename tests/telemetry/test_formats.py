@@ -178,7 +178,7 @@ def test_a_cut_off_json_line_costs_only_itself(read, write):
         (b"PAR1 and no more", "cannot be read"),
         (b"PK\x03\x04 and no more", "cannot be read"),
         ("x" * 2**21, "one row a line"),
-        ("a,b\n1,2\n", "Its columns are: a, b. Name it with --column level=NAME"),
+        ("a,b\n1,2\n", "Its columns are: a, b. Say which is which with --column level=NAME"),
         ("level,score\n1,2\n", "--column outcome=NAME"),
         ("level,outcome,Level\n1,won,2\n", "two columns named"),
     ],
