@@ -4,7 +4,7 @@
 """
 
 from calibrate.tabular.column import Column, Flags, Floats, key
-from calibrate.tabular.files import Defect, FileOptions, TableFile
+from calibrate.tabular.files import UTF_8, Defect, FileOptions, TableFile
 from calibrate.tabular.hashes import Hashes, hash_numbers, hash_texts
 from calibrate.tabular.nested import spellings
 from calibrate.tabular.numbers import NumberReader, Size, plain_label, plain_text
@@ -12,6 +12,7 @@ from calibrate.tabular.table import TextTable, column_keys, read_columns, read_f
 from calibrate.tabular.times import Times, holds_dates, parse_moment, read_times
 
 __all__ = [
+    "UTF_8",
     "Column",
     "Defect",
     "FileOptions",

@@ -24,6 +24,7 @@ Wanted = Callable[[str], bool]
 # A column's name, and its texts if it is wanted.
 NamedTexts: TypeAlias = "tuple[str, Texts | None]"
 
+UTF_8 = "utf-8-sig"
 CHUNK_ROWS = 50_000
 LONGEST_LINE = 2**20
 
@@ -46,7 +47,7 @@ class Chunk(NamedTuple):
 
 
 class FileOptions(NamedTuple):
-    """What only the user can say of a file. Text is UTF-8 unless it has an `encoding`."""
+    """What only the user can say of a file. With no `encoding`, they are offered no choice."""
 
     sheet: str | None = None
     encoding: str | None = None
@@ -87,16 +88,18 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_text(path: Path, options: FileOptions) -> Iterator[TextIO]:
+    encoding = options.encoding or UTF_8
     try:
         with (
             open_bytes(path) as file,
-            io.TextIOWrapper(file, encoding=options.encoding or "utf-8-sig") as text,
+            io.TextIOWrapper(file, encoding=encoding) as text,
         ):
             yield text
     except UnicodeError as error:
+        choice = ", or name its encoding, as in --encoding cp1252 or --encoding utf-16"
         raise InputError(
-            f"{path}: is not {options.encoding or 'UTF-8'} text. Save it as UTF-8 (in Excel, as "
-            "`CSV UTF-8` or xlsx), or name its encoding, as in --encoding cp1252 or utf-16."
+            f"{path}: is not {'UTF-8' if encoding == UTF_8 else encoding} text. Save it as UTF-8 "
+            f"(in Excel, as `CSV UTF-8` or xlsx){choice if options.encoding else ''}."
         ) from error
 
 

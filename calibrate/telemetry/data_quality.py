@@ -123,7 +123,7 @@ def mixing_warnings(
     sample = pd.DataFrame({"group": group, "clears": clears, "fails": fails})
 
     groups = [*columns.candidates("level")[1:], *columns.candidates("level groups", LEVEL_GROUPS)]
-    if not columns.clears() and (split := _splitting(sample, groups)):
+    if split := _splitting(sample, groups):
         yield (
             f"rows of one level differ in {split}, and are counted together. If those are "
             "different levels, keep one kind with --where, or name the column that tells them "

@@ -12,6 +12,7 @@ from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
 from calibrate.tabular import (
+    UTF_8,
     FileOptions,
     Times,
     column_keys,
@@ -53,7 +54,7 @@ from calibrate.telemetry.options import ReadOptions
 from calibrate.telemetry.outcomes import read_outcomes
 from calibrate.telemetry.overlap import FileRows, identify, skip_overlaps
 from calibrate.telemetry.played_deals import fill_deals
-from calibrate.telemetry.repeats import check_repeated_totals, find_repeated_events
+from calibrate.telemetry.repeats import find_repeated_events, repeated_totals
 from calibrate.telemetry.report import Example, ReadingReport
 from calibrate.telemetry.rows import Reason, Rows, stack
 from calibrate.telemetry.segments import compare_segments
@@ -171,7 +172,7 @@ def _read_file(
     settings, conditions = options.settings, options.conditions()
     parts = (part for written in settings.columns.values() for part in written.split("+"))
     named = (*settings.columns.values(), *parts, *(one.column for one in conditions))
-    how = FileOptions(settings.sheet, settings.encoding)
+    how = FileOptions(settings.sheet, settings.encoding or UTF_8)
     keys = USUAL_KEYS.union(*map(spellings, (*named, *game.levers, *game.metrics))) - {""}
     # Any other column may be a setting that the bot's runs differ in.
     others = column_keys(path, keys, how) - (keys - _LESS_USUAL) if options.is_bot else set()
@@ -201,8 +202,10 @@ def _read_file(
     measures = {name: one for name, one in measures.items() if not name.startswith(METRICS)}
     others -= {key(one.name) for one in game_columns.values()}
     others -= {name for ours in FALLBACKS for name in columns.keys_only_for(ours)}
-    check_repeated_totals(columns, file, measures)
-    columns.warnings += mixing_warnings(columns, file, measures, others)
+    repeated = list(repeated_totals(columns, file, measures))
+    mixed = list(mixing_warnings(columns, file, measures, others))
+    # Both tell of the same rows. In a bot's file, the second can name the column.
+    columns.warnings += (mixed or repeated) if others else (repeated or mixed)
     identify(file, measures, times, is_alone=is_alone)
     find_repeated_events(columns, file, times)
     report.warnings += [f"{path.name}: {warning}" for warning in columns.warnings]

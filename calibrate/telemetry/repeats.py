@@ -1,6 +1,6 @@
 """Rows of one file that say the same thing twice: events sent again, and totals of one level."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -76,8 +76,8 @@ def _is_repeat(hashes: Hashes) -> Flags:
     return pd.Index(hashes).duplicated()
 
 
-def check_repeated_totals(columns: FileColumns, rows: Rows, measures: Collection[str]) -> None:
-    """Two totals for one level are added up only if something known tells them apart."""
+def repeated_totals(columns: FileColumns, rows: Rows, measures: Collection[str]) -> Iterator[str]:
+    """Refuse, or warn, where the totals that are added up for one level may be of several."""
     if not ((level := columns.level()) and (columns.clears() or columns.rate())):
         return
     places = np.flatnonzero(rows.used() & (rows.values["passing"] == FilterResult.YES))
@@ -109,7 +109,7 @@ def check_repeated_totals(columns: FileColumns, rows: Rows, measures: Collection
             f"the totals of a level come again in {len(repeats):,} of its rows, such as "
             f"`{level.text(repeats[0]):.40}` on line {columns.table.lines[repeats[0]]}"
         )
-    columns.warnings.append(
+    yield (
         f"{found}, and are added up. If they are different levels, name the columns that tell "
         f"them apart, as in --column 'level={joined}'."
     )
