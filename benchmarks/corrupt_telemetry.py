@@ -57,7 +57,8 @@ def simulate(seed: int, players: int | None = None) -> Export:
     is_launch = random.random(players) < 0.7 * (random.random() < 0.5)
     clock = random.uniform(0, np.where(is_launch, 2, DAYS)) * DAY
     level, retries = np.zeros(players, int), np.zeros(players, int)
-    who, steps = np.arange(players), []
+    who = np.arange(players)
+    steps: list[pd.DataFrame] = []
     while len(who) and len(steps) < MOST_ATTEMPTS_EACH:
         build = np.searchsorted(releases, clock[who] - lag[who])
         intensity = intensities[build, level[who]]
@@ -114,7 +115,8 @@ def build_logs_no_clears(export: Export) -> pd.DataFrame:
 
 def four_days_log_no_failures(export: Export) -> pd.DataFrame:
     days = export.attempts["time"] // DAY
-    return export.attempts[~(export.is_failure & (days - days.median()).between(0, 3))]
+    is_lost: pd.Series[bool] = export.is_failure & (days - days.median()).between(0, 3)
+    return export.attempts[~is_lost]
 
 
 def level_inserted(export: Export) -> pd.DataFrame:

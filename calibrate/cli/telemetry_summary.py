@@ -29,7 +29,14 @@ def reading_paragraphs(report: "ReadingReport") -> Iterator[str]:
         )
     if report.unknown:
         yield "\n".join(map(str, report.unknown))
-    yield from map(prose, report.abandoned_note)
+    if report.abandoned:
+        treatment = (
+            "counted as failures. `--abandoned skip` leaves them out"
+            if report.abandoned_are_failures
+            else "left out. `--abandoned fail` counts them as failures"
+        )
+        abandoned = count(report.abandoned, "attempt")
+        yield prose(f"Abandoned: {abandoned} that players quit or never finished, {treatment}.")
     yield from (prose(f"Note: {warning}") for warning in report.warnings)
 
 

@@ -82,7 +82,8 @@ def repeated_totals(columns: FileColumns, rows: Rows, measures: Collection[str])
         return
     places = np.flatnonzero(rows.used() & (rows.values["passing"] == FilterResult.YES))
     keys = pd.DataFrame({name: names.codes[places] for name, names in rows.names.items()})
-    levels, parts = keys[keys.columns.intersection(["level", "verb"])], []
+    levels = keys[keys.columns.intersection(["level", "verb"])]
+    parts: list[str] = []
     for column in columns.candidates("collections", COLLECTIONS):
         finer = levels.assign(**{f"+{column.name}": column.distinct_codes()[places]})
         if column.filled()[places].all() and finer.duplicated().sum() < levels.duplicated().sum():

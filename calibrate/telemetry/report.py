@@ -66,23 +66,6 @@ class ReadingReport(BaseModel):
     warnings: list[str] = []
     simulated: bool = False
 
-    @property
-    def notes(self) -> list[str]:
-        """All that a reader of the result should know of the reading, as sentences."""
-        doubt = [f"{self.doubt[0].upper()}{self.doubt[1:]}"] if self.doubt else []
-        return [*doubt, *map(str, self.unknown), *self.abandoned_note, *self.warnings]
-
-    @property
-    def abandoned_note(self) -> list[str]:
-        treatment = (
-            "counted as failures. `--abandoned skip` leaves them out"
-            if self.abandoned_are_failures
-            else "left out. `--abandoned fail` counts them as failures"
-        )
-        attempts = count(self.abandoned, "attempt")
-        note = f"Abandoned: {attempts} that players quit or never finished, {treatment}."
-        return [note] if self.abandoned else []
-
     def add_faults(self, faults: Iterable[Fault], accepted: Collection[Sign]) -> None:
         """Each is a warning. The first serious one that is not `accepted` is also the doubt."""
         for sign, written, fix, is_serious in faults:
