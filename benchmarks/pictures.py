@@ -1,8 +1,10 @@
-"""Draw docs/images/game.png: one frame of each verb of the reference game, as a bot plays it.
+"""Draw docs/images: a frame of each verb of the reference game, and its report's first screen.
 
-Run `python -m benchmarks.pictures` from the repository's root.
+From the repository's root, with Chromium installed:
+`calibrate check && calibrate report --minutes 10 && python -m benchmarks.pictures`.
 """
 
+import subprocess
 from pathlib import Path
 
 from PIL import Image
@@ -13,7 +15,9 @@ from calibrate.replay.drawing import Moment, Painter
 from calibrate.replay.pictures import tile
 from recipes import game
 
-PICTURE = Path(__file__).parents[1] / "docs" / "images" / "game.png"
+ROOT = Path(__file__).parents[1]
+IMAGES = ROOT / "docs" / "images"
+SCREEN_PIXELS = "1100,860"
 WIDTH_PIXELS = 200
 SHARE_OF_RUN = 0.45
 # Late levels have the most to show.
@@ -30,10 +34,18 @@ def frame_of(verb: str) -> Image.Image:
     return Painter(stage.setup, WIDTH_PIXELS, smoothing=4).paint(Moment.of(attempt), verb)
 
 
+def photograph_report() -> None:
+    page = (ROOT / ".calibrate" / "report.html").resolve(strict=True)
+    # Chromium refuses to start as root with its sandbox on, and this page is the project's own.
+    flags = "--headless", "--no-sandbox", "--hide-scrollbars", f"--window-size={SCREEN_PIXELS}"
+    picture = f"--screenshot={IMAGES / 'report.png'}"
+    subprocess.run(["chromium", *flags, picture, page.as_uri()], check=True, capture_output=True)
+
+
 def main() -> None:
     frames = [frame_of(verb) for verb in game.verbs]
-    PICTURE.parent.mkdir(exist_ok=True)
-    tile(frames, columns=len(frames)).save(PICTURE, optimize=True)
+    tile(frames, columns=len(frames)).save(IMAGES / "game.png", optimize=True)
+    photograph_report()
 
 
 if __name__ == "__main__":

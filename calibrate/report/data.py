@@ -10,8 +10,10 @@ from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, TagAudit
 from calibrate.check.result import Conformance
 from calibrate.errors import InputError
 from calibrate.export.files import draft_exports, exported_before
+from calibrate.forecast.result import Forecast
 from calibrate.games.metrics import Metric
 from calibrate.plan import ProjectPlan, Staleness, resolve, resolve_without_game
+from calibrate.players.result import LevelLoss, LevelPlayers, Players
 from calibrate.project.folder import Project
 from calibrate.report.levels import (
     STATUS_LABELS,
@@ -28,7 +30,7 @@ from calibrate.verify.endings import PROGRESS_BINS
 from calibrate.verify.result import ExtraAllowance, Verification
 from calibrate.verify.survey import SKILLS, Survey
 
-RESULTS = ("tune", "audit", "check", "survey", "verify")
+RESULTS = ("tune", "audit", "check", "survey", "verify", "players", "forecast")
 # A loss with this much progress is counted as a near one.
 NEAR = 0.8
 
@@ -84,7 +86,7 @@ class RaisedLimit:
 
 @dataclass(frozen=True)
 class ReportData:
-    """`tuning` is the tune that wrote today's table. The last two fields are of saved results.
+    """`tuning` and `forecast` are of today's table. The last two fields are of saved results.
 
     `estimated` says whether the game's seconds are estimates, if that is known.
     """
@@ -96,6 +98,8 @@ class ReportData:
     tuning: Tuning | None
     audit: Audit | None
     check: Conformance | None
+    population: Players | None
+    forecast: Forecast | None
     sweeps: list[SavedSweep]
     outdated_exports: list[str]
     estimated: bool | None
@@ -220,6 +224,16 @@ class ReportData:
             if level.number in audited and not level.game_has_changed
         }
 
+    @cached_property
+    def population_by_level(self) -> dict[LevelName, LevelPlayers]:
+        return {one.level: one for one in self.population.levels} if self.population else {}
+
+    @cached_property
+    def costly_levels(self) -> list[LevelLoss]:
+        """The leaks and the other levels that lose the most players, the most costly first."""
+        losses = (*self.population.costliest, *self.population.leaks) if self.population else ()
+        return sorted({one.level: one for one in losses}.values(), key=lambda one: -one.lost)
+
     def audited_with(self, tag: TagAudit) -> list[LevelName]:
         """The played levels that have this tag, those that make most of its gap first."""
         levels = self.audit.levels if self.audit else []
@@ -253,6 +267,7 @@ def gather(project: Project, survey: Survey) -> ReportData:
     if named is None and plan.table and plan.table.measured_on:
         named = plan.table.measured_on.game
     levels = level_views(plan, survey, verification, scans, ship_width)
+    is_outdated = "forecast" in older or any(level.needs_tuning for level in levels)
     return ReportData(
         name=named or project.root.name,
         plan=plan,
@@ -261,6 +276,8 @@ def gather(project: Project, survey: Survey) -> ReportData:
         tuning=tuning,
         audit=project.saved_result("audit", Audit),
         check=project.saved_result("check", Conformance),
+        population=project.saved_result("players", Players),
+        forecast=None if is_outdated else project.saved_result("forecast", Forecast),
         sweeps=_current_sweeps(project, levels),
         outdated_exports=_outdated_exports(project, plan),
         estimated=_seconds_are_estimates(survey, verification),

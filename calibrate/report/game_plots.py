@@ -1,7 +1,7 @@
 """Figures of the whole game: its curve, each verb and skill, the last tune and the last audit."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from calibrate.audit.result import Audit, VerbAudit
-from calibrate.report import target_plots, theme
+from calibrate.report import player_plots, target_plots, theme
 from calibrate.report.data import ReportData
 from calibrate.report.levels import LevelStatus, LevelView
 from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, RED, label, rate_axes
@@ -31,22 +31,33 @@ MOST_SKILL_POINTS = 40
 
 def draw_figures(data: ReportData) -> dict[str, Figure]:
     """By name, those for which there is something to draw."""
-    plots = {"curve": plot_curve, "verbs": plot_verbs, "skills": plot_skills}
-    plots |= {
+    plots = _plots_that_fit_a_phone() | {
+        "verbs": plot_verbs,
+        "skills": plot_skills,
         "targets": target_plots.plot_targets,
         "settings": target_plots.plot_levers,
         "losses": target_plots.plot_losses,
         "extra": target_plots.plot_extra,
         "stars": target_plots.plot_stars,
+        "retune": plot_retune,
+        "audit": plot_audit,
     }
-    plots |= {"retune": plot_retune, "audit": plot_audit}
     return {name: figure for name, plot in plots.items() if (figure := plot(data))}
 
 
 def draw_phone_figures(data: ReportData) -> dict[str, Figure]:
-    """Those that a phone must show whole. The others scroll sideways there."""
-    plots = {"curve": plot_curve}
-    return {name: figure for name, plot in plots.items() if (figure := plot(data, on_phone=True))}
+    """Those that a phone shows whole. The others scroll sideways there."""
+    plots = _plots_that_fit_a_phone().items()
+    return {name: figure for name, plot in plots if (figure := plot(data, on_phone=True))}
+
+
+def _plots_that_fit_a_phone() -> dict[str, Callable[..., Figure | None]]:
+    return {
+        "curve": plot_curve,
+        "funnel": player_plots.plot_funnel,
+        "cohort": player_plots.plot_cohort,
+        "forecast": player_plots.plot_forecast,
+    }
 
 
 def plot_curve(data: ReportData, *, on_phone: bool = False) -> Figure | None:

@@ -32,6 +32,7 @@ from calibrate.stats.estimator import interval
 from calibrate.verify.survey import SKILLS
 
 DECIMALS = 3
+POPULATION_FACTS = {"reach", "reach_interval", "cohort_rate", "cohort_rate_interval", "lost"}
 EVIDENCE = evidence.measurement, evidence.conformance, evidence.playtesting
 
 
@@ -106,6 +107,7 @@ def _script_data(data: ReportData) -> dict[str, object]:
         "secondsNote": seconds_note(data.estimated),
         "skills": data.skills,
         "simulated": bool(data.audit and data.audit.simulated),
+        "simulatedPopulation": bool(data.population and data.population.simulated),
         "curveLimits": level_limits(list(data.by_level)),
         "levels": [_level(level, data) for level in data.levels],
     }
@@ -134,6 +136,8 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
         "notes": _notes(level),
         "players": players and (players.clears, players.attempts),
     }
+    if people := data.population_by_level.get(level.number):
+        facts["population"] = people.model_dump(include=POPULATION_FACTS, exclude_none=True)
     if verdict:
         seed, deal = verdict.lost_seed, (verdict.intensity, verdict.salt, verdict.knobs)
         facts |= {

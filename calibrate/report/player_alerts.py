@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from calibrate.audit.result import Audit
-from calibrate.phrases import count
+from calibrate.phrases import count, figure
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.alert import Alert, Severity, Step
 from calibrate.report.data import ReportData
+from calibrate.report.words import figures
 
 BLOCKER, DOUBT, ADVICE = Severity
 CORRECT = Step("Save corrections from this data, then tune again", "calibrate audit --write")
@@ -15,17 +16,48 @@ CORRECT = Step("Save corrections from this data, then tune again", "calibrate au
 
 def player_alerts(data: ReportData) -> Iterator[Alert]:
     """Simulated players say nothing of people, so nothing that ships should change for them."""
+    for section, result, find in (
+        ("audit", data.audit, _audit),
+        ("players", data.population, _leaks),
+        ("forecast", data.forecast, _forecast),
+    ):
+        for found in find(data):
+            alert = replace(found, section=section)
+            if result and result.simulated:
+                step = Step("Change nothing for this. See whether real players agree")
+                alert = replace(alert, severity=ADVICE, step=step, simulated=True)
+            yield alert
+
+
+def _leaks(data: ReportData) -> Iterator[Alert]:
+    if leaks := [one for one in data.costly_levels if one.cause == "leak"]:
+        worst = leaks[0]
+        yield Alert(
+            ADVICE,
+            f"{count(len(leaks), 'level')} losing more players than difficulty explains",
+            f"Level {worst.level} lost {count(worst.players, 'player')}, where about "
+            f"{worst.expected_players:,.0f} were to be expected.",
+            Step("Play them yourself, and look for what is dull or broken"),
+            [one.level for one in leaks],
+        )
+
+
+def _forecast(data: ReportData) -> Iterator[Alert]:
+    change = data.forecast.change if data.forecast else None
+    if change and change.levels.interval[1] < 0:
+        most, least = change.levels.interval
+        yield Alert(
+            ADVICE,
+            "Players are forecast to quit sooner with today's table",
+            f"Each would play {figure(-change.levels.value)} levels fewer than with the table they "
+            f"had (95% interval {figures((-least, -most))}). That is a prediction, not a test.",
+            Step("Unless you meant that, raise the bands where the forecast falls away"),
+        )
+
+
+def _audit(data: ReportData) -> Iterator[Alert]:
     if (audit := data.audit) is None:
         return
-    for found in _audit(data, audit):
-        alert = replace(found, section="audit")
-        if audit.simulated:
-            step = Step("Change nothing for this. See whether real players agree")
-            alert = replace(alert, severity=ADVICE, step=step, simulated=True)
-        yield alert
-
-
-def _audit(data: ReportData, audit: Audit) -> Iterator[Alert]:
     if audit.rows.doubt:
         step = Step("Fix the export or how it is read, then audit again", "calibrate audit")
         yield Alert(DOUBT, "The telemetry may be misread", audit.trust, step)

@@ -34,6 +34,18 @@ function starNumbers({ metric, better, thresholds, par, shares }) {
     par !== null && number("par", par));
 }
 
+// These are of the level as players had it, which tuning may since have changed.
+function populationNumbers({ reach, reach_interval, cohort_rate, cohort_rate_interval, lost }) {
+  const share = (name, found, ends) => found !== undefined && number(name, percent(found), ends && span(ends));
+  return [
+    html("h4", {}, `As ${data.simulatedPopulation ? "simulated " : ""}players had it, of all who begin`),
+    html("dl", { class: "numbers", id: "level-population" },
+      share("reach it", reach, reach_interval),
+      share("quit here", lost),
+      share("would clear it first time", cohort_rate, cohort_rate_interval)),
+  ];
+}
+
 const sweepsOf = ({ level }) =>
   [...document.querySelectorAll(`template[data-sweep="${level}"]`)].map((one) => one.content.cloneNode(true));
 
@@ -85,6 +97,7 @@ function showLevel(level) {
     levelNumbers(level),
     !hasOneLever && settingNumbers(level),
     level.stars && starNumbers(level.stars),
+    level.population?.cohort_rate !== undefined && populationNumbers(level.population),
     html("div", { class: "panels" },
       level.targets && part("medians", "Targets", targetsPanel(level)),
       hasOneLever && part("scan", "What the tuner tried", scanPanel(level)),
