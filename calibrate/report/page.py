@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from scipy.special import expit
 
 from calibrate import __version__
+from calibrate.forecast.run import NOT_AN_EXPERIMENT
 from calibrate.games.metrics import SECONDS_OF_CLEARS
 from calibrate.phrases import count, figure, span, why_out_of_date
 from calibrate.project.level_set import LevelSet
@@ -76,6 +77,7 @@ def render_page(
         statuses=data.status_labels,
         seconds_note=seconds_note(data.estimated),
         near=NEAR,
+        not_an_experiment=NOT_AN_EXPERIMENT,
         skills=SKILLS,
         palette=PALETTE,
         version=__version__,

@@ -30,7 +30,8 @@ def player_alerts(data: ReportData) -> Iterator[Alert]:
 
 
 def _leaks(data: ReportData) -> Iterator[Alert]:
-    if leaks := [one for one in data.costly_levels if one.cause == "leak"]:
+    leaks = [one for one in data.costly_levels if one.cause == "leak"]
+    if leaks and data.population and not data.population.rows.doubt:
         worst = leaks[0]
         yield Alert(
             ADVICE,

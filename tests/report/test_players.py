@@ -5,23 +5,25 @@ import random
 
 import pytest
 
-from calibrate.api import forecast, players, report, tune
+from calibrate.api import report, tune
+from calibrate.forecast.run import forecast
+from calibrate.players.run import players
 from calibrate.report.data import gather
 from calibrate.verify.survey import saved_survey
 from tests.report.reading import MARKUP, chosen
 from tests.support.toy_project import ALONE, ToyProject
 
-LEAK = 3
-COSTLY = "[aria-label='The levels that cost the most players'] tbody tr:first-child"
+LEVELS, LEAK = 12, 7
+LEAK_ROW = f"#players tr:has(a[href='#level-{LEAK}'])"
 
 
 def attempts_of(player, dice):
-    """One failure in ten makes a player quit, and so does clearing the leak, one time in three."""
+    """One failure in ten makes a player quit. So do 6% of clears, and 25% of the leak's."""
     skill, level = dice.gauss(0, 1), 1
-    while level <= 6:
+    while level <= LEVELS:
         cleared = dice.random() < 1 / (1 + math.exp(-skill))
         yield f"{level},p{player},{cleared},true"
-        if dice.random() < ((level == LEAK) / 3 if cleared else 0.1):
+        if dice.random() < ((0.25 if level == LEAK else 0.06) if cleared else 0.1):
             return
         level += cleared
 
@@ -30,6 +32,7 @@ def attempts_of(player, dice):
 def written(tmp_path_factory):
     """The levels are made harder after these players had them."""
     toy = ToyProject(tmp_path_factory.mktemp("players") / "toy")
+    toy.game(levels=LEVELS)
     tune(toy.project, workers=ALONE)
     dice, drop = random.Random(0), toy.root / "drop.csv"
     rows = (row for player in range(1000) for row in attempts_of(player, dice))
@@ -54,8 +57,8 @@ def test_the_funnel_marks_the_leak_and_links_to_it(page, written):
     last = written[1].levels[-1]
     assert page.texts("#players .lead")[0].startswith(f"{last.reach:.0%} of those who begin reach")
     assert {"a leak", "loses the most players"} <= set(page.texts("#funnel-figure text"))
-    assert page.texts(f"{COSTLY} td")[1].startswith("a leak")
-    page.click(f"{COSTLY} a")
+    assert page.texts(f"{LEAK_ROW} td")[1].startswith("a leak")
+    page.click(f"{LEAK_ROW} a")
     assert chosen(page) == f"Level {LEAK}"
     assert page.texts("#level-population dd")[1] == f"{written[1].levels[LEAK - 1].lost:.0%}"
 
@@ -70,7 +73,7 @@ def test_the_forecast_is_against_the_table_that_players_had_with_its_caveat(page
     change = written[2].change.finish.value
     assert page.texts("#forecast tbody td")[3].startswith(f"−{-100 * change:.1f} points")
     assert "the table they had" in page.texts("#forecast-figure text")
-    assert "not an experiment" in page.texts("#forecast .lead")[0]
+    assert "not an experiment" in page.texts("#caveat")[0]
     assert any("quit sooner" in title for title in page.texts(".alerts h3"))
     assert page.texts("#players h2 .badge, #forecast h2 .badge") == ["simulated players"] * 2
 
