@@ -20,7 +20,7 @@ TUNE = Step("Bring the table up to date", "calibrate tune")
 
 def alerts(data: ReportData) -> list[Alert]:
     """Among equals, a cause comes before its effects: a broken game before the levels it spoils."""
-    causes = _broken, _game, _check, _corrections, _table, _exports
+    causes = _broken, _game, _check, _corrections, _table, _locked, _exports
     sources = *causes, _bands, player_alerts, _curve
     found = (alert for source in sources for alert in source(data))
     return sorted(found, key=lambda alert: alert.severity)
@@ -123,7 +123,7 @@ def _table(data: ReportData) -> Iterator[Alert]:
         for cause in level.stale if level.needs_tuning else ():
             stale[why_out_of_date(cause)].append(level.number)
     for why, levels in stale.items():
-        title = f"{count(len(levels), 'level')} to tune: {why}"
+        title = f"{count(len(levels), 'level')} to tune: {why.replace('`', '')}"
         detail = "Their clear rates from the last tune are out of date, so they are not shown."
         yield Alert(BLOCKER, title, detail, TUNE, levels)
     for levels in stale_stars(data.plan.levels).values():
@@ -140,6 +140,18 @@ def _table(data: ReportData) -> Iterator[Alert]:
         cure = "Unlock any that are locked, raise `max_salts` or add layouts, then tune again"
         step = Step(cure, "calibrate tune")
         yield Alert(DOUBT, title, "Players would meet the same level twice.", step, repeats)
+
+
+def _locked(data: ReportData) -> Iterator[Alert]:
+    differing = set(data.verification.play_differently if data.verification else ())
+    if levels := [one.number for one in data.levels if one.number in differing and one.plan.locked]:
+        yield Alert(
+            BLOCKER,
+            f"{count(len(levels), 'locked level')} no longer playing as before",
+            "The game has changed under them, so they are not the levels that players know.",
+            Step("Undo that change, or accept them as they now are", "calibrate accept"),
+            levels,
+        )
 
 
 def _exports(data: ReportData) -> Iterator[Alert]:

@@ -86,9 +86,10 @@ class RaisedLimit:
 
 @dataclass(frozen=True)
 class ReportData:
-    """`tuning` and `forecast` are of today's table. The last two fields are of saved results.
+    """`tuning`, `verification` and `forecast` are of today's table.
 
-    `estimated` says whether the game's seconds are estimates, if that is known.
+    `estimated` says whether the game's seconds are estimates, if that is known. The last two
+    fields are of saved results.
     """
 
     name: str
@@ -96,6 +97,7 @@ class ReportData:
     survey: Survey
     levels: list[LevelView]
     tuning: Tuning | None
+    verification: Verification | None
     audit: Audit | None
     check: Conformance | None
     population: Players | None
@@ -248,7 +250,7 @@ class ReportData:
 
 def gather(project: Project, survey: Survey) -> ReportData:
     """This is all that the report reads of the project."""
-    paths = {name: project.scratch(f"results/{name}.json") for name in RESULTS}
+    paths = {name: project.result_path(name) for name in RESULTS}
     saved_on = {name: _written_on(path) for name, path in paths.items() if path.exists()}
     verification = project.saved_result("verify", Verification)
     plan = resolve(project, survey.game) if survey.game else resolve_without_game(project)
@@ -274,6 +276,7 @@ def gather(project: Project, survey: Survey) -> ReportData:
         survey=survey,
         levels=levels,
         tuning=tuning,
+        verification=None if "verify" in older else verification,
         audit=project.saved_result("audit", Audit),
         check=project.saved_result("check", Conformance),
         population=project.saved_result("players", Players),

@@ -12,6 +12,7 @@ from calibrate.report.attention import alerts
 from calibrate.report.data import gather
 from calibrate.report.verdict import ship_verdict
 from calibrate.stats.estimator import interval
+from calibrate.tune.accepting import accept
 from tests.support.toy_project import ALONE, ToyProject
 
 
@@ -76,6 +77,17 @@ def test_a_locked_level_that_has_changed_must_be_checked_again(sound):
     sound.configure('[ledger]\nlocked = "1-6"')
     sound.game(shift={"dash": 0.01})
     assert look(sound, minutes=1)[0].command == "calibrate check"
+
+
+def test_a_locked_level_that_plays_differently_is_unsafe_until_that_is_accepted(sound):
+    sound.configure('[ledger]\nlocked = "2"')
+    tune(sound.project, workers=ALONE)
+    sound.game(shift={"dash": 2})
+    tune(sound.project, workers=ALONE)
+    verify(sound.project, levels="2", workers=ALONE)
+    assert advice(sound) == ("unsafe", "calibrate accept")
+    accept(sound.project, workers=ALONE)
+    assert advice(sound)[1] != "calibrate accept"
 
 
 def test_an_export_that_is_not_the_table_is_unsafe(sound):
