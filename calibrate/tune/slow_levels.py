@@ -23,7 +23,7 @@ def slow_levels(runner: Runner, levels: Sequence[LevelPlan]) -> dict[int, float]
     """The seconds that a trial takes, on each level that is slow for this budget."""
     minutes, trials = runner.budget.minutes, runner.budget.trials
     timed = levels if trials is None else levels[: int(trials * TIMING_SHARE_OF_BUDGET / TIMINGS)]
-    if not minutes or len(timed) < 2:
+    if not minutes:
         return {}
     affordable = 60 * minutes * SLOW_SHARE_OF_BUDGET / TRIALS_PER_SHARE
     with runner.spending_at_most(TIMING_SHARE_OF_BUDGET):
