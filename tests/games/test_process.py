@@ -71,8 +71,11 @@ def test_a_bad_reply_is_an_error_that_can_be_repeated(toy, fault, message):
     toy.game(fault=fault)
     waits_in_vain = fault in ("hang", "endless_flood", "wrong_id", "no_newline", "not_utf8")
     toy.configure("timeout_seconds = 1" if waits_in_vain else "")
-    with started(toy) as game, pytest.raises(GameError, match=message) as caught:
-        game.play(REQUEST)
+    with started(toy) as game:
+        # On a busy machine, starting alone may take the second.
+        game.ask({"op": "describe"}, timeout_seconds=60)
+        with pytest.raises(GameError, match=message) as caught:
+            game.play(REQUEST)
     assert str(caught.value).startswith("Level 2, layout seed 3, seed 11 and 1 more")
     assert "calibrate send play level=2 intensity=1.0 salt=3 profile=median " in str(caught.value)
     assert not toy.game_processes()

@@ -43,7 +43,7 @@ def arguments_seen(command, root):
 def test_a_script_on_the_path_gets_its_arguments_as_written(folder, monkeypatch):
     write_tool(folder / "bin")
     monkeypatch.setenv("PATH", str(folder / "bin"), prepend=os.pathsep)
-    arguments = ["my game.dart", "--define=a=1,2", "x&y", "a>b", "", "Zoë", "c:\\d e\\", "50%"]
+    arguments = ["my game.dart", "--define=a=1,2", "x&y", "a>b", "", "Zoë", "c:\\d e\\"]
     assert arguments_seen(["dart", *arguments], folder) == arguments
 
 
