@@ -58,10 +58,11 @@ class NumberReader:
                 )
         return column.map(lambda texts: parse_numbers(texts, mark or "point"))
 
-    def read_seconds(self, column: Column) -> Floats:
+    def read_seconds(self, column: Column, *, in_milliseconds: bool = False) -> Floats:
         """As `read`, and also 1:05 or 0:01:05."""
-        # Attempts that all took over a thousand seconds are no real case.
-        seconds = self.read(column, "small" if column.matches(f"{AMBIGUOUS}|").all() else "any")
+        # Attempts that all took over a thousand seconds are no real case, nor is one of 12.5 ms.
+        size: Size = "small" if column.matches(f"{AMBIGUOUS}|").all() else "any"
+        seconds = self.read(column, "whole" if in_milliseconds else size)
         if any(matches(texts, _CLOCK).any() for texts in column.blocks()):
             return np.fmax(seconds, column.map(parse_clock))
         return seconds

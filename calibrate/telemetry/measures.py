@@ -75,8 +75,9 @@ def read_measures(
 
 def _durations(columns: FileColumns, column: Column) -> Floats | None:
     """In seconds, or None if they are too long to be believed. The column's name has first say."""
-    values, chosen = columns.numbers.read_seconds(column), columns.settings.unit
+    chosen = columns.settings.unit
     named = next((unit for unit, end in _ENDINGS.items() if re.search(end, key(column.name))), None)
+    values = columns.numbers.read_seconds(column, in_milliseconds=(named or chosen) == "ms")
     sample = values[:: len(values) // ROWS_SAMPLED + 1]
     typical = float(np.median(sample[sample > 0])) if (sample > 0).any() else 0
     if named and typical * _SECONDS_IN[named] <= ODD_SECONDS:

@@ -101,7 +101,9 @@ def keep_levels(rows: Rows, written: Sequence[str]) -> None:
             ]
         if not found:
             nearest = nearest_name(text, names) or next(iter(names), "")
-            raise InputError(f"--levels: the data has no level `{text}`. It has `{nearest}`.")
+            raise InputError(
+                f"--levels: the data has no level `{text}`. One that it has is `{nearest}`."
+            )
         kept += found
     rows.skip(~levels.isin(kept), Reason.FILTERED_OUT)
 

@@ -71,7 +71,7 @@ _NAME_READERS = {
     "group": player_name,
 }
 _LESS_USUAL = {*COLUMNS["platform"], *COLUMNS["group"]}.union(*FALLBACKS.values())
-_SUM = re.compile(r"(grand |sub)?totals?:?|sum|overall|all|all levels|average", re.IGNORECASE)
+_SUM = re.compile(r"(?i)(grand |sub)?totals?(:.*)?|sum|overall|all|all levels|average")
 
 
 def read_telemetry(

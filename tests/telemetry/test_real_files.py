@@ -50,6 +50,8 @@ def test_durations_alone_are_read_and_give_no_clear_rate(read):
     ("name", "value", "unit", "seconds"),
     [
         ("time_ms", 45000, None, 45),
+        ("time_ms", '"12,500"', None, 12.5),
+        ("time_ms", "12.500", None, 12.5),
         ("duration", 45000, "ms", 45),
         ("seconds", 45000, "ms", 45),
         ("seconds", 45, "ms", 45),
@@ -70,7 +72,7 @@ def test_a_long_duration_is_questioned_and_an_absurd_one_left_out(read, value, i
 
 
 def test_several_columns_name_a_level_and_totals_are_never_merged_in_silence(read):
-    levels = counts(read(COLLECTIONS, column=["level=pack+level"]))
+    levels = counts(read(COLLECTIONS + "Total,4,210,102", column=["level=pack+level"]))
     assert levels == {"Easy:1": (95, 100), "Hard:1": (6, 100), "Hard:2": (1, 10)}
     merged = read(COLLECTIONS, column=["level=level"])
     assert counts(merged)[1] == (101, 200)
