@@ -12,6 +12,7 @@ from calibrate.check import (
     rules,
     safety,
     skill,
+    unchanged,
     width,
 )
 from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding
@@ -46,6 +47,7 @@ CHECKS = {
     "width": CheckSpec(width.width, "it is built at the right width"),
     "stuck": CheckSpec(endings.stuck, "no run gets stuck"),
     "first_timer": CheckSpec(first_timer.first_timer, "a newcomer scores soon"),
+    "unchanged": CheckSpec(unchanged.unchanged, "locked and imported levels play as they did"),
     "caps": CheckSpec(caps.caps, "a limit only ends runs", caps.has_any),
 }
 

@@ -39,6 +39,9 @@ class LevelPlayer:
         return self._rejections[point]
 
     def trials(self, deal: Deal, count: int, purpose: Purpose = Purpose.CONFIRM) -> Trials:
+        if purpose == Purpose.CONFIRM and self._level.refuted and deal == self._level.deal:
+            # The seeds that confirmed it by chance would only do so again.
+            purpose = Purpose.VERIFY
         return self._sampler.trials(Series.of(deal, purpose, self._level.profile), count)
 
     def assess(self, deal: Deal) -> Assessment:

@@ -1,4 +1,6 @@
+import json
 import shutil
+import sys
 
 import pytest
 
@@ -136,3 +138,27 @@ def test_a_row_shown_to_be_wrong_is_tuned_again_on_a_fresh_checkout(toy):
     assert (len(result.levels_that("moved")), result.stale) == (2, {})
     assert all(0.35 < toy.true_rate(row) < 0.65 for row in toy.rows().values())
     assert len(tune(toy.project, workers=ALONE).levels_that("kept")) == 2
+
+
+LUCKY_GAME = """
+import json, random, sys
+for request in map(json.loads, sys.stdin):
+    reply = {"protocol": 1, "levels": [{"level": 1, "fingerprint": "1"}]}
+    if request["op"] == "play":
+        is_lucky = request["intensity"] == 1 and request["seeds"][0] < 2 * 2**27
+        rate = 0.5 if is_lucky else 0.75 / request["intensity"] ** 2
+        wins = (random.Random(seed).random() < rate for seed in request["seeds"])
+        reply = {"outcomes": ["cleared" if won else "died" for won in wins]}
+    print(json.dumps({"id": request["id"], **reply}), flush=True)
+"""
+
+
+def test_a_row_that_lucky_seeds_confirmed_is_not_confirmed_by_them_again(toy):
+    (toy.root / "lucky.py").write_text(LUCKY_GAME)
+    command = json.dumps([sys.executable, "-S", "lucky.py"])
+    (toy.root / "calibrate.toml").write_text(f"[game]\ncommand = {command}\n")
+    toy.write_rows({"level": 1, "intensity": 1, "salt": 0})
+    assert tune(toy.project, workers=ALONE).levels_that("held")
+    assert not verify(toy.project, workers=ALONE).passed
+    assert tune(toy.project, workers=ALONE).levels_that("moved")
+    assert verify(toy.project, workers=ALONE).passed

@@ -50,6 +50,10 @@ def conclude(
     setting, index = best, posterior.index(best)
     is_plausible = posterior.in_band[index] >= PLAUSIBLE
     look = history.count_afresh(setting, len(LOOKS) if is_plausible and can_confirm(band) else 1)
+    if not is_plausible and not band.miss(look.rate):
+        # Fresh trials outrank the model, which must not call a level out while they say it is in.
+        look = history.count_afresh(setting, len(LOOKS) if can_confirm(band) else 1)
+        is_plausible = not band.miss(look.rate)
     if look.verdict == "in_band":
         return SearchResult(setting, "in_band", None, look.rate, look, readings)
     rate = look.rate
