@@ -55,7 +55,7 @@ class ReadingFlags(TypedDict):
     ]
     where: Annotated[
         list[str] | None,
-        _option("CONDITION", "Use only rows that match, as in boosters=0 or 'build>=1.4'."),
+        _option("CONDITION", 'Use only rows that match, as in boosters=0 or "build>=1.4".'),
     ]
     since: Annotated[str | None, _option("YYYY-MM-DD", "Use only rows from this day on (UTC).")]
     until: Annotated[

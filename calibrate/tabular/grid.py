@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from calibrate.errors import InputError
+from calibrate.shell import quoted
 from calibrate.tabular.column import Texts, from_arrow, key
 from calibrate.tabular.files import (
     CHUNK_ROWS,
@@ -105,7 +106,7 @@ class WorkbookFile(TableFile):
         if len(tables := [name for name in names if scores[name][0]]) > 1:
             raise InputError(
                 f"{self.path}: the sheets {', '.join(tables)} could each hold the data. "
-                f"Choose one, as in --sheet '{tables[0]}'."
+                f"Choose one, as in --sheet {quoted(tables[0])}."
             )
         return sheets[max(names, key=scores.__getitem__)] if names else []
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.project.telemetry_settings import TelemetrySettings
+from calibrate.shell import quoted
 from calibrate.tabular import (
     Column,
     NumberReader,
@@ -197,7 +198,7 @@ class FileColumns:
     def _ambiguous(self, ours: str, first: Column, second: Column) -> InputError:
         return ChoiceNeeded(
             f"{self.table.file.path}: `{first.name}` and `{second.name}` could each be the {ours}. "
-            f"Choose one, as in --column '{ours}={first.name}'.",
+            f"Choose one, as in --column {quoted(f'{ours}={first.name}')}.",
             ["--column", f"{ours}={first.name}"],
         )
 

@@ -47,7 +47,7 @@ class Condition:
         if not found:
             raise InputError(
                 f"--where {text}: should be a column, one of = != < <= > >=, and a value, "
-                "as in boosters=0 or 'build>=1.4'."
+                'as in boosters=0 or "build>=1.4".'
             )
         return cls(found[1], found[2].replace("==", "="), found[3].strip().strip("\"'"))
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
+from calibrate.shell import quoted
 from calibrate.tabular import Column, Flags, key
 from calibrate.telemetry.columns import NO_COLUMN, FileColumns
 from calibrate.telemetry.rows import DEAL, Reason, Rows
@@ -160,7 +161,8 @@ def _check_choices(columns: FileColumns) -> None:
 def _ambiguous(columns: FileColumns, name: str, metric: str, column: Column) -> InputError:
     return InputError(
         f"{columns.table.file.path}: `{column.name}` could be the level's setting `{name}`, or "
-        f"the `{name}` that each attempt ended with. Pass --column '{KNOBS}{name}={column.name}' "
-        f"for the setting, or --column '{metric}={column.name}' for the result. Or name the "
+        f"the `{name}` that each attempt ended with. Pass "
+        f"--column {quoted(f'{KNOBS}{name}={column.name}')} for the setting, or "
+        f"--column {quoted(f'{metric}={column.name}')} for the result. Or name the "
         f"column `{KNOBS}{name}` or `{METRICS}{name}`."
     )

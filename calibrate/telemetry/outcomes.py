@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibrate.project.telemetry_settings import Meaning
+from calibrate.shell import quoted
 from calibrate.tabular import Column, Floats, Hashes, hash_numbers, key, plain_text
 from calibrate.telemetry.columns import FileColumns
 from calibrate.telemetry.measures import as_shares
@@ -160,7 +161,8 @@ def _weigh(columns: FileColumns, rows: Rows) -> None:
         if unused := columns.optional("attempts"):
             columns.warnings.append(
                 f"each row counts as one attempt, and `{unused.name}` is not used. If it says how "
-                f"many attempts a row stands for, pass --column 'attempts={unused.name}'."
+                f"many attempts a row stands for, pass "
+                f"--column {quoted(f'attempts={unused.name}')}."
             )
         return
     _warn_of_weight(columns, weights[0])

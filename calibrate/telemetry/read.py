@@ -11,6 +11,7 @@ from calibrate.errors import InputError
 from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.table import Table
+from calibrate.shell import quoted
 from calibrate.tabular import (
     UTF_8,
     FileOptions,
@@ -240,7 +241,7 @@ def _read_times(columns: FileColumns, options: ReadOptions, *, has_starts: bool)
         if key(candidates[0].name) == "time" and not columns.optional("seconds"):
             columns.warnings.append(
                 f"`{candidates[0].name}` holds no dates. If it is how many seconds each attempt "
-                f"took, pass --column 'seconds={candidates[0].name}'."
+                f"took, pass --column {quoted(f'seconds={candidates[0].name}')}."
             )
     order = options.settings.date_order
     return read_times(columns.table, candidates, order, needed=is_filtered or has_starts)

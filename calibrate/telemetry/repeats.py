@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import pandas as pd
 
+from calibrate.shell import quoted
 from calibrate.tabular import Flags, Hashes, Times, hash_numbers, hash_texts
 from calibrate.telemetry.columns import NO_COLUMN, ChoiceNeeded, FileColumns
 from calibrate.telemetry.filters import FilterResult
@@ -94,8 +95,8 @@ def repeated_totals(columns: FileColumns, rows: Rows, measures: Collection[str])
         if not columns.is_chosen("level") and columns.key_of(level.name):
             raise ChoiceNeeded(
                 f"{columns.table.file.path}: {found}, so they may be different levels. To add them "
-                f"up anyway, pass --column 'level={level.name}'. More likely, a level is named by "
-                f"`{joined}`.",
+                f"up anyway, pass --column {quoted(f'level={level.name}')}. More likely, a "
+                f"level is named by `{joined}`.",
                 ["--column", f"level={joined}"],
             )
     else:
@@ -112,5 +113,5 @@ def repeated_totals(columns: FileColumns, rows: Rows, measures: Collection[str])
         )
     yield (
         f"{found}, and are added up. If they are different levels, name the columns that tell "
-        f"them apart, as in --column 'level={joined}'."
+        f"them apart, as in --column {quoted(f'level={joined}')}."
     )

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from calibrate.phrases import count
 from calibrate.project.telemetry_settings import Sign
+from calibrate.shell import quoted
 
 NameKind = Literal["level", "verb", "outcome", "event"]
 
@@ -26,7 +27,7 @@ class UnknownName(BaseModel):
         if self.nearest:
             sentence += f" The nearest is `{self.nearest}`."
         if kind in ("outcome", "event"):
-            sentence += f" Pass --outcome '{name}=MEANING', where MEANING is "
+            sentence += f" Pass --outcome {quoted(f'{name}=MEANING')}, where MEANING is "
             sentence += "cleared, failed, abandoned or ignored."
         elif (kind, name) == ("level", "0"):
             sentence += f" {COUNTED_FROM_ZERO}"

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from calibrate.phrases import count
+from calibrate.shell import quoted
 from calibrate.telemetry.attempts import deal_columns
 from calibrate.telemetry.report import Fault
 from calibrate.telemetry.rows import Indices
@@ -73,7 +74,7 @@ def _one_sided_segment(rows: pd.DataFrame, name: str, names: "pd.Index[str]") ->
         yield Fault(
             "platforms" if name == "platform" else "builds",
             f"on {name} {subject}, {finding}",
-            f"Leave those rows out with --where '{name}!={','.join(listed)}'",
+            f"Leave those rows out with --where {quoted(f'{name}!=' + ','.join(listed))}",
         )
 
 
@@ -216,7 +217,7 @@ def _keep_one_build(attempts: pd.DataFrame) -> str:
     is_numbered = first_seen["build"].str.fullmatch(r"\D*\d+(\.\d+)*").all()
     keys = ["padded"] if is_numbered else ["time", "padded"]
     newest = first_seen.assign(padded=padded).sort_values(keys)["build"].iloc[-1]
-    return f"Keep one build, as in --where 'build={newest:.60}'"
+    return f"Keep one build, as in --where {quoted(f'build={newest:.60}')}"
 
 
 def _numbered(first: NDArray[Any], second: NDArray[Any]) -> Indices:

@@ -1,6 +1,7 @@
 """What the tool prints can be pasted into the user's shell."""
 
 import json
+import re
 import sys
 from pathlib import Path, PureWindowsPath
 
@@ -39,6 +40,13 @@ def test_another_drive_is_entered_in_a_way_that_both_shells_know(monkeypatch, ta
         patch.setattr(Path, "cwd", lambda: PureWindowsPath("C:/Users"))
         printed = change_folder(PureWindowsPath(target))
     assert printed == command
+
+
+def test_no_advice_has_single_quotes_of_its_own_which_cmd_exe_would_keep():
+    by_hand = re.compile(r"(--[a-z]+|calibrate [a-z]+) '.*")
+    sources = Path(shell.__file__).parent.rglob("*.py")
+    found = (by_hand.search(path.read_text(encoding="utf-8")) for path in sources)
+    assert [match[0] for match in found if match] == []
 
 
 def test_the_command_after_a_failure_repeats_it(toy, paste):
