@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: tables quick test lint guides bench catalogue
+.PHONY: tables quick test test-windows lint guides bench catalogue
 
 tables: $(INSTALLED)
 	$(BIN)/calibrate tune
@@ -14,6 +14,12 @@ quick: lint
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# Under Wine, the tests that depend on the system.
+test-windows:
+	.ci/wine python -m pytest -p no:cacheprovider tests/windows tests/cli/test_streams.py \
+		tests/games/test_process.py \
+		tests/release/test_projects.py::test_every_export_is_current_and_is_written_again_as_it_was
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
@@ -33,6 +39,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.rivals
 	$(BIN)/python -m benchmarks.levers
 	$(BIN)/python -m benchmarks.telemetry
+	$(BIN)/python -m benchmarks.players
 
 catalogue: $(INSTALLED)
 	$(BIN)/python -m recipes.catalogue > recipes/catalogue.txt

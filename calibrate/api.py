@@ -9,7 +9,12 @@ from calibrate.export.listing import TableListing, table
 from calibrate.export.run import Export, export
 from calibrate.fit.result import Fitting
 from calibrate.fit.run import fit
+from calibrate.forecast.assumptions import Assumptions
+from calibrate.forecast.result import Forecast
+from calibrate.forecast.run import forecast
 from calibrate.measure.runner import Budget, Workers
+from calibrate.players.result import Players
+from calibrate.players.run import players
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.folder import Project
 from calibrate.project.scaffold import Scaffold, init
@@ -33,6 +38,7 @@ from calibrate.verify.survey import Survey, survey
 __all__ = [
     "Acceptance",
     "Adoption",
+    "Assumptions",
     "Audit",
     "AuditSettings",
     "Budget",
@@ -41,11 +47,13 @@ __all__ = [
     "Conformance",
     "Export",
     "Fitting",
+    "Forecast",
     "GameError",
     "InputError",
     "Merging",
     "Outputs",
     "Played",
+    "Players",
     "Project",
     "ReadOptions",
     "Replay",
@@ -65,10 +73,12 @@ __all__ = [
     "compare",
     "export",
     "fit",
+    "forecast",
     "import_levels",
     "init",
     "merge",
     "play",
+    "players",
     "replay",
     "replay_file",
     "replay_solution",

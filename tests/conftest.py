@@ -8,8 +8,9 @@ settings.load_profile("seeded")
 
 # The folders, files and fixtures that `make quick` leaves out, besides tests marked `slow`.
 SLOW_PLACES = {
-    *("engines", "export", "games", "report", "test_scaffold.py"),  # start other programs
-    *("audit", "benchmarks", "search"),  # prove statistics by simulation
+    *("engines", "export", "games", "report", "windows"),  # start other programs
+    "test_scaffold.py",
+    *("audit", "benchmarks", "players", "search"),  # prove statistics by simulation
     *("bots", "recipes", "replay"),  # play many trials
 }
 SLOW_FIXTURES = {"toy"}

@@ -4,8 +4,15 @@ from collections.abc import Iterator
 from math import ceil
 
 from calibrate.cli.output import columns, prose
+from calibrate.cli.tune_summary import Section
+from calibrate.errors import CalibrateError
+from calibrate.forecast.of_tuning import forecast_of_tuning
 from calibrate.forecast.result import Forecast, LevelForecast, Predicted
+from calibrate.forecast.run import NOT_AN_EXPERIMENT
+from calibrate.measure.runner import Workers
 from calibrate.phrases import count, figure, share
+from calibrate.project.folder import Project
+from calibrate.tune.result import Tuning
 
 MOST_LEVELS_LISTED = 20
 TOTALS = {
@@ -17,8 +24,8 @@ TOTALS = {
 
 
 def paragraphs(result: Forecast, in_full: bool) -> Iterator[str]:
-    yield prose(basis(result))
-    yield columns(*totals(result))
+    yield prose(_basis(result))
+    yield columns(*_totals(result))
     yield from _levels(result, in_full)
     if result.assumptions:
         yield "\n".join(
@@ -27,7 +34,21 @@ def paragraphs(result: Forecast, in_full: bool) -> Iterator[str]:
     yield from (prose(f"Note: {warning}") for warning in result.warnings)
 
 
-def basis(result: Forecast) -> str:
+def pull_request_sections(project: Project, tuning: Tuning, workers: Workers) -> list[Section]:
+    """The tune has been done, so a forecast that cannot be made is only a remark."""
+    try:
+        result = forecast_of_tuning(project, tuning, workers)
+    except CalibrateError as error:
+        return [Section(f"What this does to players is not shown. {error}")]
+    if result is None:
+        return []
+    notes = [f"Assumed: {one}" for one in result.assumptions]
+    notes += [NOT_AN_EXPERIMENT] * (NOT_AN_EXPERIMENT in result.warnings)
+    heading = f"What this does to players. {_basis(result)}"
+    return [Section(heading, *_totals(result)), Section(" ".join(notes))]
+
+
+def _basis(result: Forecast) -> str:
     whose = "simulated players" if result.simulated else "players"
     if not result.from_telemetry:
         return (
@@ -35,12 +56,12 @@ def basis(result: Forecast) -> str:
             "compare tables, and not as a figure to plan on. In brackets are rough ranges."
         )
     return (
-        f"A forecast for new players like the {result.cohort:,} {whose} who began in the telemetry. "
+        f"A forecast for new players like the {result.cohort:,} {whose} who began in the data. "
         "In brackets are 95% intervals."
     )
 
 
-def totals(result: Forecast) -> tuple[list[str], list[list[str]]]:
+def _totals(result: Forecast) -> tuple[list[str], list[list[str]]]:
     """A table's header and rows."""
     sides = {"before": result.before, "this table": result.totals, "change": result.change}
     shown = {title: side for title, side in sides.items() if side}

@@ -37,21 +37,27 @@ def tune(
     It moves a level's intensity (the difficulty multiplier that your generator is given), or the
     setting that the game names instead. If that is not enough, it tries other layout seeds.
     """
-    from calibrate.cli.tune_summary import summarise
+    from calibrate.cli.tune_summary import render, summarise
     from calibrate.measure.runner import Budget, Workers
     from calibrate.project.folder import Project
     from calibrate.tune.run import tune
 
     if json and markdown:
         raise typer.BadParameter("Choose one of --json and --markdown.")
+    project, workers = Project.find(), Workers(jobs, scheduler, show_progress=True)
     result = tune(
-        Project.find(),
+        project,
         levels=levels,
         fresh=fresh,
         new_only=new_only,
         dry_run=dry_run,
         budget=Budget(max_trials, max_minutes),
-        workers=Workers(jobs, scheduler, show_progress=True),
+        workers=workers,
     )
     print(result.model_dump_json() if json else summarise(result, markdown=markdown))
+    if markdown:
+        from calibrate.cli.forecast_summary import pull_request_sections
+
+        if sections := pull_request_sections(project, result, workers):
+            print(f"\n{render(sections, markdown=True)}")
     raise_failures(result.failures)

@@ -1,6 +1,6 @@
 """What telemetry gives a forecast, joined to the game's own levels."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,11 +9,13 @@ import pandas as pd
 
 from calibrate.audit.bot_play import _deal as deal_played
 from calibrate.audit.pairing import TelemetrySource
+from calibrate.errors import InputError
 from calibrate.games import Deal
 from calibrate.plan import ProjectPlan
 from calibrate.players.limits import limits_of
 from calibrate.population import Population
 from calibrate.population.quitting import Chances
+from calibrate.project.table import Row
 from calibrate.telemetry import KnownLevel, LevelName, ReadingReport
 from calibrate.telemetry.game_columns import USUAL_METRICS
 
@@ -39,13 +41,18 @@ class Observed:
         }
         telemetry = source.read(known, USUAL_METRICS)
         attempts, report = telemetry.attempts, telemetry.report
+        if report.doubt:
+            raise InputError(f"No forecast was made: {report.doubt}")
         population = Population.of(attempts, quit_after_days)
         seconds = attempts.groupby("level", observed=True)["seconds"].mean().dropna().to_dict()
-        warnings = [*filter(None, [report.doubt]), *report.warnings, *map(str, report.unknown)]
+        warnings = [*report.warnings, *map(str, report.unknown)]
         return cls(population, report, seconds, [*warnings, *limits_of(population, attempts)])
 
-    def deals(self, plan: ProjectPlan) -> dict[int, Deal]:
-        """Each version that the game can build, by its number. The one played last comes last."""
+    def deals(self, plan: ProjectPlan, otherwise: Mapping[int, Row]) -> dict[int, Deal]:
+        """Each version that the game can build, by its number. The one played last comes last.
+
+        A version that the telemetry does not name is taken to be the level's row in `otherwise`.
+        """
         if self.population is None:
             return {}
         versions, histories = self.population.versions, self.population.histories
@@ -56,6 +63,8 @@ class Observed:
             level = plan.by_level[int(histories.levels[versions.level[number]])]
             if deal := deal_played(level, settings[number]):
                 deals[number] = deal
+            elif level.number in otherwise:
+                deals[number] = level.with_row(otherwise[level.number]).deal
         return deals
 
     def chances(self, levels: Sequence[int]) -> list[Chances] | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from calibrate.audit.pairing import TelemetrySource
-from calibrate.errors import GameError, InputError
+from calibrate.errors import GameError
 from calibrate.forecast.assumptions import Assumptions
 from calibrate.forecast.bot_rates import BotRate, LevelVersion, earlier, measure, shipping
 from calibrate.forecast.ease import predict_ease
@@ -66,8 +66,6 @@ def forecast(
         if files or has_telemetry(project):
             source = TelemetrySource.of(project, files, reading, table, None)
             observed = Observed.read(source, plan, quit_after_days)
-            if observed.report.doubt:
-                raise InputError(f"No forecast was made: {observed.report.doubt}")
         scenario = Scenario(plan, rows, observed, assumptions or Assumptions())
         result = forecast_of(scenario, runner, project.config.audit.trials)
     project.save_result("forecast", result)
@@ -141,7 +139,7 @@ def _versions(
     }
     # Where the two tables have one setting, it is the earlier that players had.
     known = {replace(one, recorded_rate=None): one for one in (*after.values(), *before.values())}
-    deals = scenario.observed.deals(plan) if scenario.observed else {}
+    deals = scenario.observed.deals(plan, scenario.earlier_rows) if scenario.observed else {}
     played = {
         number: known.get(one := LevelVersion.of(deal), one) for number, deal in deals.items()
     }

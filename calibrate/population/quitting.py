@@ -25,6 +25,7 @@ FALSE_LEAK_CHANCE = 0.01
 LEAST_LEAK_RATIO = 1.5
 USUAL_CHANCE, CHANCE_DEVIATION, STEP_DEVIATION, TREND_DEVIATION = 0.02, 3.0, 0.8, 0.4
 LEAST_SCATTER = 0.05
+SHARE_SUSPECTED = 0.15
 MOST_ROUNDS, MOST_ITERATIONS = 10, 100
 
 
@@ -54,28 +55,27 @@ class Quitting:
     @classmethod
     def fit(cls, histories: Histories, settled: Flags) -> Self:
         decisions, quits, skip = _counts(histories, settled)
-        design = _design(len(histories.levels))
-        lost = _by_kind(quits)
-        is_leak = np.zeros(lost.shape, bool)
-        for _ in range(MOST_ROUNDS):
-            kept = ~is_leak[:, KIND]
+        design, lost = _design(len(histories.levels)), _by_kind(quits)
+
+        def fit_without(left_out: Flags) -> tuple[Floats, Floats, Floats]:
+            kept = ~left_out[:, KIND]
             terms, covariance = _regress(design, decisions * kept, quits * kept)
-            usual = np.exp(design @ terms)
+            return terms, covariance, np.exp(design @ terms)
+
+        # A large leak would lift the fit and hide itself, so the likeliest start outside it.
+        expected = _by_kind(fit_without(np.zeros(lost.shape, bool))[2] * decisions)
+        excess = (lost - expected) / np.sqrt(expected + 1)
+        is_leak = excess > np.quantile(excess, 1 - SHARE_SUSPECTED, axis=0)
+        for _ in range(MOST_ROUNDS):
+            terms, covariance, usual = fit_without(is_leak)
             expected = _by_kind(usual * decisions)
             scatter = _scatter(lost, expected, is_leak)
             # The fit's own error counts too, where there are few levels or few who left.
-            slope = np.stack(
-                [
-                    (design * (usual * decisions * (kind == KIND))[..., None]).sum(1)
-                    for kind in (0, 1)
-                ],
-                1,
-            )
-            unsure = np.einsum("lki,ij,lkj->lk", slope, covariance, slope) / (expected**2 + 1e-12)
-            found = _stand_out(lost, expected, scatter**2 + unsure)
-            if (found == is_leak).all():
+            slope = np.einsum("ls,sk,lst->lkt", usual * decisions, np.eye(2)[KIND], design)
+            unsure = ((slope @ covariance) * slope).sum(axis=2) / (expected**2 + 1e-12)
+            is_leak, suspected = _stand_out(lost, expected, scatter**2 + unsure), is_leak
+            if (is_leak == suspected).all():
                 break
-            is_leak = found
 
         # Each level keeps what is its own, shrunk as far as levels are seen to be alike.
         prior = np.where(is_leak, 0.5, scatter**-2)
