@@ -16,9 +16,7 @@ from calibrate.tune.result import Tuning
 TRIALS = 100
 
 
-def forecast_of_tuning(
-    project: Project, tuning: Tuning, workers: Workers | None
-) -> Forecast | None:
+def forecast_of_tuning(project: Project, tuning: Tuning, workers: Workers) -> Forecast | None:
     """None for a first tune, an unfinished one, or one that changed nothing.
 
     It takes the bot's rates from the two tables, so it costs next to no trials, and writes nothing.

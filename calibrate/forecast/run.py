@@ -28,8 +28,7 @@ COHORT_WITH_NO_DATA = 1000
 NOT_AN_EXPERIMENT = (
     "Quitting is fitted from observation, which is not an experiment. Players who failed more were "
     "seen to leave more, but that does not show that they would stay if a level were easier, or "
-    "that none would be bored. Test an important change on a random group, and read the result "
-    "with `calibrate players --compare group`."
+    "that none would be bored. Test an important change on a random group of players."
 )
 
 
