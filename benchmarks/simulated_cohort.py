@@ -49,19 +49,20 @@ class People:
     def truth(self, ease: Floats) -> dict[str, Floats]:
         """By level, under the names that `players` gives them."""
         dice, size = np.random.default_rng(0), len(ease)
-        tries, clears, tries_of_clears = np.zeros((3, size))
+        clears, tries_of_clears = np.zeros((2, size))
         here = np.zeros(PLAYERS_FOR_THE_TRUTH)
         furthest = np.zeros(PLAYERS_FOR_THE_TRUTH, int)
         for who, level, cleared in self._play(ease, PLAYERS_FOR_THE_TRUTH, dice):
             here[who], furthest[who] = here[who] + 1, level
-            tries += np.bincount(level, minlength=size)
             clears += np.bincount(level, cleared, size)
             tries_of_clears += np.bincount(level, here[who] * cleared, size)
             here[who[cleared]] = 0
         came = np.bincount(furthest, minlength=size)[::-1].cumsum()[::-1]
         skill = self.skill(dice, PLAYERS_FOR_THE_TRUTH)
+        exported = self.attempts(ease, PLAYERS_FOR_THE_TRUTH, 0)
         return {
-            "rate": clears / tries,
+            # The raw rate is that of an export, which cuts off the slow players soonest.
+            "rate": exported.groupby("level")["outcome"].mean().to_numpy(),
             "cohort_rate": np.array([expit(one + skill).mean() for one in ease]),
             "attempts_to_clear": tries_of_clears / clears,
             "never_clear": 1 - clears / came,

@@ -11,7 +11,7 @@ from calibrate.population.skill import NODES
 from calibrate.stats.shares import (
     ERRORS,
     interval_of_draws,
-    mean_interval,
+    mean_with_interval,
     share_interval,
 )
 from calibrate.tabular import Floats
@@ -39,9 +39,9 @@ def with_histories(
         for name, (share, interval) in shares.items():
             if np.isfinite(share[code]):
                 figures |= {name: share[code], f"{name}_interval": interval[code].tolist()}
-        if len(needed := visits.failures[own[visits.cleared[own]]].astype(float) + 1):
-            figures["attempts_to_clear"] = needed.mean()
-            figures["attempts_to_clear_interval"] = mean_interval(needed)
+        if len(won := own[visits.cleared[own] & activity.settled[own]]):
+            tries = mean_with_interval(visits.failures[won].astype(float) + 1, activity.weight[won])
+            figures["attempts_to_clear"], figures["attempts_to_clear_interval"] = tries
         if population.funnel and activity.still_playing is not None:
             figures["still_playing"] = still_playing[code]
         found[level.level] = LevelPlayers(**dict(level) | figures)
@@ -52,13 +52,9 @@ def with_histories(
 
 def _shares(population: Population) -> dict[str, tuple[Floats, Floats]]:
     histories, versions, skill = population.histories, population.versions, population.skill
-    visits, settled, size = histories.visits, population.activity.settled, len(histories.levels)
+    visits, weight, size = histories.visits, population.activity.weight, len(histories.levels)
     rate = versions.by_level(skill.best.rates())
     tried = np.bincount(visits.level, visits.cleared | (visits.failures > 0), size) > 0
-    done = np.bincount(visits.level, settled, size)
-    never = np.bincount(visits.level, settled & ~visits.cleared, size) / np.where(
-        done, done, np.nan
-    )
     shares = {
         "cohort_rate": (
             np.where(tried, rate, np.nan),
@@ -67,7 +63,12 @@ def _shares(population: Population) -> dict[str, tuple[Floats, Floats]]:
     }
     if population.activity.is_too_short:
         return shares
-    shares["never_clear"] = never, share_interval(never, done)
+    done, squares, stuck = (
+        np.bincount(visits.level, one, size)
+        for one in (weight, weight**2, weight * ~visits.cleared)
+    )
+    with np.errstate(invalid="ignore"):
+        shares["never_clear"] = stuck / done, share_interval(stuck / done, done**2 / squares)
     if funnel := population.funnel:
         shares["reach"] = funnel.reach, share_interval(funnel.reach, funnel.followed)
         left = share_interval(funnel.leave, funnel.at_risk)

@@ -1,5 +1,6 @@
 """The two sides of a comparison, as `--compare` names them."""
 
+import re
 from dataclasses import dataclass
 from math import inf
 from typing import Self
@@ -55,8 +56,7 @@ class Sides:
         return (first, second), np.select([in_first, in_second], [0, 1], np.nan)
 
     def _by_name(self, column: pd.Series) -> dict[str, Flags]:
-        # Rows are in order of time, so the older build comes first.
-        found = [str(name) for name in column.dropna().unique()]
+        found = sorted(map(str, column.dropna().unique()), key=_in_natural_order)
         if not self.names and len(found) != 2:
             raise InputError(
                 f"--compare {self.by}: the data has {', '.join(found[:MOST_NAMES_SHOWN])}"
@@ -67,8 +67,7 @@ class Sides:
                 raise InputError(
                     f"--compare: there is no {self.by} `{name}`. {suggest(name, found)}"
                 )
-        names = self.names or (found if self.by == "build" else sorted(found))
-        return {name: (column == name).to_numpy() for name in names}
+        return {name: (column == name).to_numpy() for name in self.names or found}
 
     def _by_date(self, times: pd.Series) -> dict[str, Flags]:
         seconds: Floats = (times - pd.Timestamp(0)).dt.total_seconds().to_numpy(float)
@@ -78,6 +77,11 @@ class Sides:
             moment = parse_moment(day, "--compare", is_end=False)
             return {f"before {day}": seconds < moment, f"from {day}": seconds >= moment}
         return {name: _within(seconds, name) for name in self.names}
+
+
+def _in_natural_order(name: str) -> list[str]:
+    """Build 1.9 comes before 1.10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def _within(seconds: Floats, period: str) -> Flags:

@@ -46,11 +46,18 @@ def median_interval(values: Floats, player: NDArray[np.intp]) -> tuple[float, fl
     return float(low), float(np.quantile(values, 0.5 + reach, method="higher"))
 
 
-def mean_interval(values: Floats) -> tuple[float, float] | None:
+def mean_with_interval(values: Floats, weights: Floats) -> tuple[float, tuple[float, float] | None]:
     """For counts of at least 1 with a long tail, so it is symmetric in the logarithm."""
-    if len(values) < 2:
-        return None
+    mean, parts, size = (
+        float(np.average(values, weights=weights)),
+        weights / weights.sum(),
+        len(values),
+    )
+    if size < 2:
+        return mean, None
     # Half a retry is imagined, or players who all cleared at once would give no width.
-    error = np.sqrt((values.var(ddof=1) + 0.5 / len(values)) / len(values)) / values.mean()
-    factor = np.exp(stdtrit(len(values) - 1, 1 - TAIL) * error)
-    return max(1.0, float(values.mean() / factor)), float(values.mean() * factor)
+    error = (
+        np.sqrt(((parts * (values - mean)) ** 2).sum() * size / (size - 1) + 0.5 / size**2) / mean
+    )
+    factor = np.exp(stdtrit(size - 1, 1 - TAIL) * error)
+    return mean, (max(1.0, float(mean / factor)), float(mean * factor))

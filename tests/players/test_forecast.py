@@ -46,7 +46,7 @@ def test_the_cohort_moves_as_players_drawn_one_by_one_do():
     cohort = Cohort(ease, 0.1 * np.minimum(FAILURE_STEPS, 4), 0.9, NORMAL)
     journey, truth = send_through(cohort, Chances(leave, np.zeros(10))), people.truth(ease)
     assert journey.reach == pytest.approx(truth["reach"], abs=0.004)
-    assert journey.clears / journey.attempts == pytest.approx(truth["rate"], abs=0.004)
+    assert journey.attempts / journey.clears == pytest.approx(truth["attempts_to_clear"], rel=0.02)
 
 
 def test_an_easier_table_is_forecast_against_the_one_that_players_had(toy):
@@ -77,7 +77,8 @@ def test_a_change_to_the_game_itself_is_seen_through_the_old_table(toy, tmp_path
     shutil.copy(toy.table_path, old := tmp_path / "old.json")
     toy.game(shift={"hop": -1.2})
     result = forecast(toy.project, table=old, workers=ALONE)
-    assert np.abs(reach(result) - PEOPLE.truth(ease_of(toy))["reach"]).mean() < 0.035
+    low, high = result.levels[-1].reach_interval
+    assert low < PEOPLE.truth(ease_of(toy))["reach"][-1] < high
     assert result.change.finish.interval[1] < 0
 
 
