@@ -116,10 +116,10 @@ def _knob(written: str) -> tuple[str, float]:
 
 def _turn_lines(result: "Replay") -> Iterator[str]:
     from calibrate.replay.text import for_terminal
-    from calibrate.replay.turns import HOW_TO_SHOW, standing
+    from calibrate.replay.turns import HOW_TO_SHOW, standing, worth_listing
 
     has_pictures = result.has_pictures
-    for turn in result.turns or ():
+    for turn in worth_listing(result.turns or ()):
         status = ", ".join(standing(turn.progress, turn.score))
         headline = f"{turn.headline}  ({status})" if status else turn.headline
         if has_pictures:
@@ -143,7 +143,8 @@ def _ending_lines(result: "Replay") -> Iterator[str]:
                 f"{result.player.seed}. Try another with --seed N."
             )
     elif ending := result.ending:
-        moves = count(result.moves or 0, "move")
+        is_real_time = any(turn.events is not None for turn in result.turns or ())
+        moves = count(result.moves or 0, "tick" if is_real_time else "move")
         moves += "" if result.move_limit is None else f" of the {result.move_limit:,} allowed"
         details = ", ".join((moves, *standing(ending.progress, result.score)))
         yield f"Outcome: {ending.headline} after {details}."

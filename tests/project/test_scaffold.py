@@ -17,7 +17,7 @@ from tests.support.toy_project import ALONE, run_calibrate
 REPOSITORY = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("template", ["puzzle", "python", "process"])
+@pytest.mark.parametrize("template", ["puzzle", "process"])
 def test_a_small_template_tunes_and_passes_its_check(tmp_path, template):
     init(tmp_path, template)
     project = Project.find(tmp_path)
@@ -25,6 +25,14 @@ def test_a_small_template_tunes_and_passes_its_check(tmp_path, template):
     assert tuned.in_band.after_tuning == 3
     assert check(project, levels="1,15,30", workers=ALONE).passed
     assert tune(project, levels="1,15,30", workers=ALONE).levels_that("kept")
+
+
+def test_the_real_time_template_tunes_with_no_bot(tmp_path):
+    init(tmp_path, "python")
+    # With all 30, even one level would wait for a pilot of twelve.
+    game = tmp_path / "game.py"
+    game.write_text(game.read_text().replace("LEVELS = 30", "LEVELS = 1"))
+    assert tune(Project.find(tmp_path), workers=ALONE).in_band.after_tuning == 1
 
 
 def test_init_writes_nothing_if_a_file_is_in_the_way(tmp_path):
