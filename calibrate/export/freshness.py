@@ -48,9 +48,7 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     stale = stale_levels(level for level in known if not level.locked) | stale_stars(known)
     stale |= stale_rules(plan.levels)
     breaking = {number for _, numbers in broken_rules(plan.levels) for number in numbers}
-    # A table that another program wrote has no checksums to go by.
-    is_sealed = table.measured_on or any(row.seal for row in table.levels)
-    edited = [one for one in plan.levels if is_sealed and one.row.was_edited]
+    edited = [one for one in plan.levels if one.row.was_edited]
     stale[Staleness.EDITED] = [level.number for level in edited]
     stale[Staleness.PLAYS_DIFFERENTLY] = [
         number for number, change in replayed.items() if change and plan.by_level[number].locked

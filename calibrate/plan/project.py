@@ -74,7 +74,7 @@ def resolve(project: Project, game: Description) -> ProjectPlan:
 def resolve_table(project: Project, game: Description, table: Table | None) -> ProjectPlan:
     _check_names(project, game)
     corrections, refuted, config = read_corrections(project), read_refuted(project), project.config
-    rows, ledger = table.by_level() if table else {}, config.ledger
+    rows, ledger = _rows_of(table) if table else {}, config.ledger
     by_verb = {verb: config.tune.for_verb(verb) for verb in {spec.verb for spec in game.levels}}
     star_rules = {verb: _star_rule(config.stars, verb) for verb in by_verb}
 
@@ -143,6 +143,13 @@ def resolve_without_game(project: Project) -> ProjectPlan:
         return level
 
     return replace(plan, levels=tuple(remembered(one) for one in plan.levels if one.number in rows))
+
+
+def _rows_of(table: Table) -> dict[int, Row]:
+    """A table that another program wrote never had checksums, so their lack shows no edit."""
+    if table.measured_on or any(row.seal for row in table.levels):
+        return table.by_level()
+    return {row.level: row.sealed() if row.tuned_for else row for row in table.levels}
 
 
 def _as_tuned(project: Project, rows: Mapping[int, Row]) -> Description:
