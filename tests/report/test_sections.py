@@ -78,6 +78,7 @@ def test_a_blind_spot_links_to_its_levels(audited):
     assert sorted(map(int, audited.texts(LEVELS))) == [*range(1, 25, 2)]
     audited.click(f"{table} a.chip")
     assert chosen(audited) == f"Level {audited.texts(f'{table} a.chip')[0]}"
+    assert audited.is_in_view("#level .numbers dd")
 
 
 def test_the_audit_compares_metrics_and_explains_its_words(audited):

@@ -48,7 +48,8 @@ function relist(changes, how = {}) {
 function goToPanel() {
   centreChosenRow();
   panel.focus({ preventScroll: true });
-  panel.scrollIntoView({ block: "nearest" });
+  // From further down the page, the nearest part of a tall panel would be its end.
+  panel.scrollIntoView({ block: panel.getBoundingClientRect().top < 0 ? "start" : "nearest" });
 }
 
 function open(level, how) {
