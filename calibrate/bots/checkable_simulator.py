@@ -14,9 +14,10 @@ from calibrate.errors import GameError
 class CheckablePythonSimulator(PythonSimulator):
     """A `CheckableSimulator`. The rules may also have `blur` and `events`."""
 
-    def __init__(self, rules: Any, deal: object) -> None:
+    def __init__(self, rules: Any, deal: object, *, real_time: bool = True) -> None:
         super().__init__(rules, deal)
-        self.blurs = optional_method(rules, "blur") is not None
+        # Rules of turns are free to mean something else by that name.
+        self.blurs = real_time and optional_method(rules, "blur") is not None
         self._named: tuple[Sequence[Any], tuple[str, ...]] = ((), ())
 
     def hold(self, holds: Sequence[Hold]) -> list[list[Leg]]:
@@ -24,7 +25,7 @@ class CheckablePythonSimulator(PythonSimulator):
 
     def blur(self, states: Sequence[tuple[int, float, int]]) -> list[Position]:
         return [
-            self._keep("blur", self._rules.blur(self._given(state), error, self._roll(seed)))
+            self._arrive("blur", self._rules.blur(self._given(state), error, self._roll(seed)))
             for state, error, seed in states
         ]
 

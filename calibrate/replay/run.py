@@ -159,6 +159,7 @@ def replay_solution(project: Project, trial: Trial, outputs: Outputs | None = No
         states=found.states,
         start_varies=found.start_varies,
         hidden_state=simulator.hides,
+        real_time=bool(plan.game.tick_seconds),
     )
     if not found.line:
         if outputs.paths:
@@ -169,7 +170,8 @@ def replay_solution(project: Project, trial: Trial, outputs: Outputs | None = No
     result.moves, result.score = last.moves, last.score
     progress = None if last.progress is None else 1.0
     result.ending = Ending(outcome="cleared", seconds=last.seconds, progress=progress)
-    return _draw_turns(result, outputs, f"solved in {count(last.moves, 'move')}")
+    unit = "tick" if plan.game.tick_seconds else "move"
+    return _draw_turns(result, outputs, f"solved in {count(last.moves, unit)}")
 
 
 def replay_file(

@@ -1,6 +1,7 @@
 """The turns of a trial or a solution as a GIF or a contact sheet."""
 
 import logging
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ MOST_FRAMES = 200
 MOST_ROWS, MOST_COLUMNS = 60, 120
 # A turn lasts as long as lets the whole run fit in a minute, up to this.
 LONGEST_TURN_MILLISECONDS, WHOLE_RUN_MILLISECONDS = 600, 60_000
+SHORTEST_FRAME_SECONDS, CLOSING_STEP_SECONDS = 0.06, 0.1
 GIF_BOARD_PIXELS, SHEET_BOARD_PIXELS = 640, 300
 NARROWEST_COLUMN_PIXELS, WIDEST_COLUMN_PIXELS = 5, 24
 CAPTION_COLUMN_PIXELS, CAPTION_COLUMNS, CAPTION_ROWS = 8, 36, 3
@@ -35,7 +37,11 @@ class TurnPictures:
 
     def save_gif(self, path: Path) -> None:
         chosen = list(range(len(self.turns)))
-        if len(chosen) > MOST_FRAMES:
+        if self._tick_seconds:
+            # At the game's own speed, with fewer frames a second if the run is long.
+            stride = max(self._ticks(SHORTEST_FRAME_SECONDS), math.ceil(len(chosen) / MOST_FRAMES))
+            chosen = chosen[::-stride][::-1]
+        elif len(chosen) > MOST_FRAMES:
             del chosen[MOST_FRAMES // 2 : -MOST_FRAMES // 2]
             log.warning(
                 "The run is too long for a GIF, so it shows only the first and last %d of its %s "
@@ -43,6 +49,8 @@ class TurnPictures:
                 *(MOST_FRAMES // 2, f"{len(self.turns):,}"),
             )
         milliseconds = min(LONGEST_TURN_MILLISECONDS, WHOLE_RUN_MILLISECONDS // len(chosen))
+        if self._tick_seconds:
+            milliseconds = 10 * round(100 * stride * self._tick_seconds)
         frames = (
             one.quantize(method=Image.Quantize.FASTOCTREE)
             for one in self._frames(chosen, GIF_BOARD_PIXELS)
@@ -50,10 +58,20 @@ class TurnPictures:
         save_gif(path, frames, len(chosen), milliseconds)
 
     def save_sheet(self, path: Path) -> None:
-        chosen = sorted(sheet_moments(len(self.turns) - 1, closing_step=1))
+        step = self._ticks(CLOSING_STEP_SECONDS) if self._tick_seconds else 1
+        chosen = sorted(sheet_moments(len(self.turns) - 1, closing_step=step))
         frames = list(self._frames(chosen, SHEET_BOARD_PIXELS))
         columns = min(len(frames), SHEET_COLUMNS)
         save_sheet(path, frames, columns, f"{self.title}: {self.ending}")
+
+    @property
+    def _tick_seconds(self) -> float:
+        """Zero in a game of turns."""
+        last = self.turns[-1]
+        return 0 if last.events is None else last.seconds / max(last.moves, 1)
+
+    def _ticks(self, seconds: float) -> int:
+        return max(round(seconds / self._tick_seconds), 1)
 
     def _frames(self, chosen: Sequence[int], board_pixels: int) -> Iterator[Image.Image]:
         """All have the size of the largest board, and each board starts at the same corner."""

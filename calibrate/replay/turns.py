@@ -1,11 +1,12 @@
 """A trial or a solution of a game that gives its rules, turn by turn and in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
 
 from calibrate.bots import Turn
+from calibrate.bots.results import Tick
 from calibrate.phrases import count
 from calibrate.replay.text import safe_name, safe_picture
 
@@ -16,7 +17,10 @@ HOW_TO_SHOW = (
 
 
 class ShownTurn(BaseModel):
-    """What the player did, and the state after it. `moves` counts those taken back too."""
+    """What the player did, and the state after it. `moves` counts those taken back too.
+
+    In real time a turn is a tick, and has `events`.
+    """
 
     action: Literal["start", "move", "restart"]
     move: str | None
@@ -25,9 +29,12 @@ class ShownTurn(BaseModel):
     progress: float | None
     score: float | None
     seconds: float
+    events: list[str] | None = None
 
     @property
     def headline(self) -> str:
+        if self.action == "move" and self.events is not None:
+            return "; ".join((f"{self.seconds:.2f} s: {self.move}", *self.events))
         if self.action == "move":
             return f"Move {self.moves}: {self.move}"
         return self.action.capitalize()
@@ -41,8 +48,16 @@ class Verdict(BaseModel):
     states: int
     start_varies: bool
     hidden_state: bool
+    real_time: bool = False
 
     def in_words(self, moves: int | None, move_limit: int | None) -> str:
+        if self.real_time and self.verdict == "solved":
+            return f"The perfect bot cleared it in {count(moves or 0, 'tick')}."
+        if self.real_time and self.verdict == "out_of_budget":
+            return (
+                "The perfect bot did not clear it, which in real time does not prove that nobody "
+                "can. To watch its try, use --profile perfect in place of --solution."
+            )
         match self.verdict:
             case "solved":
                 return self._solved(moves or 0)
@@ -91,9 +106,19 @@ def shown_turns(line: Iterable[Turn]) -> list[ShownTurn]:
                 progress=turn.progress,
                 score=turn.score,
                 seconds=round(turn.seconds, 3),
+                events=[*map(safe_name, turn.events)] if isinstance(turn, Tick) else None,
             )
         )
     return shown
+
+
+def worth_listing(turns: Sequence[ShownTurn]) -> list[ShownTurn]:
+    """Every turn, or in real time the last tick and those at which the input changes."""
+    return [
+        turn
+        for index, turn in enumerate(turns)
+        if turn.events is None or index in (0, len(turns) - 1) or turn.move != turns[index - 1].move
+    ]
 
 
 def standing(progress: float | None, score: float | None) -> list[str]:

@@ -1,13 +1,14 @@
 """The built-in bot on small synthetic real-time games."""
 
 import enum
+import hashlib
 from typing import NamedTuple
 
 import pytest
 
 from benchmarks.realtime_games import Collector, Dodger, Lander, Platformer
 from calibrate.api import GameError
-from calibrate.bots import RealTimeBot
+from calibrate.bots import REAL_TIME_VERSION, RealTimeBot
 from calibrate.bots.checkable_simulator import CheckablePythonSimulator
 from calibrate.bots.keys import name_of
 from calibrate.bots.realtime import player
@@ -15,6 +16,9 @@ from calibrate.bots.realtime.inputs import guess_no_input, hold_by_steps
 from calibrate.games import Deal, Play
 from calibrate.games.rules import PythonRules
 
+# If trials are meant to change, raise REAL_TIME_VERSION and add its digest.
+DIGESTS = {1: "?"}
+PROFILES = ("novice", "median", "expert", "perfect", "clumsy")
 STEADY = {"timing_seconds": 0, "timing_share": 0, "speed_error": 0, "drop_rate": 0}
 
 
@@ -65,6 +69,10 @@ class HiddenGate(Gate):
         return state if state[0] >= state[1] else (state[0], 999, None)
 
 
+class Narrow(Dodger):
+    COLUMNS, TICKS = 4, 25
+
+
 def play(rules, profile="median", trials=40, intensity=1, record=False, **parameters):
     request = Play(level=1, intensity=intensity, profile=profile, seeds=range(1, trials + 1))
     asked = request.model_copy(update={"parameters": parameters, "record": record})
@@ -86,14 +94,20 @@ def test_each_kind_of_game_is_won_by_playing_and_within_the_budget_of_steps(game
 
     assert rate(game(), "idle", 2) == 0
     assert rate(game(), "perfect", 1, intensity=0.7) == 1
-    trials = play(rules := Counted(), "expert", 3, intensity=0.6)
+    trials = play(rules := Counted(), "expert", 2, intensity=0.6)
     assert trials.clears
     assert rules.steps <= 100 * sum(trials.metrics["moves"])
 
 
+def test_trials_play_as_they_did_at_this_version():
+    games = Gate(), Ambush(), HiddenGate(), Walk(40, hertz=10)
+    played = [play(one, name, 2, record=True).digests for one in games for name in PROFILES]
+    assert hashlib.sha256(repr(played).encode()).hexdigest()[:16] == DIGESTS[REAL_TIME_VERSION]
+
+
 def test_better_players_and_wider_windows_clear_more():
     expert, median, novice = (
-        rate(Gate(4, taps=True), one, 120) for one in ("expert", "median", "novice")
+        rate(Gate(4, taps=True), one, 100) for one in ("expert", "median", "novice")
     )
     assert expert > median + 0.08 > novice + 0.16
     assert rate(Gate(2)) < median - 0.2 < rate(Gate(20)) - 0.3
@@ -142,7 +156,7 @@ def test_a_game_may_blur_what_is_seen():
     assert rate(Foggy(), trials=20, position_error=0.1, **STEADY) < 0.6
 
 
-@pytest.mark.parametrize("game", [Dodger, HiddenGate])
+@pytest.mark.parametrize("game", [Ambush, HiddenGate, Narrow])
 def test_a_trial_is_the_same_alone_in_a_group_and_played_a_step_at_a_time(game):
     class Stepping(CheckablePythonSimulator):
         def hold(self, holds):

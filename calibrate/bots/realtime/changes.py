@@ -37,6 +37,9 @@ class Changes:
         committed, rest = self._split(plan)
         return self._joined(committed, _later(rest, ticks))
 
+    def only_holding(self, plan: Plan, move: str) -> Plan:
+        return self._joined(self._split(plan)[0], (Press(self.first_tick, move, False),))
+
     def _split(self, plan: Plan) -> tuple[Plan, Plan]:
         first = self.first_tick
         count = sum(press.tick < first for press in plan)

@@ -88,6 +88,8 @@ class Judge:
     belief: Belief
     other: Belief | None = None
     caution = 1.0
+    # A restless player would rather keep going than let go.
+    is_restless = False
 
     def __init__(self, mind: Imagination, hand: Hand, controls: Controls, drop_rate: float) -> None:
         self._mind, self._hand, self._controls = mind, hand, controls
@@ -106,7 +108,8 @@ class Judge:
         moves = self._hand.intended(plan, ticks)
         legs = yield from self._mind.follow(self.belief, moves)
         gain, loss = self.gain_and_loss(legs)
-        effort = EFFORT * (len(plan) + 2 * (1 - moves.count(self._controls.no_input) / ticks))
+        held_share = 0 if self.is_restless else 1 - moves.count(self._controls.no_input) / ticks
+        effort = EFFORT * (len(plan) + 2 * held_share)
         return Forecast(plan, legs, gain - loss - effort, gain, self._death_tick(legs))
 
     def with_slips(self, exact: Forecast, to_beat: float = -math.inf) -> Routine[Forecast]:

@@ -15,10 +15,12 @@ LEAST_TRIES, CALM_TRIES, TROUBLED_TRIES = 1, 16, 20
 GRAVE_LOSS = 0.6
 # Further changes to a new plan that is promising but fatal, such as running at a pit.
 REPAIRS = 3
+MOST_ESCAPES = 5
 # How long before trouble a change is made.
 WARNING_SECONDS = (0.08, 1.4)
 # This share of the changes that look for a gain are dropped unless they show one this soon.
 GLANCE_SHARE, GLANCE_SECONDS = 0.7, 0.4
+WANDERING_RISK = 0.003
 
 
 class Planner:
@@ -34,8 +36,11 @@ class Planner:
         judge, self._ticks, failures = self._judge, ticks, 0
         best = yield from judge.with_slips((yield from judge.exactly(plan, ticks)))
         self._calm_tries = max(self._calm_tries * 2 // 3, LEAST_TRIES)
+        escapes = self._escapes(best)
         while self._mind.effort < most_effort and failures < self._tries(best):
-            if not failures and best.lateness and not best.dies:
+            if best.dies and escapes:
+                draft = yield from judge.exactly(escapes.pop(), ticks)
+            elif not failures and best.lateness and not best.dies:
                 away = self._changes.later(best.plan, -best.lateness * stride_ticks(self._hand))
                 draft = yield from judge.exactly(away, ticks)
             else:
@@ -56,12 +61,20 @@ class Planner:
         return (yield from self._judge.exactly(letting_go, self._judge.horizon_ticks)).dies
 
     def wander(self, best: Forecast) -> Routine[Forecast]:
-        """Any other plan that is as safe, for a player who sees no way to gain."""
+        """Any other plan that is about as safe, for a player who sees no way to gain."""
         plan = self._changed(best, self._changes.first_tick, editing=0)
         draft = yield from self._judge.exactly(plan, self._ticks)
         if not draft.dies:
             draft = yield from self._judge.with_slips(draft)
-        return draft if draft.worth > best.worth - 10 * EFFORT else best
+        return draft if draft.worth > best.worth - WANDERING_RISK else best
+
+    def _escapes(self, best: Forecast) -> list[Plan]:
+        """Hold one move from now on. Small changes would put off braking until it is too late."""
+        if self._controls.taps or not best.dies:
+            return []
+        moves = self._judge.belief.present.leg.moves
+        chosen = self._draws.sample(len(moves), MOST_ESCAPES)
+        return [self._changes.only_holding(best.plan, moves[index]) for index in chosen]
 
     def _tries(self, best: Forecast) -> float:
         start = self._judge.belief.present.leg.end

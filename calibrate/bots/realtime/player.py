@@ -32,7 +32,7 @@ LEAST_TICKS_REMEMBERED = 10_000
 # Once it has waited in safety for longer than a pause, its fear of a slip fades by e in this time.
 PAUSE_SECONDS, CAUTION_FADES_SECONDS, LEAST_CAUTION = 0.5, 1.0, 0.02
 # With nothing gained for this long it looks farther ahead, up to a limit, and tries things out.
-RESTLESS_SECONDS, FARTHEST_SECONDS = 2.0, 5.0
+RESTLESS_SECONDS, FARTHEST_SECONDS, WHIM_SECONDS = 2.0, 5.0, 0.8
 # How often a player who is getting nowhere asks whether it is stuck, and how far it then looks.
 STUCK_SECONDS, LAST_LOOK_SECONDS = 10.0, 20.0
 MOST_MOVES_TRIED = 16
@@ -121,11 +121,14 @@ class RealTimePlayer:
                 self._verdict = "stalled", results.GAVE_UP
         waited = max(quiet_seconds - PAUSE_SECONDS, 0)
         judge.caution = max(math.exp(-waited / CAUTION_FADES_SECONDS), LEAST_CAUTION)
-        is_restless, horizon = quiet_seconds > RESTLESS_SECONDS, judge.horizon_ticks
-        if is_restless:
+        judge.is_restless, horizon = quiet_seconds > RESTLESS_SECONDS, judge.horizon_ticks
+        if judge.is_restless:
             horizon = judge.whole_legs(min(quiet_seconds, FARTHEST_SECONDS))
         best = yield from self._best_plan(horizon)
-        if is_restless and best.gain <= TOLERANCE and not best.plan:
+        is_aimless = judge.is_restless and best.gain <= TOLERANCE and not best.plan
+        if is_aimless and self._draws.uniform() * WHIM_SECONDS < self._seconds(
+            self._decision_ticks
+        ):
             best = yield from planner.wander(best)
         self._hand.plan = best.plan
 

@@ -15,6 +15,7 @@ from calibrate.games.interface import LARGEST_SEED
 
 REPEATS = 8
 LONGEST_LINE = 300
+BLUR_ERROR = 0.05
 
 
 class RuleFault(NamedTuple):
@@ -79,6 +80,11 @@ def _walk(simulator: CheckableSimulator, walks: int, moves: int) -> Iterator[Rul
             )
         states = [state for state, _, _ in steps]
         before = simulator.keys(states)
+        if simulator.blurs:
+            asked = [(state, BLUR_ERROR, seed) for state, _, seed in steps]
+            blurred = simulator.blur(asked)
+            yield from _changed_input("blur", before, simulator.keys(states))
+            yield from _hidden_chance("blur", blurred, simulator.blur(asked))
         ends = simulator.step(steps)
         yield from _changed_input("step", before, simulator.keys(states))
         yield from _hidden_chance("step", ends, simulator.step(steps))

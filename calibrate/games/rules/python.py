@@ -37,7 +37,7 @@ class PythonRules(RulesGame):
         game = as_description(described)
         _check_methods(rules, REAL_TIME_ARGUMENTS if game.tick_seconds else ARGUMENTS)
         super().__init__(game, self._open)
-        self._rules = rules
+        self._rules, self._real_time = rules, bool(game.tick_seconds)
 
     def inspect(self, deal: Deal) -> Inspection:
         inspection: Inspection = self._rules.inspect(deal)
@@ -47,12 +47,12 @@ class PythonRules(RulesGame):
         self._rules.prepare(verb)
 
     def _simulator_for_the_bot(self, deal: Deal) -> CheckableSimulator:
-        return _WatchedSimulator(self._rules, deal_of(deal))
+        return _WatchedSimulator(self._rules, deal_of(deal), real_time=self._real_time)
 
     def _open(self, deal: Deal) -> CheckableSimulator:
         if all(level.level != deal.level for level in self.describe().levels):
             raise GameError(f"There is no level {deal.level}.")
-        return CheckablePythonSimulator(self._rules, deal)
+        return CheckablePythonSimulator(self._rules, deal, real_time=self._real_time)
 
 
 class _WatchedSimulator(CheckablePythonSimulator):

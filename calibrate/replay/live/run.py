@@ -50,6 +50,12 @@ def _play_in_terminal(project: Project, level: int, player: str, log: AttemptLog
         plan = resolve(project, game.describe())
         if RULES not in plan.game.capabilities:
             raise needs_rules_or_kit(project, "Playing")
+        if plan.game.tick_seconds:
+            raise InputError(
+                "This game runs in real time, and the terminal could only play it a tick at a "
+                "time, with no test of your reflexes. Play it in your own engine, or watch the bot "
+                f"with `calibrate replay {level}`."
+            )
         who = Player(kind="person" if sys.stdin.isatty() else "script", name=player)
         TerminalSession(game, who, log).run(_levels_from(plan, level))
 
