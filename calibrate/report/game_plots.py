@@ -27,6 +27,8 @@ SKILL_MARKERS = {"expert": ("s", ORANGE), "median": ("o", BLUE), "novice": ("X",
 PANELS_ACROSS = 4
 MOST_PANELS = 16
 MOST_SKILL_POINTS = 40
+# More would merge into a grey strip that hides the band.
+MOST_PHONE_INTERVALS = 100
 
 
 def draw_figures(data: ReportData) -> dict[str, Figure]:
@@ -68,7 +70,9 @@ def plot_curve(data: ReportData, *, on_phone: bool = False) -> Figure | None:
     axes.patch.set_gid("phone-" * on_phone + "curve-area")
     numbers = [level.number for level in levels]
     theme.level_axis(axes, numbers, ticks=5 if on_phone else 10)
-    _draw_levels(axes, data, levels, theme.dot_size(len(levels) * (4 if on_phone else 1)))
+    size = theme.dot_size(len(levels) * (4 if on_phone else 1))
+    has_room = not on_phone or len(levels) <= MOST_PHONE_INTERVALS
+    _draw_levels(axes, data, levels, size, intervals=has_room)
     authored = [level.players_band for level in levels]
     if authored != [level.band for level in levels]:
         lines = axes.plot(numbers, authored, color=GREY, linestyle="--", linewidth=0.9)
