@@ -15,6 +15,8 @@ MOST_HARDEST = 5
 
 
 def paragraphs(result: Players, in_full: bool) -> Iterator[str]:
+    if result.rows.doubt:
+        yield prose(f"These figures may be wrong. {result.rows.doubt}")
     yield prose(_who(result))
     if result.change:
         yield from _change(result.change, in_full)
@@ -23,7 +25,9 @@ def paragraphs(result: Players, in_full: bool) -> Iterator[str]:
         if result.skill:
             yield prose(_skill(result.skill))
         yield from _levels(result.levels, in_full)
-    yield from reading_paragraphs(result.rows.model_copy(update={"warnings": result.warnings}))
+    yield from reading_paragraphs(
+        result.rows.model_copy(update={"warnings": result.warnings, "unknown": []})
+    )
 
 
 def _who(result: Players) -> str:

@@ -70,7 +70,10 @@ def _shares(population: Population) -> dict[str, tuple[Floats, Floats]]:
     with np.errstate(invalid="ignore"):
         shares["never_clear"] = stuck / done, share_interval(stuck / done, done**2 / squares)
     if funnel := population.funnel:
-        shares["reach"] = funnel.reach, share_interval(funnel.reach, funnel.followed)
+        ends = share_interval(funnel.reach, funnel.followed)
+        # Those who begin are those who attempt the first level.
+        ends[histories.start] = funnel.reach[histories.start]
+        shares["reach"] = funnel.reach, ends
         left = share_interval(funnel.leave, funnel.at_risk)
         shares["lost"] = funnel.lost, funnel.arrive[:, None] * left
     else:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from calibrate.audit.pairing import TelemetrySource
@@ -15,6 +16,7 @@ from calibrate.players.sides import Sides
 from calibrate.population import Population
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels
+from calibrate.project.telemetry_settings import Sign
 from calibrate.telemetry import LevelName, ReadOptions
 from calibrate.telemetry.game_columns import USUAL_METRICS
 
@@ -41,6 +43,8 @@ def players(
     chosen, sides = chosen_levels(levels), Sides.parse(compare) if compare is not None else None
     metrics = {*USUAL_METRICS, *(one.metric for one in (project.bands.target if project else ()))}
     source = TelemetrySource.of(project, files, reading, table, None)
+    if sides:
+        source = replace(source, reading=_accepting(source.reading, sides.expected_signs))
     telemetry = source.read(None, metrics, project.table() if project else None)
 
     def is_listed(level: LevelName) -> bool:
@@ -56,7 +60,7 @@ def players(
         simulated=report.simulated,
         rows=report,
         levels=list(counted.values()),
-        warnings=[*filter(None, [report.doubt]), *report.warnings],
+        warnings=[*report.warnings, *map(str, report.unknown)],
     )
     result.warnings += limits_of(population, telemetry.attempts)
     if population:
@@ -80,6 +84,11 @@ def players(
     if project and chosen is None:
         project.save_result("players", result)
     return result
+
+
+def _accepting(reading: ReadOptions, signs: Sequence[Sign]) -> ReadOptions:
+    accept = (*reading.settings.accept, *signs)
+    return replace(reading, settings=reading.settings.model_copy(update={"accept": accept}))
 
 
 def check_quit_after_days(days: float | None) -> None:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
+from calibrate.project.telemetry_settings import Sign
 from calibrate.tabular import Flags, Floats, parse_moment
 
 NAMED_BY = ("build", "group", "platform")
@@ -35,6 +36,11 @@ class Sides:
         if len(names) not in counts or len({*names} - {""}) < len(names):
             raise InputError(f"--compare {text}: does not name two sides. {EXAMPLES}")
         return cls(by.lower(), names)
+
+    @property
+    def expected_signs(self) -> tuple[Sign, ...]:
+        """That the sides differ is the question here, and no sign of corrupt data."""
+        return ("builds",) if self.by in ("build", "date") else ()
 
     def split(self, attempts: pd.DataFrame) -> tuple[tuple[str, str], Floats]:
         """The sides' labels, and for each row 0, 1 or NaN."""
