@@ -1,6 +1,6 @@
 """Did the change work? Two sides, level by level and in the funnel, as if for the same players."""
 
-from collections.abc import Callable
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,7 +41,7 @@ def compare_sides(
     attempts: pd.DataFrame,
     sides: Sides,
     population: Population | None,
-    is_listed: Callable[[LevelName], bool],
+    listed: Container[LevelName],
 ) -> tuple[Change, list[str]]:
     """The comparison, and notes on what it cannot tell."""
     labels, side = sides.split(attempts)
@@ -111,7 +111,7 @@ def compare_sides(
         sides=labels,
         players=seen.groupby("side")["player"].nunique().tolist(),
         verdict="",
-        levels=[one for one in levels if is_listed(one.level)],
+        levels=[one for one in levels if one.level in listed],
         **_overall(shift, funnels, histories.levels),
     )
     change.verdict = _verdict(change)

@@ -16,9 +16,9 @@ from calibrate.players.sides import Sides
 from calibrate.population import Population
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet, chosen_levels
-from calibrate.project.telemetry_settings import Sign
-from calibrate.telemetry import LevelName, ReadOptions
+from calibrate.telemetry import ReadOptions
 from calibrate.telemetry.game_columns import USUAL_METRICS
+from calibrate.telemetry.names import as_level, matching_levels
 
 MOST_COSTLIEST = 5
 
@@ -42,16 +42,14 @@ def players(
         raise InputError("--table needs a project. Go to the folder that has calibrate.toml.")
     chosen, sides = chosen_levels(levels), Sides.parse(compare) if compare is not None else None
     metrics = {*USUAL_METRICS, *(one.metric for one in (project.bands.target if project else ()))}
-    source = TelemetrySource.of(project, files, reading, table, None)
-    if sides:
-        source = replace(source, reading=_accepting(source.reading, sides.expected_signs))
+    reading = reading or ReadOptions.of(project)
+    source = TelemetrySource.of(project, files, _of_every_level(reading, sides), table, None)
     telemetry = source.read(None, metrics, project.table() if project else None)
-
-    def is_listed(level: LevelName) -> bool:
-        return chosen is None or (isinstance(level, int) and level in chosen)
-
     counted = {level.level: level for level in count_levels(telemetry)}
-    if not any(map(is_listed, counted)):
+    listed = {one for one in counted if chosen is None or (isinstance(one, int) and one in chosen)}
+    if reading.level_names:
+        listed &= {*map(as_level, matching_levels(reading.level_names, [*map(str, counted)]))}
+    if not listed:
         which = f"any of the levels {chosen}" if chosen else "a level"
         raise InputError(f"{', '.join(telemetry.report.files)}: no attempt is on {which}.")
     population = Population.of(telemetry.attempts, quit_after_days)
@@ -65,7 +63,7 @@ def players(
     result.warnings += limits_of(population, telemetry.attempts)
     if population:
         histories, activity = population.histories, population.activity
-        lost = [one for one in losses(population) if is_listed(one.level)]
+        lost = [one for one in losses(population) if one.level in listed]
         figures = {
             "players": histories.player_count,
             "beginners": int(histories.is_beginner.sum()),
@@ -77,18 +75,19 @@ def players(
             "leaks": [one for one in lost if one.cause == "leak"],
         }
         result = Players(**dict(result) | figures)
-    result.levels = [one for one in result.levels if is_listed(one.level)]
+    result.levels = [one for one in result.levels if one.level in listed]
     if sides:
-        result.change, notes = compare_sides(telemetry.attempts, sides, population, is_listed)
+        result.change, notes = compare_sides(telemetry.attempts, sides, population, listed)
         result.warnings += notes
-    if project and chosen is None:
+    if project and len(listed) == len(counted):
         project.save_result("players", result)
     return result
 
 
-def _accepting(reading: ReadOptions, signs: Sequence[Sign]) -> ReadOptions:
-    accept = (*reading.settings.accept, *signs)
-    return replace(reading, settings=reading.settings.model_copy(update={"accept": accept}))
+def _of_every_level(reading: ReadOptions, sides: Sides | None) -> ReadOptions:
+    accept = (*reading.settings.accept, *(sides.expected_signs if sides else ()))
+    settings = reading.settings.model_copy(update={"accept": accept})
+    return replace(reading, settings=settings, level_names=())
 
 
 def check_quit_after_days(days: float | None) -> None:

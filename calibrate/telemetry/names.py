@@ -88,9 +88,13 @@ def spell_levels(rows: Rows, known: Collection[str]) -> list[str]:
 
 
 def keep_levels(rows: Rows, written: Sequence[str]) -> None:
-    """Skip the rows of all other levels. Each of `written` must match a level that has rows."""
-    levels, kept = rows.names["level"], []
-    names = list(levels.categories)
+    levels = rows.names["level"]
+    rows.skip(~levels.isin(matching_levels(written, list(levels.categories))), Reason.FILTERED_OUT)
+
+
+def matching_levels(written: Iterable[str], names: list[str]) -> list[str]:
+    """Each of `written` is a name, a pattern or a range, and must match one of `names`."""
+    kept = []
     for text in written:
         pattern = re.escape(plain_label(text)).replace(r"\*", ".*")
         found = [name for name in names if re.fullmatch(pattern, name, re.IGNORECASE)]
@@ -105,7 +109,7 @@ def keep_levels(rows: Rows, written: Sequence[str]) -> None:
                 f"--levels: the data has no level `{text}`. One that it has is `{nearest}`."
             )
         kept += found
-    rows.skip(~levels.isin(kept), Reason.FILTERED_OUT)
+    return kept
 
 
 def check_names(rows: Rows, known: Mapping[str, KnownLevel]) -> list[UnknownName]:

@@ -155,6 +155,8 @@ def test_medians_are_those_of_the_rows_and_allow_for_slow_players(rows):
 def test_chosen_levels_are_still_judged_for_the_whole_cohort(rows, tmp_path):
     rows.to_csv(path := tmp_path / "players.csv", index=False)
     assert players(None, [path], levels="13-14").levels == players(None, [path]).levels[12:]
+    by_pattern = players(None, [path], reading=ReadOptions.of(level_names=["*4"]))
+    assert by_pattern.levels == players(None, [path], levels="4,14").levels
     with pytest.raises(InputError, match="no attempt is on any of the levels 99"):
         players(None, [path], levels="99")
 
