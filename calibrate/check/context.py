@@ -4,14 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from calibrate.check.result import Figures, Finding
 from calibrate.games import Play, Trials
+from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
+from calibrate.measure.subject import Symptom
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
 from calibrate.project.check_settings import CheckSettings
@@ -57,7 +59,15 @@ class CheckContext:
     @cached_property
     def sample(self) -> dict[int, Trials]:
         """The tuning bot's trials on every level that can be played, for checks to share."""
-        return self.each("Playing every level", partial(play, count=SAMPLE_TRIALS))
+        return self.each("Playing every level", _sample)
+
+    @property
+    def playable(self) -> list[LevelPlan]:
+        return [level for level in self.levels if level.number in self.sample]
+
+    @property
+    def guards(self) -> Guards:
+        return Guards.of(self.plan.game)
 
     def each(
         self,
@@ -76,6 +86,10 @@ class CheckContext:
     def by_verb(self, results: Mapping[int, Any]) -> dict[str, list[LevelPlan]]:
         """The levels that have a result, by verb."""
         return by_verb(self.plan.by_level[number] for number in results)
+
+
+def _sample(level: LevelPlan, sampler: Sampler) -> Trials:
+    return sampler.trials(Series.of(level.deal, Purpose.CHECK, level.profile), SAMPLE_TRIALS)
 
 
 def request(level: LevelPlan, count: int, profile: str | None = None, **extras: Any) -> Play:
@@ -115,6 +129,11 @@ def finding(
         problem=problem,
         likely_cause=likely_cause,
     )
+
+
+def symptom_finding(level: LevelPlan, symptom: Symptom) -> Finding:
+    cause = symptom.likely_cause
+    return finding(level, str(symptom), cause, seed=symptom.seed, profile=symptom.profile)
 
 
 def rate_table(title: str, names: Iterable[str], rows: list[list[str]]) -> Figures:

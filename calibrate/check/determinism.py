@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from calibrate.check.context import SAMPLE_TRIALS, CheckContext, CheckOutput, finding, play, request
+from calibrate.check.context import SAMPLE_TRIALS, CheckContext, CheckOutput, finding, play
 from calibrate.check.result import Figures
+from calibrate.check.symptoms import few_runs
 from calibrate.games import Trials
 from calibrate.games.interface import IDLE_PROFILE
+from calibrate.measure.guards import Guards
+from calibrate.measure.sameness import shared_series
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import first_difference
 from calibrate.plan import LevelPlan
@@ -38,9 +41,9 @@ def reproduces(context: CheckContext) -> CheckOutput:
     record = context.can("record")
     count = RECORDED_TRIALS if record else BARE_TRIALS
     # Both passes use this process's own copy of the game, which is the one that can be restarted.
-    replays = context.each("Replaying", partial(_replay, count=count, record=record), here=True)
+    replays = context.each("Replaying", partial(_replay, context.guards, count), here=True)
     context.runner.game.close()
-    again = partial(play, count=count, record=record)
+    again = partial(_play_again, context.guards, count)
     fresh = context.each("Replaying afresh", again, reversed(context.levels), here=True)
     findings = []
     for number, replay in replays.items():
@@ -51,24 +54,32 @@ def reproduces(context: CheckContext) -> CheckOutput:
         }
         for (problem, cause), other in comparisons.items():
             if other and (trial := first_difference(replay.original, other)) is not None:
-                findings.append(finding(context.plan.by_level[number], problem, cause, trial=trial))
+                level = context.plan.by_level[number]
+                findings.append(finding(level, problem, cause, seed=replay.seeds[trial]))
                 break
     note = None if record else "without `record`, only results are compared, not trajectories"
     return CheckOutput(fresh, findings, note=note)
 
 
 class _Repeats(NamedTuple):
+    seeds: tuple[int, ...]
     original: Trials
     repeated: Trials
     reordered: Trials
 
 
-def _replay(level: LevelPlan, sampler: Sampler, count: int, record: bool) -> _Repeats:
-    forwards = request(level, count, record=record)
-    original, repeated = sampler.play_afresh(forwards), sampler.play_afresh(forwards)
+def _play_again(guards: Guards, count: int, level: LevelPlan, sampler: Sampler) -> Trials:
+    return sampler.play_afresh(shared_series(guards, level.deal, level.profile).request(0, count))
+
+
+def _replay(guards: Guards, count: int, level: LevelPlan, sampler: Sampler) -> _Repeats:
+    """On the seeds that all deals share, so that later checks can compare these trials."""
+    series = shared_series(guards, level.deal, level.profile)
+    forwards = series.request(0, count)
+    original, repeated = sampler.trials(series, count), sampler.play_afresh(forwards)
     backwards = sampler.play_afresh(forwards.model_copy(update={"seeds": forwards.seeds[::-1]}))
     columns = {name: column[::-1] for name, column in backwards.columns().items()}
-    return _Repeats(original, repeated, Trials.of_columns(columns))
+    return _Repeats(forwards.seeds, original, repeated, Trials.of_columns(columns))
 
 
 def depends_on_input(context: CheckContext) -> CheckOutput:
@@ -101,7 +112,7 @@ def depends_on_seed(context: CheckContext) -> CheckOutput:
         finding(one, problem, cause, trial=1, of_whole_verb=True)
         for one in _verbs_alike(context, "Playing more seeds", _ends_alike, alike)
     ]
-    return CheckOutput(alike, findings)
+    return CheckOutput(alike, findings, warnings=few_runs(context))
 
 
 def _ends_alike(level: LevelPlan, sampler: Sampler, count: int) -> bool:

@@ -9,17 +9,22 @@ from calibrate.check import (
     determinism,
     endings,
     first_timer,
+    must_lose,
     rules,
     safety,
     skill,
+    symptoms,
     unchanged,
+    variety,
     width,
 )
 from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding
 from calibrate.check.result import Check, Conformance
+from calibrate.errors import InputError
 from calibrate.games.launch import NoLevels
 from calibrate.measure.runner import Runner, Workers
 from calibrate.plan import resolve, stale_levels
+from calibrate.project.files import suggest
 from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 
@@ -46,6 +51,12 @@ CHECKS = {
     "skill_order": CheckSpec(skill.skill_order, "better players do better"),
     "width": CheckSpec(width.width, "it is built at the right width"),
     "stuck": CheckSpec(endings.stuck, "no run gets stuck"),
+    "stalls": CheckSpec(symptoms.stalls, "losses are not just timeouts"),
+    "fair": CheckSpec(symptoms.fair, "no attempt is decided by luck alone"),
+    "distinct": CheckSpec(variety.distinct, "no two levels are the same"),
+    "responds": CheckSpec(variety.responds, "each setting changes the level"),
+    "must_lose": CheckSpec(must_lose.must_lose, "thoughtless play loses"),
+    "par": CheckSpec(symptoms.par, "its par can be met", symptoms.has_marks),
     "first_timer": CheckSpec(first_timer.first_timer, "a newcomer scores soon"),
     "unchanged": CheckSpec(unchanged.unchanged, "locked and imported levels play as they did"),
     "caps": CheckSpec(caps.caps, "a limit only ends runs", caps.has_any),
@@ -87,6 +98,10 @@ def check(
 
 def _run_all(context: CheckContext) -> list[Check]:
     """The built-in bot refuses to play broken rules, so nothing else can be checked on them."""
+    for allowed in context.settings.allow:
+        if allowed.check not in CHECKS:
+            problem = f"there is no check `{allowed.check}`. {suggest(allowed.check, CHECKS)}"
+            raise InputError(f"calibrate.toml: check.allow: {problem}")
     checks: list[Check] = []
     for name, spec in CHECKS.items():
         if not spec.applies(context):
@@ -113,6 +128,6 @@ def _run(name: str, one: Callable[[CheckContext], CheckOutput], context: CheckCo
         note=done.note,
         checked=context.count({*done.levels, *failed}),
         findings=[*done.findings, *findings],
-        warnings=list(done.warnings),
+        warnings=[one for one in done.warnings if not context.settings.allows(name, one.level)],
         figures=list(done.figures),
     )

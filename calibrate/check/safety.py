@@ -94,7 +94,7 @@ def assertions(context: CheckContext) -> CheckOutput:
 
 
 def _guard_each(context: CheckContext, label: str, guard: Guard[Result]) -> dict[int, Result]:
-    return context.each(label, partial(_guard, guard, Guards.of(context.plan.game)))
+    return context.each(label, partial(_guard, guard, context.guards))
 
 
 def _guard(guard: Guard[Result], guards: Guards, level: LevelPlan, sampler: Sampler) -> Result:

@@ -100,24 +100,41 @@ def _cell(check: "Check", verb: str) -> str:
 def _listed(heading: str, findings: Sequence["Finding"]) -> str:
     from calibrate.project.level_set import name_levels
 
-    shown, rest = findings[:MOST_FINDINGS_SHOWN], findings[MOST_FINDINGS_SHOWN:]
-    lines = [heading]
-    lines += [line for found in shown for line in _finding(found)]
-    if rest:
+    groups: dict[tuple[object, ...], list[Finding]] = {}
+    for index, found in enumerate(findings):
+        # What several levels have word for word is said once, unless each has a trial to replay.
+        key = (
+            (found.verb, found.problem.partition(":")[0])
+            if found.of_whole_verb
+            else (found.problem, found.likely_cause, found.seed and index + 1)
+        )
+        groups.setdefault(key, []).append(found)
+    shown, hidden = (
+        [*groups.values()][:MOST_FINDINGS_SHOWN],
+        [*groups.values()][MOST_FINDINGS_SHOWN:],
+    )
+    lines = [heading, *(line for group in shown for line in _finding(*group))]
+    if rest := [found for group in hidden for found in group]:
         levels = [found.level for found in rest if found.level is not None]
         lines.append(f"  And {len(rest)} more, on {name_levels(levels)}. --json has them all.")
     return "\n".join(map(printable, lines))
 
 
-def _finding(found: "Finding") -> Iterator[str]:
+def _finding(found: "Finding", *alike: "Finding") -> Iterator[str]:
+    from calibrate.project.level_set import name_levels
+
     where = ""
-    if found.level is not None:
+    if alike and not found.of_whole_verb:
+        levels = name_levels(one.level for one in (found, *alike) if one.level is not None)
+        where = "" if found.problem.startswith(levels) else f"{levels}: "
+    elif found.level is not None:
         trial = f", {found.profile} bot, seed {found.seed}" if found.seed else ""
         what = f"Level {found.level} ({found.verb})"
         if found.of_whole_verb:
             what = f"All {found.verb} levels, such as level {found.level}"
         where = f"{what}, layout seed {found.salt}{trial}: "
-    yield f"  {where}{found.problem}."
+    sentence = f"{where}{found.problem}."
+    yield f"  {sentence[0].upper()}{sentence[1:]}" if where or alike else f"  {sentence}"
     yield f"    Likely cause: {found.likely_cause}" + "." * (not found.likely_cause.endswith("?"))
     if command := _replay(found):
         yield f"    Replay it: {command}"

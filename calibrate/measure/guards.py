@@ -24,6 +24,8 @@ class Guards:
     solver: bool
     assertions: bool
     design_width: float | None
+    record: bool
+    profiles: tuple[str, ...]
 
     @classmethod
     def of(cls, game: Description) -> "Guards":
@@ -33,6 +35,8 @@ class Guards:
             solver=RULES in game.capabilities and not game.tick_seconds,
             assertions="inspect" in game.capabilities,
             design_width=game.design_width,
+            record="record" in game.capabilities,
+            profiles=game.profiles,
         )
 
     def rejection(
@@ -60,6 +64,9 @@ class Guards:
 
     def problems(self, sampler: Sampler, deal: Deal) -> tuple[str, ...]:
         return self._inspect(sampler, deal).problems
+
+    def layout(self, sampler: Sampler, deal: Deal) -> str | None:
+        return self._inspect(sampler, deal).layout
 
     def _inspect(self, sampler: Sampler, deal: Deal) -> Inspection:
         return sampler.game.inspect(deal) if self.assertions else Inspection()

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from calibrate.games import Deal
+from calibrate.measure.dead_settings import SALT
 from calibrate.measure.guards import Guards
 from calibrate.measure.sampler import Sampler
+from calibrate.measure.subject import Symptom
 from calibrate.plan import LevelPlan, LeverPlan
 from calibrate.plan.coherence import has_rules
 from calibrate.plan.targets import Assessment
@@ -28,12 +30,17 @@ ROUGH_TRIALS = 20
 
 @dataclass(frozen=True)
 class TunedLevel:
-    """A level's new row. `recheck` is how its old setting measures now, if it had one."""
+    """A level's new row. `recheck` is how its old setting measures now, if it had one.
+
+    `suspects` are the settings that seem to do nothing.
+    """
 
     row: Row
     recheck: Assessment | None = None
     readings: tuple[Measurement, ...] = ()
     lesson: LevelSummaries | None = None
+    symptoms: Sequence[Symptom] = ()
+    suspects: Sequence[str] = ()
 
 
 def is_allowed(level: LevelPlan) -> bool:
@@ -57,11 +64,11 @@ def is_current(level: LevelPlan) -> bool:
         and not level.staleness()
         and (row.status == "fixed") == level.spec.fixed
         and (level.spec.fixed or is_allowed(level))
-        and row.searched in (None, _searched(level))
+        and row.searched in (None, searched_range(level))
     )
 
 
-def _searched(level: LevelPlan) -> SearchedRange:
+def searched_range(level: LevelPlan) -> SearchedRange:
     needs_all = len(level.levers) > 1 or has_rules(level)
     return SearchedRange(
         span=level.lever.span,
@@ -88,7 +95,9 @@ class LevelTuner:
         sampler: Sampler,
     ) -> None:
         self._level, self._neighbourhood, self._guards = level, neighbourhood, guards
-        self._player = LevelPlayer(level, guards, sampler, neighbourhood.taken)
+        self._player = LevelPlayer(
+            level, guards, sampler, neighbourhood.taken, neighbourhood.excluded.runs
+        )
 
     def layout(self) -> str | None:
         return self._player.layout(self._level.deal)
@@ -148,6 +157,7 @@ class LevelTuner:
 
     def _problem(self) -> SearchProblem:
         level, salts = self._level, self._level.salts()
+        salts = salts[:1] if SALT in self._neighbourhood.excluded.settings else salts
         keeps_salt = not level.row.untuned and salts[0] == level.row.salt
         return SearchProblem(
             level=level.number,
@@ -263,7 +273,7 @@ class LevelTuner:
             imported=level.row.imported if deal.salt == level.row.salt else None,
             self_clears=(level.may_self_clear and self._player.clears_itself(deal)) or None,
             unguarded=None if self._guards.idle else True,
-            searched=_searched(level) if reason else None,
+            searched=searched_range(level) if reason else None,
             tuned_for=level.tuned_for,
         ).sealed()
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.ndimage import distance_transform_cdt
 
-from calibrate.plan import LevelPlan
+from calibrate.measure.sameness import Runs
+from calibrate.plan import LevelPlan, LeverPlan
 from calibrate.plan.coherence import (
     ANY_VALUE,
     Span,
@@ -21,6 +22,14 @@ from calibrate.tune.searches import grid_of
 
 
 @dataclass(frozen=True)
+class Exclusions:
+    """The `settings` that do nothing, and the `runs` that a level must not repeat, with whose."""
+
+    settings: frozenset[str] = frozenset()
+    runs: Mapping[Runs, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class NeighbourConstraints:
     """`limits` has the range that the rules leave to each lever that has any.
 
@@ -32,21 +41,31 @@ class NeighbourConstraints:
     expected: Sequence[float] = ()
     gap: int = 1
     taken: Mapping[str, int] = field(default_factory=dict)
+    excluded: Exclusions = Exclusions()
 
     def grids(self, level: LevelPlan) -> list[LeverGrid]:
-        return [
-            grid_of(one).within(*self.limits[one.name]) if one.name in self.limits else grid_of(one)
-            for one in level.levers
-        ]
+        return [*map(self._grid, level.levers)]
+
+    def _grid(self, lever: LeverPlan) -> LeverGrid:
+        grid = grid_of(lever)
+        if lever.name in self.limits:
+            grid = grid.within(*self.limits[lever.name])
+        is_dead = lever.name in self.excluded.settings
+        return grid.within(grid.default, grid.default) if is_dead else grid
 
     def spans(self, level: LevelPlan) -> list[Span]:
         pairs = zip(level.levers, self.grids(level), strict=True)
-        return [(at.low, at.high) if one.name in self.limits else one.span for one, at in pairs]
+        narrowed = {*self.limits, *self.excluded.settings}
+        return [(at.low, at.high) if one.name in narrowed else one.span for one, at in pairs]
 
     def admits(self, level: LevelPlan) -> bool:
         """Whether the row's values keep to the rules, or as nearly as any value could."""
         return all(
-            is_within(value, self.limits.get(lever.name, ANY_VALUE)) or is_within(value, span)
+            is_within(value, span)
+            or (
+                lever.name not in self.excluded.settings
+                and is_within(value, self.limits.get(lever.name, ANY_VALUE))
+            )
             for lever, value, span in zip(
                 level.levers, level.values, self.spans(level), strict=True
             )

@@ -1,10 +1,12 @@
 """Play one level at any point, for a search or for its row."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 
 from calibrate.fingerprints import text_digest
 from calibrate.games import Deal, Trials
 from calibrate.measure.guards import Guards
+from calibrate.measure.sameness import Runs, plays_as
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.plan import LevelPlan
@@ -12,13 +14,29 @@ from calibrate.plan.targets import Assessment, assessments
 from calibrate.tune.joint import Point
 
 
+def series_of(level: LevelPlan, deal: Deal, purpose: Purpose = Purpose.CONFIRM) -> Series:
+    if purpose == Purpose.CONFIRM and level.refuted and deal == level.deal:
+        # The seeds that confirmed it by chance would only do so again.
+        purpose = Purpose.VERIFY
+    return Series.of(deal, purpose, level.profile)
+
+
 class LevelPlayer:
-    """`taken` says which level ships each layout, so that this one does not repeat it."""
+    """`taken` says which level ships each layout, so that this one does not repeat it.
+
+    `taken_runs` does the same for a game that names no layouts.
+    """
 
     def __init__(
-        self, level: LevelPlan, guards: Guards, sampler: Sampler, taken: Mapping[str, int]
+        self,
+        level: LevelPlan,
+        guards: Guards,
+        sampler: Sampler,
+        taken: Mapping[str, int],
+        taken_runs: Mapping[Runs, str] = MappingProxyType({}),
     ) -> None:
         self._level, self._guards, self._sampler, self._taken = level, guards, sampler, taken
+        self._taken_runs = taken_runs
         self._rejections: dict[Point, str | None] = {}
         self._layouts: dict[str, str | None] = {}
 
@@ -39,10 +57,7 @@ class LevelPlayer:
         return self._rejections[point]
 
     def trials(self, deal: Deal, count: int, purpose: Purpose = Purpose.CONFIRM) -> Trials:
-        if purpose == Purpose.CONFIRM and self._level.refuted and deal == self._level.deal:
-            # The seeds that confirmed it by chance would only do so again.
-            purpose = Purpose.VERIFY
-        return self._sampler.trials(Series.of(deal, purpose, self._level.profile), count)
+        return self._sampler.trials(series_of(self._level, deal, purpose), count)
 
     def assess(self, deal: Deal) -> Assessment:
         """Play the confirmation seeds until the verdict is clear."""
@@ -70,6 +85,9 @@ class LevelPlayer:
         return self._layouts[key]
 
     def _repeat(self, deal: Deal) -> str | None:
+        for runs, owner in self._taken_runs.items():
+            if plays_as(self._guards, deal, self._level.profile, runs, self._sampler):
+                return f"it plays identically to {owner}"
         layout = self.layout(deal) if self._taken else None
         if layout is None or self._taken.get(layout, deal.level) == deal.level:
             return None

@@ -40,7 +40,10 @@ class Remeasurement(BaseModel):
 
 
 class LevelChange(BaseModel):
-    """`residual` is the part of its correction, in log-odds, that a floor or ceiling refused."""
+    """`residual` is the part of its correction, in log-odds, that a floor or ceiling refused.
+
+    `warnings` are signs that the level, or its clear rate, is not what it seems.
+    """
 
     level: int
     verb: str
@@ -52,6 +55,7 @@ class LevelChange(BaseModel):
     recheck: Remeasurement | None
     row: Row
     refusal: Refusal | None = None
+    warnings: list[str] = []
 
     @property
     def rate_now(self) -> float | None:

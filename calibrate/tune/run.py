@@ -13,6 +13,7 @@ from calibrate.measure.cache_validation import (
 )
 from calibrate.measure.runner import Budget, Runner, Workers
 from calibrate.measure.series import Purpose
+from calibrate.measure.subject import symptoms_in_words
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb, resolve, stale_levels
 from calibrate.plan.coherence import (
     has_missed,
@@ -37,6 +38,7 @@ from calibrate.tune.result import (
     SearchTraces,
     Tuning,
 )
+from calibrate.tune.review import review
 from calibrate.tune.schedule import find_layouts, tune_levels
 from calibrate.tune.stars import check_star_metrics, set_stars
 from calibrate.tune.warnings import about_the_search, about_the_table, not_deterministic
@@ -114,6 +116,7 @@ def tune(
                 *warnings,
                 *changes_in_words(replayed),
                 *not_deterministic(unrepeatable),
+                *symptoms_in_words({number: one.symptoms for number, one in tuned.items()}),
                 *draft.warnings,
                 *about_the_search(chosen, has_budget=bool(runner.budget)),
                 *about_the_table(shipped),
@@ -146,7 +149,9 @@ def _search(
     due = _due(plan, suspect | breakers | _may_be_freed(rows_now, suspect), fresh=fresh)
     chosen = [level for level in due if level.number in wanted]
     check_star_metrics(runner, asked)
-    return chosen, tune_levels(runner, plan, due, chosen, layouts, breakers)
+    draft = tune_levels(runner, plan, due, chosen, layouts, breakers)
+    review(runner, draft)
+    return chosen, draft
 
 
 def _as_tuned(level: LevelPlan, *, fresh: bool) -> LevelPlan:
@@ -208,6 +213,7 @@ def _change(
         recheck=recheck,
         row=row,
         refusal=refusal,
+        warnings=[*map(str, tuned.symptoms)] if tuned else [],
     )
 
 

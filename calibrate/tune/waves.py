@@ -4,7 +4,7 @@ No two levels of a wave are next to each other without a settled one between, so
 parallel, and its results do not depend on which worker is first.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -13,11 +13,13 @@ from calibrate.measure.guards import Guards
 from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, by_verb
+from calibrate.plan.coherence import has_rules
 from calibrate.tune.caps import CapCheck
+from calibrate.tune.examine import examined
 from calibrate.tune.joint import JointPrior, LevelSummaries, learn_jointly
 from calibrate.tune.layouts import LayoutOwners
 from calibrate.tune.level import LevelTuner, TunedLevel
-from calibrate.tune.neighbours import NeighbourConstraints, neighbourhoods
+from calibrate.tune.neighbours import Exclusions, NeighbourConstraints, neighbourhoods
 from calibrate.tune.search import LeverGrid, generic_prior
 from calibrate.tune.searches import grid_of, needs_joint_search
 
@@ -31,13 +33,18 @@ RECHECK_SHARE_OF_BUDGET = 0.5
 
 
 class WorkingTable:
-    """The table as a tune builds it. The rows of `settled` levels will not change again."""
+    """The table as a tune builds it. The rows of `settled` levels will not change again.
+
+    `before` has each level as its search found it.
+    """
 
     def __init__(
         self, runner: Runner, levels: Sequence[LevelPlan], settled: set[int], layouts: LayoutOwners
     ) -> None:
         self._runner, self._layouts = runner, layouts
         self.levels = {level.number: level for level in levels}
+        self.before = dict(self.levels)
+        self._steps: dict[int, Step] = {}
         self.settled = settled
         self.tuned: dict[int, TunedLevel] = {}
         self.warnings: list[str] = []
@@ -55,6 +62,8 @@ class WorkingTable:
     ) -> None:
         """Take each level's step. Where two come to the same layout, the later goes again."""
         guards = Guards.of(self._runner.description)
+        self.before |= {level.number: level for level in levels}
+        self._steps |= steps
         while levels:
             taken = dict(self._layouts.owners)
             jobs = {}
@@ -77,6 +86,35 @@ class WorkingTable:
                     again.add(level.number)
             levels = [level for level in levels if level.number in again]
 
+    def settle_again(
+        self, excluded: Mapping[int, Exclusions], only_if_in_band: Container[int] = ()
+    ) -> set[int]:
+        """Take these levels' steps afresh. Gives those that kept their row to stay in band."""
+        stayed = set()
+        # A level under a rule goes alone, so that it is bound by its neighbours' new rows.
+        ruled = [[number] for number in sorted(excluded) if has_rules(self.levels[number])]
+        for part in ([n for n in sorted(excluded) if [n] not in ruled], *ruled):
+            first = {n: (self.levels[n], self.tuned.pop(n)) for n in part}
+            around: dict[int, NeighbourConstraints] = {}
+            for verb in {self.levels[number].verb for number in part}:
+                own = by_verb(self.levels.values())[verb]
+                around |= neighbourhoods(own, self.settled - {*part})
+            self.settle(
+                "Tuning again",
+                [self.before[number] for number in part],
+                self._steps,
+                {number: replace(around[number], excluded=excluded[number]) for number in part},
+            )
+            for number, (level, tuned) in first.items():
+                if number not in self.tuned:
+                    self.levels[number] = self.before[number]  # The budget is spent.
+                elif number in only_if_in_band and (
+                    tuned.row.status == "in_band" != self.tuned[number].row.status
+                ):
+                    self.levels[number], self.tuned[number] = level, tuned
+                    stayed.add(number)
+        return stayed
+
 
 def _precedence(level: LevelPlan, tuned: TunedLevel) -> tuple[bool, bool, bool, int]:
     is_new = bool(level.row.untuned)
@@ -90,7 +128,8 @@ def _take_step(
     guards: Guards,
     sampler: Sampler,
 ) -> TunedLevel | None:
-    return step(LevelTuner(level, neighbourhood, guards, sampler))
+    tuned = step(LevelTuner(level, neighbourhood, guards, sampler))
+    return tuned and examined(level, tuned, guards, sampler)
 
 
 def tune_in_waves(
