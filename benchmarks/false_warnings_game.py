@@ -26,7 +26,7 @@ def build(kind: Json, request: Json) -> list[float]:
         strength **= 0.2
     count = 1 if kind["play"] == "one_throw" else kind["obstacles"]
 
-    return [round(kind["room"] * dice.uniform(0.8, 1.25) / strength, 4) for _ in range(count)]
+    return [round(kind["room"] * dice.uniform(0.8, 1.25) / strength, 9) for _ in range(count)]
 
 
 def attempt(kind: Json, rooms: list[float], profile: str, seed: int) -> Json:

@@ -1,12 +1,13 @@
 """Players who miss the point of a level must lose it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from calibrate.check.context import CheckContext, CheckOutput, CheckSkipped, finding, request
 from calibrate.check.first_timer import CLUMSY_PROFILE
-from calibrate.check.naive import STRATEGIES, NaivePlayers
+from calibrate.check.naive import STRATEGIES, NaivePlayer, NaivePlayers
 from calibrate.check.result import Finding
 from calibrate.errors import InputError
 from calibrate.games.interface import IDLE_PROFILE, PERFECT_PROFILE, RULES
@@ -136,24 +137,28 @@ def _spread(levels: Sequence[LevelPlan]) -> Sequence[LevelPlan]:
     return levels[:: 1 + (len(levels) - 1) // MOST_NAIVE_LEVELS] if levels else []
 
 
-def _naive_winners(tick_seconds: float | None, level: LevelPlan, sampler: Sampler) -> list[str]:
+def _naive_winners(
+    tick_seconds: float | None, level: LevelPlan, sampler: Sampler
+) -> list[NaivePlayer]:
     if level.may_self_clear or level.band.low >= MEANT_TO_BE_WON:
         return []
     players = _players(tick_seconds, level, sampler)
     left = [player for strategy in STRATEGIES for player in players.of(strategy)]
     for count, least in NAIVE_WINS.items():
         left = [one for one, wins in players.clears(left, count).items() if wins >= least]
-    return [str(player) for player in left]
+    return left
 
 
-def _beaten(context: CheckContext, winners: dict[int, list[str]]) -> Iterator[Finding]:
-    """Any such player is lucky on some fixed puzzles, so it must win most of a verb's levels."""
+def _beaten(context: CheckContext, winners: dict[int, list[NaivePlayer]]) -> Iterator[Finding]:
+    """Greed or a longer loop is lucky on some fixed puzzles, so it must win most of a verb."""
     for own in context.by_verb(winners).values():
-        names = dict.fromkeys(name for level in own for name in winners[level.number])
-        beaten = ([one for one in own if name in winners[one.number]] for name in names)
-        name, levels = max(
-            zip(names, beaten, strict=True), key=lambda pair: len(pair[1]), default=("", [])
-        )
-        if 2 * len(levels) > len(own):
-            cause = "nothing punishes it, so the level asks for no thought"
-            yield from (finding(one, f"{name} wins it", cause) for one in levels)
+        wins = Counter(player for level in own for player in winners[level.number])
+        for level in own:
+            telling = (
+                player
+                for player in winners[level.number]
+                if player.is_mindless or 2 * wins[player] > max(len(own), 2)
+            )
+            if player := next(telling, None):
+                cause = "nothing punishes that, so the level asks for no thought"
+                yield finding(level, f"it is won by {player}", cause)

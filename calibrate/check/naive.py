@@ -23,6 +23,10 @@ class NaivePlayer(NamedTuple):
     strategy: str
     loop: tuple[str, ...] = ()
 
+    @property
+    def is_mindless(self) -> bool:
+        return self.strategy == "random" or len(self.loop) == 1
+
     def __str__(self) -> str:
         if self.strategy == "random":
             return "moving at random"

@@ -69,6 +69,8 @@ def _separate(
             # Levels that differ untuned have met on a stock layout, which none should have.
             if identical_groups(runner, [level.untuned() for level in levels]) == [group]:
                 movable = movable[len(movable) == len(group) :]
+                # With one layout between them, a nudge to a setting would only hide that.
+                movable = [n for n in movable if SALT not in excluded.get(n, Exclusions()).settings]
                 optional.update(movable)
             for runs in _runs(runner, levels[:1]).values():
                 for number in movable:

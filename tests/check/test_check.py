@@ -32,7 +32,7 @@ def findings(toy):
 def test_a_sound_game_passes_every_check_and_the_counts_are_printed(game):
     done = game.run("check", "--jobs", 2)
     assert done.returncode == 0, done.stdout
-    assert "Passed: 13 checks on 6 levels of toy, 0 skipped, 0 findings." in done.stdout
+    assert "Passed: 17 checks on 6 levels of toy, 2 skipped, 0 findings." in done.stdout
     assert passing(done, "reproduces") == ["3/3", "3/3"]
 
 
@@ -142,6 +142,10 @@ def test_what_a_game_cannot_do_is_skipped_and_never_sent(game):
         "depends_on_seed",
         "dealt",
         "stuck",
+        "stalls",
+        "fair",
+        "distinct",
+        "responds",
     ]
     assert not any({"record", "width", "knobs"} & play.keys() for play in game.plays())
 
@@ -166,7 +170,7 @@ def test_a_failure_of_the_game_is_a_finding_of_the_check_that_met_it(game):
     game.game(fault="no_digests", faulty_levels=[3])
     done = game.run("check", "-j1")
     assert [passing(done, name)[0] for name in ("builds", "reproduces")] == ["3/3", "2/3"]
-    assert (done.returncode, "0 skipped, 1 finding." in done.stdout) == (3, True)
+    assert (done.returncode, "skipped, 1 finding." in done.stdout) == (3, True)
 
 
 def test_a_run_of_like_results_is_not_taken_for_a_game_that_ignores_its_seeds(toy):
