@@ -8,9 +8,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from calibrate.errors import GameError
 from calibrate.games import Deal, Trials
 from calibrate.measure.guards import Guards
-from calibrate.measure.runner import Job, Runner
+from calibrate.measure.runner import Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.series import Purpose, Series
 from calibrate.measure.subject import Subject
@@ -66,13 +67,8 @@ def identical_groups(runner: Runner, levels: Iterable[Subject]) -> list[list[int
 
     def play(groups: Iterable[Sequence[int]], count: int) -> dict[int, Runs]:
         chosen = (by_level[level] for group in groups for level in group)
-        jobs = {
-            one.spec.level: Job(
-                one.spec, partial(shared_runs, guards, one.deal, one.profile, count)
-            )
-            for one in chosen
-        }
-        return runner.run("Comparing levels", jobs)
+        played = runner.run_each("Comparing levels", chosen, partial(_runs_if_any, guards, count))
+        return {level: runs for level, runs in played.items() if runs}
 
     groups = [sorted(by_level)] * (len(by_level) > 1)
     for count in up_to(depth.suspicious):
@@ -88,6 +84,14 @@ def identical_groups(runner: Runner, levels: Iterable[Subject]) -> list[list[int
             return []
         groups = still
     return [group for group in groups if unusual_runs(runs[group[0]]) >= LEAST_UNUSUAL_RUNS]
+
+
+def _runs_if_any(guards: Guards, count: int, level: Subject, sampler: Sampler) -> Runs:
+    """The game may fail on a deal that never ships, and that is no failure of the level."""
+    try:
+        return shared_runs(guards, level.deal, level.profile, count, sampler)
+    except GameError:
+        return ()
 
 
 def equal_groups(values: Mapping[int, Hashable]) -> Iterator[list[int]]:
