@@ -25,6 +25,7 @@ LEAST_ALLOWED_RATE = 0.1
 # Unasked, a naive player is reported only if it wins this many of so many trials.
 NAIVE_WINS = {1: 1, 3: 2, 20: 18}
 MOST_NAIVE_LEVELS = 30
+NEARLY_ALL = 0.8
 # A level whose band starts this high is a tutorial, which anyone may win.
 MEANT_TO_BE_WON = 0.8
 
@@ -150,14 +151,14 @@ def _naive_winners(
 
 
 def _beaten(context: CheckContext, winners: dict[int, list[NaivePlayer]]) -> Iterator[Finding]:
-    """Greed or a longer loop is lucky on some fixed puzzles, so it must win most of a verb."""
+    """Greed or a longer loop is lucky on some fixed puzzles, so it must win nearly all."""
     for own in context.by_verb(winners).values():
         wins = Counter(player for level in own for player in winners[level.number])
         for level in own:
             telling = (
                 player
                 for player in winners[level.number]
-                if player.is_mindless or 2 * wins[player] > max(len(own), 2)
+                if player.is_mindless or wins[player] >= max(NEARLY_ALL * len(own), 2)
             )
             if player := next(telling, None):
                 cause = "nothing punishes that, so the level asks for no thought"
