@@ -17,7 +17,7 @@ from calibrate.games import Deal, Play
 from calibrate.games.rules import PythonRules
 
 # If trials are meant to change, raise REAL_TIME_VERSION and add its digest.
-DIGESTS = {1: "?"}
+DIGESTS = {1: "a8252ef51f3cc619"}
 PROFILES = ("novice", "median", "expert", "perfect", "clumsy")
 STEADY = {"timing_seconds": 0, "timing_share": 0, "speed_error": 0, "drop_rate": 0}
 

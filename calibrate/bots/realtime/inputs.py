@@ -44,7 +44,7 @@ def guess_no_input(names: Sequence[str]) -> str | None:
         for name in names:
             # Without the names of types and fields, as in `Keys(left=False)` and `Move.WAIT`.
             values = re.sub(r"""[a-z_]\w*['"]?[(=:.]|\.0*\b|[_ ]""", "", name.lower())
-            if all(value in words for value in re.findall(r"[^][(){}'\",]+", values)):
+            if all(value in words for value in re.findall(r"[^][(){}<>'\",]+", values)):
                 return name
     return None
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 
-from calibrate.bots.appeal import promise, trend
+from calibrate.bots.appeal import promise
 from calibrate.bots.graph import Routine
 from calibrate.bots.realtime.futures import Belief, Imagination
 from calibrate.bots.realtime.hand import Hand, Plan
@@ -22,8 +23,8 @@ CLEAR, GAIN_FADES_SECONDS = 0.3, 2.0
 SCORE = 0.03
 # Only enough to make the simpler of two equal plans the better.
 EFFORT = 1e-5
-# Mistimed versions are this many standard deviations apart, with up to three on each side.
-SLIP_STRIDE, MOST_SLIPS, LEAST_ODDS = 0.9, 3, 0.004
+# Mistimed versions are off by this many standard deviations, or late by one or two dropped presses.
+SLIP_SPREADS, LEAST_ODDS = (0.9, 1.8, 2.7), 0.004
 SECOND_GUESS_ODDS = 0.5
 # A slip that loses no more than this share of the gain is harmless.
 HARMLESS_SHARE = 0.25
@@ -32,7 +33,7 @@ HARMLESS_SHARE = 0.25
 class Forecast(NamedTuple):
     """How a plan fares. `trouble_tick` is when it, or else its costliest slip, loses the run.
 
-    `risk` is what slips are feared to cost, and `lateness` the costliest one's side, as 1 or −1.
+    `risk` is what slips are feared to cost, and `lateness` how late the costliest one is.
     """
 
     plan: Plan
@@ -57,29 +58,25 @@ def is_lost(leg: Leg) -> bool:
     return not leg.moves and leg.end.outcome != "cleared"
 
 
-def stride_ticks(hand: Hand) -> int:
-    return max(round(SLIP_STRIDE * hand.spread_ticks), 1)
-
-
 def likely_slips(hand: Hand, drop_rate: float) -> list[list[Slip]]:
     """The late ones and the early ones, each from the largest down."""
-    spread = max(hand.spread_ticks, 1e-6)
-    stride = stride_ticks(hand)
-    clean, dropped = (NormalDist(mean, spread) for mean in (0, hand.repeat_ticks))
+    spread, repeat = max(hand.spread_ticks, 1e-6), hand.repeat_ticks
+    early = [spreads * spread for spreads in SLIP_SPREADS]
+    late = [*early[:-1], repeat + spread, 2 * repeat + spread] if drop_rate else early
+    shares = 1 - drop_rate, drop_rate * (1 - drop_rate), drop_rate**2
 
-    def beyond(side: int, strides: int) -> float:
-        edge = side * (strides - 0.5) * stride
-        earlier = (1 - drop_rate) * clean.cdf(edge) + drop_rate * dropped.cdf(edge)
-        return 0 if strides > MOST_SLIPS else earlier if side < 0 else 1 - earlier
+    def beyond(side: int, ticks: float) -> float:
+        errors = (NormalDist(side * drops * repeat, spread) for drops in range(len(shares)))
+        return sum(share * (1 - one.cdf(ticks)) for share, one in zip(shares, errors, strict=True))
 
-    return [
-        [
-            Slip(side * strides * stride, odds)
-            for strides in range(MOST_SLIPS, 0, -1)
-            if (odds := beyond(side, strides) - beyond(side, strides + 1)) > LEAST_ODDS
-        ]
-        for side in (1, -1)
-    ]
+    def slips(side: int, sizes: Sequence[float]) -> list[Slip]:
+        """Each stands for all the errors that are nearer to it than to another."""
+        ticks = sorted({max(round(size), 1) for size in sizes}, reverse=True)
+        tails = [0.0, *(beyond(side, (a + b) / 2) for a, b in pairwise([*ticks, 0]))]
+        odds = (more - less for less, more in pairwise(tails))
+        return [Slip(side * a, b) for a, b in zip(ticks, odds, strict=True) if b > LEAST_ODDS]
+
+    return [slips(1, late), slips(-1, early)]
 
 
 class Judge:
@@ -131,7 +128,7 @@ class Judge:
                 cost = odds * max(gain - loss - slipped_gain + slipped_loss, 0)
                 risk += self.caution * cost
                 if cost > worst:
-                    worst, trouble_tick, lateness = cost, self._death_tick(legs), trend(late_ticks)
+                    worst, trouble_tick, lateness = cost, self._death_tick(legs), late_ticks
         if exact.dies and exact.gain - exact.worth > worst:
             trouble_tick = exact.trouble_tick
         return Forecast(*exact[:2], exact.worth - risk, exact.gain, trouble_tick, risk, lateness)

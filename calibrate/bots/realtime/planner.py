@@ -1,13 +1,15 @@
 """Keep the last plan, and try a few changes to it. The budget counts effort, never time."""
 
-from calibrate.bots.appeal import TOLERANCE, promise
+import math
+
+from calibrate.bots.appeal import TOLERANCE, promise, trend
 from calibrate.bots.draws import Draws
 from calibrate.bots.graph import Routine
 from calibrate.bots.realtime.changes import Changes
 from calibrate.bots.realtime.futures import Imagination
 from calibrate.bots.realtime.hand import Hand, Plan, Press
 from calibrate.bots.realtime.inputs import Controls
-from calibrate.bots.realtime.judge import EFFORT, Forecast, Judge, stride_ticks
+from calibrate.bots.realtime.judge import EFFORT, Forecast, Judge
 
 # How many changes may fail in a row. A safe plan gets more while changes keep paying off.
 LEAST_TRIES, CALM_TRIES, TROUBLED_TRIES = 1, 16, 20
@@ -41,7 +43,8 @@ class Planner:
             if best.dies and escapes:
                 draft = yield from judge.exactly(escapes.pop(), ticks)
             elif not failures and best.lateness and not best.dies:
-                away = self._changes.later(best.plan, -best.lateness * stride_ticks(self._hand))
+                size = math.ceil(abs(best.lateness) * self._draws.uniform())
+                away = self._changes.later(best.plan, -trend(best.lateness) * size)
                 draft = yield from judge.exactly(away, ticks)
             else:
                 draft = yield from self._draft(best, most_effort)

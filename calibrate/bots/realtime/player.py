@@ -167,14 +167,11 @@ class RealTimePlayer:
         """Someone who has not understood the game presses something now and then."""
         least, most = CLUMSY_PAUSE_SECONDS
         draws, hand, rest = self._draws, self._hand, self._controls.no_input
-        if self._tick:
+        if hand.held != rest:
+            hand.plan = (Press(self._tick, rest, False),)
+        elif self._tick:
             move = draws.choice([move for move in self._here.moves if move != rest] or [rest])
-            is_tap = self._controls.taps or draws.uniform() < 0.5
-            hand.plan = (
-                Press(
-                    self._tick, move if hand.held == rest else rest, is_tap and hand.held == rest
-                ),
-            )
+            hand.plan = (Press(self._tick, move, self._controls.taps or draws.uniform() < 0.5),)
         return max(self._controls.ticks(least + (most - least) * draws.uniform()), 1)
 
     def _ending(self) -> Playthrough | None:

@@ -158,6 +158,6 @@ class RealTimeGymRules:
 def _say_that_it_is_replayed() -> None:
     logging.getLogger("calibrate").warning(
         "The environment cannot be copied, so the bot plays it again from `reset` for every plan "
-        "that it tries. A run of 10 seconds takes about 10 times as long that way, and one of 30 "
-        "seconds 30 times. If that is too slow, give GymGame a `policy`."
+        "that it tries. A run of 10 seconds costs several times as much that way, and a longer one "
+        "more in proportion. If that is too slow, give GymGame a `policy`."
     )

@@ -121,8 +121,8 @@ class RemoteSimulator:
 
     def move_names(self, states: Sequence[int]) -> list[Sequence[str]]:
         if new := [state for state in dict.fromkeys(states) if state not in self._names]:
-            views = self._views(new, moves=True)
-            for state, count, view in zip(new, self.count_moves(new), views, strict=True):
+            counts, views = self.count_moves(new), self._views(new, moves=True)
+            for state, count, view in zip(new, counts, views, strict=True):
                 self._names[state] = told_apart(self._named(view, count))
         return [self._names[state] for state in states]
 
