@@ -64,7 +64,7 @@ def conformance(data: ReportData) -> Evidence:
     skipped = sum(bool(one.skipped) for one in data.check.checks)
     words = f"{count(len(data.check.checks) - skipped, 'safety check')} passed"
     words += ", with warnings" * any(one.warnings for one in data.check.checks)
-    return Evidence(words + f"; {skipped} could not be run on this game" * bool(skipped))
+    return Evidence(words + f", and {skipped} skipped" * bool(skipped))
 
 
 def playtesting(data: ReportData) -> Evidence:
