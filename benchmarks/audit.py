@@ -1,9 +1,12 @@
 """Prove the audit's statistics on simulated players, whose truth is known.
 
-python -m benchmarks.audit [correlation|alarms|walls|verbs|scale] [--repeats N]
+python -m benchmarks.audit [correlation|alarms|walls|verbs|power|tuned|people|scale] [--repeats N]
+
+`people` reads real data from the folder that CALIBRATE_REAL_DATA names.
 """
 
 import argparse
+import os
 import resource
 import sys
 import tempfile
@@ -13,17 +16,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import statsmodels.api as sm
 from scipy.special import expit
 
 from benchmarks import telemetry
+from calibrate.audit.bot_file import pair_with_file
 from calibrate.audit.correlation import correlate_rates
 from calibrate.audit.counts import Counts, Floats, PlayerCounts
 from calibrate.audit.model import fit_model, fit_verb_offsets
 from calibrate.audit.outliers import find_walls, judge_tags
+from calibrate.audit.pairing import TelemetrySource
 from calibrate.audit.run import audit
+from calibrate.project.audit_settings import AuditSettings
+from calibrate.telemetry import ReadOptions
 
 GIVE_UP_AFTER = 60
 TAGGED_SHARE = 0.15
+VIRTUAL_TOOLS = Path(os.environ.get("CALIBRATE_REAL_DATA", "no data")) / "virtual_tools"
 
 
 @dataclass(frozen=True)
@@ -134,6 +143,47 @@ def verbs_moved(simulation: Simulation, repeats: int) -> float:
     return float(np.mean([one.correction != 0 for one in offsets]))
 
 
+def gain_error(simulation: Simulation, repeats: int) -> float:
+    gains = [fit_model(fit_verb_offsets(simulation.sample(seed))).gain for seed in range(repeats)]
+    return float(np.mean(np.abs(np.array(gains) - simulation.gain)))
+
+
+def virtual_tools() -> dict[str, Counts]:
+    """Real people's counts beside those of each of the study's seven bots."""
+    reading = ReadOptions.of(column=["level=Trial", "outcome=SuccessPlace", "player=ID"])
+    people = TelemetrySource([VIRTUAL_TOOLS / "FullGameSuccessData.csv"], reading)
+    return {
+        bot.stem: pair_with_file(
+            people, bot, None, AuditSettings(), None, (), needs_deals=False
+        ).totals.counts()
+        for bot in (VIRTUAL_TOOLS / "bot.csv", *sorted(VIRTUAL_TOOLS.glob("other_bots/*.csv")))
+    }
+
+
+def held_out_errors(counts: Counts) -> Floats:
+    """The model's and a plain logistic fit's, as each level is left out in turn."""
+    walls, line = find_walls(counts).found, sm.add_constant(counts.bot_log_odds)
+    outcomes = np.column_stack([counts.clears, counts.attempts - counts.clears])
+    rates = []
+    for held in np.eye(len(counts), dtype=bool):
+        model = fit_model(fit_verb_offsets(counts.only(~held & ~walls)))
+        plain = sm.GLM(outcomes[~held], line[~held], sm.families.Binomial()).fit()
+        rates.append([*expit(model.predict(counts.only(held))), *plain.predict(line[held])])
+    return np.asarray(np.abs(np.array(rates) - counts.rate[:, None]).mean(axis=0))
+
+
+def _people(repeats: int) -> Iterator[str]:
+    if not VIRTUAL_TOOLS.is_dir():
+        yield "skipped: CALIBRATE_REAL_DATA names no folder with virtual_tools in it"
+        return
+    bots, random, sets = virtual_tools().values(), np.random.default_rng(0), max(repeats // 20, 1)
+    tens = [one.only(np.sort(random.permutation(len(one))[:10])) for one in [*bots] * sets]
+    for name, samples in ("all levels", bots), (f"{sets} sets of ten levels", tens):
+        model, plain = np.array([*map(held_out_errors, samples)]).T
+        error = np.std(model - plain, ddof=1) / np.sqrt(len(model))
+        yield f"{name}: model {model.mean():.4f}, plain {plain.mean():.4f}, ± {error:.4f} paired"
+
+
 def _correlation(repeats: int) -> Iterator[str]:
     for retrying in (False, True):
         for spread in (0.7, 1.0):
@@ -181,8 +231,21 @@ NO_EFFECT = {
     "50,000 attempts a level, levels differ": Simulation(attempts=2500, level_spread=0.5),
 }
 FEW_PLAYERS = {
-    f"{players} players of varied skill": Simulation(players=players, skill_spread=0.5)
-    for players in (2, 5, 10)
+    f"{players} players who differ by {spread}": Simulation(players=players, skill_spread=spread)
+    for spread in (0.5, 1.0)
+    for players in (2, 3, 5, 10)
+}
+OFFSETS = {
+    f"{players} players, an offset of {offset}": Simulation(
+        players=players, skill_spread=0.5, offset=offset
+    )
+    for players, offset in ((2, 1.0), (5, 1.0), (10, 0.5), (20, 0.5))
+}
+TUNED = {
+    f"{levels} levels that spread by {spread}": Simulation(
+        levels=levels, verbs=1, tags=1, bot_spread=spread, level_spread=0.4
+    )
+    for levels, spread in ((10, 0.1), (10, 0.4), (40, 0.4))
 }
 PLANTED = {
     "1 in 200 levels": Simulation(walls=1),
@@ -196,6 +259,9 @@ STUDIES: dict[str, Callable[[int], Iterator[str]]] = {
     "alarms": _measure(alarm_rate, NO_EFFECT),
     "walls": _measure(wall_power, PLANTED),
     "verbs": _measure(verbs_moved, NO_EFFECT | FEW_PLAYERS),
+    "power": _measure(verbs_moved, OFFSETS),
+    "tuned": _measure(gain_error, TUNED),
+    "people": _people,
     "scale": _scale,
 }
 

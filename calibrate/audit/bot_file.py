@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from calibrate.audit.cohort import with_cohort_rates
 from calibrate.audit.metric_values import Medians, MetricValues
 from calibrate.audit.pairing import (
     MOST_NAMES_SHOWN,
@@ -51,7 +52,8 @@ def pair_with_file(
         paired = _with_the_bots_file(players, bot, verbs, width)
     # Without the game, a verb that nobody played cannot be told from a slip.
     warnings = paired.warnings + unknown_exclusions(settings, {*paired.totals.verbs})
-    return replace(paired, totals=paired.totals.excluding(settings), warnings=warnings)
+    totals = with_cohort_rates(paired.totals, players).excluding(settings)
+    return replace(paired, totals=totals, warnings=warnings)
 
 
 def _with_the_bots_file(
@@ -71,8 +73,8 @@ def _with_the_bots_file(
     bot_deals, shared = bot_totals.deals, telemetry.metrics.keys() & bot.metrics.keys()
     sides = _comparable(totals.deals, bot_deals)
     totals = _with_bot_columns(totals, *sides)
-    medians = _bot_medians(MetricValues(bot, bot_totals.of_tally, shared), *sides)
-    values = MetricValues(telemetry, totals.of_tally, (one.name for one in medians if medians[one]))
+    medians = _bot_medians(MetricValues(bot, bot_totals, shared), *sides)
+    values = MetricValues(telemetry, totals, (one.name for one in medians if medians[one]))
     warnings = [f"{name}: {n:,} rows were skipped: {why}." for why, n in bot.report.skipped.items()]
     if bot.report.files == telemetry.report.files:
         warnings.append(f"{name} is both the players' file and the bot's. Pass another as --bot.")

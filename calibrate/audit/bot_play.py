@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from calibrate.audit.cohort import with_cohort_rates
 from calibrate.audit.metric_values import Medians, MetricValues, medians_of
 from calibrate.audit.pairing import Pairing, TelemetrySource, name_any_levels, unknown_exclusions
 from calibrate.audit.totals import BOT, DealTotals
@@ -57,6 +58,7 @@ def pair_with_game(
         if not (unread := _with_columns(_may_go_bare(reported, plan) - metrics, telemetry)):
             break
         metrics |= unread
+    totals = with_cohort_rates(totals, telemetry)
     failed = totals.deals["level"].isin([failure.level for failure in runner.failures])
     warnings = list(_warnings(totals.deals[~failed & ~totals.excluded], game))
     warnings += [
@@ -73,7 +75,7 @@ def pair_with_game(
         plan,
         runner.failures,
         runner.played,
-        values=MetricValues(telemetry, totals.of_tally, reported),
+        values=MetricValues(telemetry, totals, reported),
         bot_medians=medians,
         is_one_sided=telemetry.is_one_sided,
     )

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
-from calibrate.audit.analysis import Analysis
+from calibrate.audit.analysis import Analysis, analyse
+from calibrate.audit.history import History, with_earlier_exports
 from calibrate.audit.model import ClearRateModel
 from calibrate.project.corrections import LEAST_GAIN, BannedDeal, Corrections, LevelCorrection
 from calibrate.project.table import Table
@@ -12,9 +14,21 @@ DECIMALS = 3
 
 
 def corrections_from(
-    analysis: Analysis, model: ClearRateModel, old: Corrections, *, simulated: bool
+    analysis: Analysis,
+    model: ClearRateModel,
+    old: Corrections,
+    history: History,
+    *,
+    simulated: bool,
 ) -> Corrections:
-    """The walls of `old` carry over. Nothing adds up, so the same data can be applied twice."""
+    """For clear rates. Nothing is added to `old`, so the same data can be applied twice."""
+    if model.runs_backwards():
+        # Easing a level for this bot would make it harder for players.
+        return Corrections(simulated=simulated, settings=old.settings)
+    gain_is_kept = model.gain_is_kept
+    if longer := with_earlier_exports(analysis.totals, history):
+        analysis = analyse(longer, kept_gain=model.gain)
+        model = analysis.model or model
     beyond_the_verb = not old.settings.verbs_only and model.gain >= LEAST_GAIN
     verbs = [analysis.totals.verbs[code] for code in model.offsets.verbs]
     offsets = model.intercepts if beyond_the_verb else model.offsets.correction
@@ -25,24 +39,30 @@ def corrections_from(
     }
     deals = analysis.compared
     deals = deals[np.array([isinstance(level, int) for level in deals["level"]])]
-    stuck = deals[deals["wall"]].dropna(subset="salt").to_dict("records")
-    found = map(BannedDeal.model_validate, stuck)
-    walls = {(wall.level, wall.salt): wall for wall in (*found, *old.walls)}
-    banned = tuple(wall for _, wall in sorted(walls.items()))
-    if model.runs_backwards():
-        # Easing a level for this bot would make it harder for players.
-        return Corrections(simulated=simulated, walls=banned, settings=old.settings)
+    deals = deals if beyond_the_verb else deals.assign(effect=0.0)
+    if old.settings.bands_for == "survivors":
+        # The model is the cohort's even so, or rising skill would be taken for a fault of the bot.
+        advantage = deals["survivor_advantage"].fillna(0)
+        player_rate = expit(logit(deals["player_rate"]) + advantage)
+        deals = deals.assign(effect=deals["effect"] + advantage, player_rate=player_rate)
     return Corrections(
         simulated=simulated,
         gain=_rounded(model.gain) if beyond_the_verb else 1,
-        gain_is_kept=(beyond_the_verb and model.gain_is_kept) or None,
+        gain_is_kept=(beyond_the_verb and gain_is_kept) or None,
         level_spread=_rounded(np.sqrt(model.fit.spread)) if beyond_the_verb else 0,
         verbs=dict(zip(verbs, map(_rounded, offsets), strict=True)),
         tags=tags,
-        walls=banned,
-        levels=_levels(deals if beyond_the_verb else deals.assign(effect=0.0)),
+        levels=_levels(deals),
         settings=old.settings,
     )
+
+
+def banned_deals(analysis: Analysis, old: Corrections) -> tuple[BannedDeal, ...]:
+    """The bans of `old` carry over."""
+    stuck = analysis.compared.query("wall").dropna(subset="salt").to_dict("records")
+    found = (BannedDeal.model_validate(deal) for deal in stuck if isinstance(deal["level"], int))
+    walls = {(wall.level, wall.salt): wall for wall in (*found, *old.walls)}
+    return tuple(wall for _, wall in sorted(walls.items()))
 
 
 def gain_to_keep(analysis: Analysis, old: Corrections, table: Table | None) -> float | None:

@@ -60,6 +60,7 @@ class Counts:
     """Each array has an entry a deal. `level` and `verb` are codes, and `tags` has a column a tag.
 
     `row` is the deal's place in the counts that this was cut from, and its column in `players`.
+    Where `clears` are the whole cohort's, `survivor_bias` is the counted rate less theirs.
     """
 
     row: Indices
@@ -72,6 +73,7 @@ class Counts:
     bot_clears: Floats
     players: PlayerCounts | None = field(default=None, repr=False)
     dispersion: float = 1.0
+    survivor_bias: Floats | float = 0.0
 
     def __len__(self) -> int:
         return len(self.row)
@@ -91,6 +93,10 @@ class Counts:
     @property
     def level_count(self) -> int:
         return int(self.group.max(initial=-1)) + 1
+
+    @property
+    def player_count(self) -> int:
+        return self.players.attempts.shape[0] if self.players else 0
 
     def folds(self, count: int) -> Indices:
         """Each deal's fold, by level. Shuffled, or a verb on every tenth level would fill one."""

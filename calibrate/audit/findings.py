@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import expit
 
 from calibrate.audit.analysis import Analysis
-from calibrate.audit.conclusions import about_the_fit, headline
+from calibrate.audit.conclusions import AuditEvidence, about_the_fit, about_the_players
 from calibrate.audit.correlation import CONFIDENCE, correlate, correlate_rates
 from calibrate.audit.counts import Floats
 from calibrate.audit.held_out import compare_predictors
@@ -25,6 +25,7 @@ from calibrate.audit.result import (
     LevelAudit,
     PlayedDeal,
     Prediction,
+    SecondsCorrelation,
     TagAudit,
     VerbAudit,
     Wall,
@@ -32,14 +33,17 @@ from calibrate.audit.result import (
 from calibrate.audit.slices import pool, pooled_slices
 from calibrate.audit.totals import BOT_MEANS
 from calibrate.plan import ProjectPlan
+from calibrate.project.audit_settings import AuditSettings
 from calibrate.stats.estimator import interval
 from calibrate.telemetry.game_columns import KNOBS, lever_columns
 
-BY_ATTEMPTS = ["bot_rate", *BOT_MEANS, "predicted_rate", "effect"]
+BY_ATTEMPTS = ["cohort_rate", "bot_rate", *BOT_MEANS, "predicted_rate", "effect"]
 _played = TypeAdapter(list[PlayedDeal]).validate_python
 
 
-def audit_of(paired: Pairing, analysis: Analysis, targets: Targets) -> Audit:
+def audit_of(
+    paired: Pairing, analysis: Analysis, targets: Targets, settings: AuditSettings
+) -> Audit:
     model, players, plan = analysis.model, analysis.totals.players, paired.plan
     deals = [*map(_with_knobs, _records(analysis.totals.deals.dropna(subset="level")))]
     correlation, verbs = _correlations(analysis), _verbs(analysis)
@@ -48,8 +52,10 @@ def audit_of(paired: Pairing, analysis: Analysis, targets: Targets) -> Audit:
     blind_spots = [tag for tag in tags if tag.blind_spot]
     metrics = compare_metrics(paired, analysis.totals, targets)
     knows_the_width = plan or any(deal["width"] is None for deal in deals)
+    evidence = AuditEvidence(paired, model, correlation, prediction, verbs, blind_spots, metrics)
     return Audit(
-        trust=headline(paired.rows.doubt, correlation, prediction, verbs, blind_spots, metrics),
+        trust=evidence.headline(),
+        withheld=evidence.reason_to_withhold(),
         simulated=paired.rows.simulated,
         bot=paired.bot,
         rows=paired.rows,
@@ -67,9 +73,13 @@ def audit_of(paired: Pairing, analysis: Analysis, targets: Targets) -> Audit:
         other_widths=_played(one for one in deals if knows_the_width and one["width"] is not None),
         no_longer_shipped=_played(deal for deal in deals if plan and not _ships(deal, plan)),
         warnings=[
+            *filter(None, [paired.open_question]),
             *paired.warnings,
+            *about_the_players(analysis, settings),
             *about_the_fit(analysis, prediction),
             *about_metrics(paired, metrics, targets),
+            *map(str, paired.rows.unknown),
+            *paired.rows.warnings,
         ],
         written=None,
         failures=paired.failures,
@@ -114,13 +124,16 @@ def _correlations(analysis: Analysis) -> Correlations:
     if not numbered.any():
         return Correlations()
     summed = _by_level(analysis.compared[numbered])
+    summed["rate"] = summed["cohort_rate"].fillna(summed["rate"])
+    timed = summed[(summed[["seconds", "bot_seconds"]] > 0).all(axis=1)]
+    ratio = (timed["seconds"] / timed["bot_seconds"]).median() if len(timed) else None
 
     def between(bot: str, players: str) -> Correlation:
         return correlate(summed[bot].to_numpy(float), summed[players].to_numpy(float))
 
     return Correlations(
         clear_rate=correlate_rates(analysis.counts.only(numbered)),
-        seconds=between("bot_seconds", "seconds"),
+        seconds=SecondsCorrelation(**dict(between("bot_seconds", "seconds")), ratio=ratio),
         bot_progress=between("bot_progress", "rate"),
         bot_best_runs=between("bot_best_runs", "rate"),
     )
@@ -136,9 +149,13 @@ def _verbs(analysis: Analysis) -> list[VerbAudit]:
             offset, error = offsets.offset[place].item(), offsets.error[place].item()
             figures = {"offset": offset, "standard_error": error, "z": offset / error}
             figures["correction"] = offsets.correction[place].item()
+            figures["margin"] = offsets.margin[place].item()
             figures["bot_rate"] = np.average(deals["bot_rate"], weights=deals["attempts"])
         levels = deals.dropna(subset="level")["code"].nunique()
         attempts, clears = deals[["attempts", "clears"]].sum()
+        if deals["cohort_rate"].notna().any():
+            cohort = (deals["cohort_rate"] * deals["attempts"]).fillna(deals["clears"])
+            figures["cohort_rate"] = cohort.sum() / attempts
         found.append(
             VerbAudit(verb=str(verb), levels=levels, attempts=attempts, clears=clears, **figures)
         )
@@ -156,6 +173,7 @@ def _prediction(analysis: Analysis, model: ClearRateModel) -> Prediction:
         held_out_mae=compare_predictors(counts, deals["wall"].to_numpy(), _progress(deals)),
         gain=model.gain,
         gain_interval=None if model.gain_is_kept else about_the_gain,
+        gain_prior_share=None if model.gain_is_kept else model.gain_prior_share,
         bot_spread=float(stats.iqr(counts.bot_log_odds, scale="normal")),
         level_spread=np.sqrt(model.fit.spread),
         attempts_per_independent_attempt=counts.dispersion,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.audit.counts import Floats, Indices, Mask
-from calibrate.audit.totals import keys_of
+from calibrate.audit.totals import DealTotals, keys_of
 from calibrate.games import Trials
 from calibrate.games.metrics import CLEARED, Metric, metrics_in
 from calibrate.project.bands import Runs
@@ -26,12 +26,12 @@ class MetricValues:
     A total is left out, since a mean says nothing sure of a median.
     """
 
-    def __init__(self, telemetry: Telemetry, of_tally: Indices, names: Iterable[str]) -> None:
+    def __init__(self, telemetry: Telemetry, totals: DealTotals, names: Iterable[str]) -> None:
         columns = {name: telemetry.metrics[name] for name in names if name in telemetry.metrics}
         attempts = telemetry.attempts if columns else telemetry.attempts[:0]
         kept = (attempts["outcome"].notna() & (attempts["attempts"] > 0)).to_numpy()
         keys = attempts.loc[kept, keys_of(attempts)]
-        self.deal = _deal_rows(keys, telemetry.tallies, of_tally) if len(keys) else of_tally[:0]
+        self.deal = totals.rows_of(keys, telemetry.tallies) if len(keys) else totals.of_tally[:0]
         self.player = np.asarray(attempts["player"].cat.codes[kept], np.intp)
         self.cleared = attempts["clears"].to_numpy()[kept] > 0
         self.values: dict[str, Floats] = {
@@ -67,13 +67,3 @@ def medians_of(trials: Trials) -> dict[Metric, float]:
 
 def _among_each(names: Iterable[str]) -> Iterator[Metric]:
     return (Metric(name, runs) for name in sorted(names) for runs in get_args(Runs))
-
-
-def _deal_rows(keys: pd.DataFrame, tallies: pd.DataFrame, of_tally: Indices) -> Indices:
-    """There may be millions of attempts, so only their distinct keys are looked up."""
-    names = list(keys)
-    group = keys.groupby(names, dropna=False, observed=True, sort=False).ngroup().to_numpy()
-    distinct = keys.iloc[np.unique(group, return_index=True)[1]]
-    known = tallies[names].assign(row=of_tally).drop_duplicates(names)
-    left, right = (side.astype(object).where(side.notna(), None) for side in (distinct, known))
-    return left.merge(right, how="left", on=names)["row"].to_numpy(np.intp)[group]

@@ -79,7 +79,7 @@ def _judge(counts: Counts, model: ClearRateModel, spread: float) -> Walls:
     # A level is no wall for being as hard as the bot says, nor as hard as the rest of its kind.
     # The gate on a verb's offset guards the table, and has no place in what is expected here.
     offsets = model.offsets
-    ungated = (counts.verb[:, None] == offsets.verbs) @ (offsets.offset - offsets.correction)
+    ungated = (counts.verb[:, None] == offsets.verbs) @ (offsets.offset - model.verb_terms)
     expected = np.minimum(model.predict(counts) + ungated, counts.bot_log_odds)
     attempts, chance = counts.attempts.copy(), np.ones(len(counts))
     slow = np.flatnonzero(TIMES_THE_ATTEMPTS * counts.rate <= expit(expected))
@@ -94,4 +94,5 @@ def _judge(counts: Counts, model: ClearRateModel, spread: float) -> Walls:
     rates = expit(expected[slow] + _NORMAL[:, None] * np.sqrt(counts.bot_variance[slow] + spread))
     chance[slow] = _NORMAL_MASS @ betainc(failures / scale, enough, 1 - rates)
     matters = TIMES_THE_ATTEMPTS * counts.clears <= attempts * expit(expected)
+    matters &= counts.bot_clears > 0
     return Walls(matters & (chance < FALSE_ALARM_CHANCE / len(counts)), expit(expected), chance)

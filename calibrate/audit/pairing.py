@@ -93,6 +93,7 @@ class Pairing:
     """Players' totals with the bot's. `bot` names the game or the file, and a game gives `plan`.
 
     `bot_medians` are by row of the totals, and `values` has the players' side of those metrics.
+    `open_question` is a choice that the user must make before anything is written.
     """
 
     totals: DealTotals
@@ -105,6 +106,7 @@ class Pairing:
     values: MetricValues | None = None
     bot_medians: Medians = field(default_factory=dict)
     is_one_sided: bool = False
+    open_question: str | None = None
 
 
 def unknown_exclusions(settings: AuditSettings, verbs: set[str]) -> list[str]:

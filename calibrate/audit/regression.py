@@ -59,25 +59,29 @@ class Regression:
 
     def standard_errors(self) -> Floats:
         """Clustered by level and by player: a few strong players lift every level together."""
-        variance = np.diag(self.covariance).copy()
-        counts = self.counts
+        return np.sqrt(np.maximum(np.add(*self.variance_parts()), np.diag(self.covariance)))
+
+    def variance_parts(self) -> tuple[Floats, Floats]:
+        """Each coefficient's variance as seen from player to player, and the rest of it."""
+        counts, rest = self.counts, np.diag(self.covariance).copy()
+        between_players = np.zeros(len(rest))
         if counts.players is None:
-            return np.sqrt(variance)
+            return between_players, rest
         rate = np.zeros(counts.players.attempts.shape[1])
-        rate[counts.row] = expit(self.expected + self.effects(self.expected))
+        rate[counts.row] = expit(self.expected + self.effects(self.expected)) + counts.survivor_bias
         residuals = counts.players.residuals(rate)
         squares = column_sums(residuals.power(2))
         per_clear = self.weight * self.observed.variance / counts.dispersion
-        pulls = np.zeros((len(variance), len(rate)))
+        pulls = np.zeros((len(rest), len(rate)))
         pulls[:, counts.row] = self.covariance @ self.design.T * per_clear
         # The fit has taken up the players' mean, which costs one of them.
-        player_count = residuals.shape[0]
-        unbiased = player_count / max(player_count - 1, 1)
+        unbiased = counts.player_count / max(counts.player_count - 1, 1)
         for term, pull in enumerate(pulls):
             by_player = np.asarray(residuals @ pull)
+            between_players[term] = unbiased * by_player @ by_player
             # The covariance already holds each cell's own square. Only the products are new.
-            variance[term] += max(0, unbiased * by_player @ by_player - squares @ pull**2)
-        return np.sqrt(variance)
+            rest[term] -= squares @ pull**2
+        return between_players, rest
 
 
 def regress(
@@ -111,8 +115,6 @@ def _solve(
     spread: float,
 ) -> tuple[Regression, float]:
     """The best coefficients for these observations, and a step to the spread's REML estimate."""
-    from statsmodels.regression.linear_model import WLS
-
     shared, group = spread * LEVEL_SHARE, counts.group
     weight = 1 / (observed.variance + noise + spread - shared)
     total = counts.level_sums(weight)
@@ -121,10 +123,9 @@ def _solve(
     np.add.at(means, group, table * (weight / total[group])[:, None])
     # Taking away this much of its mean makes the deals of a level independent (Fuller and Battese).
     apart = table - ((1 - 1 / np.sqrt(1 + shared * total))[:, None] * means)[group]
-    priors = np.eye(table.shape[1])[1:]
-    rows = np.vstack([apart, priors])
-    solved = WLS(rows[:, 0], rows[:, 1:], np.concatenate([weight, prior_deviation**-2])).fit()
-    coefficients, covariance = solved.params, solved.normalized_cov_params
+    products = apart[:, 1:].T * weight @ apart
+    covariance = np.linalg.inv(products[:, 1:] + np.diag(prior_deviation**-2))
+    coefficients = covariance @ products[:, 0]
 
     precision = total / (1 + shared * total)
     unexplained = 1 - precision * np.sum(means[:, 1:] @ covariance * means[:, 1:], axis=1)

@@ -46,11 +46,17 @@ class RateCorrelation(Correlation):
     more_attempts_to_settle: int | None = None
 
 
+class SecondsCorrelation(Correlation):
+    """`ratio` is players' seconds an attempt over the bot's, on the middle level."""
+
+    ratio: Precise | None = None
+
+
 class Correlations(BaseModel):
     """The last two hold the bot's progress against the players' clear rate."""
 
     clear_rate: RateCorrelation = RateCorrelation()
-    seconds: Correlation = Correlation()
+    seconds: SecondsCorrelation = SecondsCorrelation()
     bot_progress: Correlation = Correlation()
     bot_best_runs: Correlation = Correlation()
 
@@ -60,6 +66,7 @@ class LevelAudit(BaseModel):
 
     `predicted_rate` leaves out the level's own `effect`. `target` is the bot's corrected band.
     `targets` has the bot's range for each median that a correction moves.
+    `rate` is as counted. Where weaker players left, the bot is held against `cohort_rate`.
     """
 
     level: LevelName
@@ -70,6 +77,7 @@ class LevelAudit(BaseModel):
     attempts: int
     clears: int
     rate: Rounded
+    cohort_rate: Figure = None
     interval: Interval
     seconds: Figure
     bot_rate: Figure
@@ -85,16 +93,21 @@ class LevelAudit(BaseModel):
 
 
 class VerbAudit(BaseModel):
-    """`offset` is players' log-odds less the bot's, and `correction` is that, gated and shrunk."""
+    """`offset` is players' log-odds less the bot's, and `correction` is that, gated and shrunk.
+
+    `margin` is the largest offset that is put down to chance, or None with too few attempts.
+    """
 
     verb: str
     levels: int
     attempts: int
     clears: int
+    cohort_rate: Figure = None
     bot_rate: Figure = None
     offset: Figure = None
     standard_error: Figure = None
     z: Figure = None
+    margin: Figure = None
     correction: Figure = None
 
 
@@ -163,6 +176,7 @@ class PlayedDeal(BaseModel):
     width: Figure
     attempts: int
     clears: int
+    cohort_rate: Figure = None
     bot_rate: Figure
 
 
@@ -184,21 +198,27 @@ class HeldOutError(BaseModel):
 class Prediction(BaseModel):
     """`gain` is shrunk towards 1, and has no interval if it is kept from earlier telemetry.
 
+    `gain_prior_share` is how much of it is assumed.
     The spreads are standard deviations, in log-odds.
     """
 
     held_out_mae: HeldOutError = HeldOutError()
     gain: Figure = None
     gain_interval: Interval | None = None
+    gain_prior_share: Figure = None
     bot_spread: Figure = None
     level_spread: Figure = None
     attempts_per_independent_attempt: Figure = None
 
 
 class Audit(BaseModel):
-    """`trust` is one sentence on what the bot is good for. `bot` names the game or the file."""
+    """`trust` is one sentence on what the bot is good for. `bot` names the game or the file.
+
+    `withheld` says why no clear rate can be corrected from this data.
+    """
 
     trust: str
+    withheld: str | None = None
     simulated: bool
     bot: str | None
     rows: ReadingReport

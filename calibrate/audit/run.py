@@ -2,13 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
+from calibrate.audit.abandoned import pair_both_ways
 from calibrate.audit.analysis import analyse
 from calibrate.audit.bot_file import pair_with_file
 from calibrate.audit.bot_play import pair_with_game
-from calibrate.audit.corrections import corrections_from, gain_to_keep
+from calibrate.audit.corrections import banned_deals, corrections_from, gain_to_keep
 from calibrate.audit.findings import audit_of
+from calibrate.audit.history import (
+    History,
+    about_the_history,
+    history_of,
+    read_history,
+    write_history,
+)
 from calibrate.audit.metrics import Targets, corrections_for_targets, targets_by_verb
 from calibrate.audit.pairing import Pairing, TelemetrySource
 from calibrate.audit.result import Audit, LevelAudit
@@ -68,27 +77,33 @@ def audit(
         if project and not (bot or players_only):
             with Runner(project, workers) as runner:
                 plan = resolve(project, runner.description)
-                shipped, paired = plan.table, pair_with_game(runner, plan, source, settings)
+                shipped = plan.table
+                paired = pair_both_ways(
+                    partial(pair_with_game, runner, plan, settings=settings), source
+                )
         else:
-            shipped, bot_file = project.table() if project else None, Path(bot) if bot else None
-            width = project.config.game.ship_width if project else None
+            shipped = project.table() if project else None
             metrics = {one.metric for one in project.bands.target} if project and bot else set()
-            paired = pair_with_file(
-                source,
-                bot_file,
-                shipped,
-                settings,
-                width,
-                metrics,
+            pair = partial(
+                pair_with_file,
+                bot_file=Path(bot) if bot else None,
+                table=shipped,
+                settings=settings,
+                width=project.config.game.ship_width if project else None,
+                metrics=metrics,
                 needs_deals=write or bool(table),
             )
+            paired = pair_both_ways(pair, source)
         targets = targets_by_verb(paired.totals, project.bands) if project and paired.bot else {}
         if project and targets:
             _allow_one_outcome(paired, project.bands)
         if project and (write or paired.plan):
-            result = _with_targets(project, paired, shipped, settings, targets, write=write)
+            is_filtered = bool(files or source.reading.period() or source.reading.conditions())
+            result = _with_targets(
+                project, paired, shipped, settings, targets, write=write, is_filtered=is_filtered
+            )
         else:
-            result = audit_of(paired, analyse(paired.totals), targets)
+            result = audit_of(paired, analyse(paired.totals), targets, settings)
     if project:
         project.save_result("audit", result)
     return result
@@ -116,30 +131,51 @@ def _with_targets(
     targets: Targets,
     *,
     write: bool,
+    is_filtered: bool,
 ) -> Audit:
     """The audit with each level's corrected target. The corrections are saved if asked."""
     if write and paired.rows.doubt:
         raise InputError(f"Nothing was written: {paired.rows.doubt}")
+    if write and paired.open_question:
+        raise InputError(f"Nothing was written. {paired.open_question}")
     old = read_corrections(project).model_copy(update={"settings": settings})
     analysis = analyse(paired.totals)
     if gain := gain_to_keep(analysis, old, table):
         analysis = analyse(paired.totals, gain)
     if analysis.model and not paired.plan:
         paired.warnings.extend(_check_verbs(table, {*analysis.compared["verb"]}))
-    result = audit_of(paired, analysis, targets)
+    result = audit_of(paired, analysis, targets, settings)
     # Corrections from the levels that happened to work would pass for the whole game's.
     write = write and not paired.failures
-    if analysis.model:
-        corrections = corrections_from(analysis, analysis.model, old, simulated=result.simulated)
-        corrections = corrections.model_copy(
-            update={"targets": corrections_for_targets(result.metrics)}
-        )
-        result.levels = [_with_target(level, project.bands, corrections) for level in result.levels]
+    if analysis.model is None:
         if write:
-            write_corrections(project, corrections)
-            result.written = corrections_path(project).relative_to(project.root).as_posix()
-    elif write:
-        raise InputError(" ".join(["Nothing was written.", result.trust, *result.warnings]))
+            raise InputError(" ".join(["Nothing was written.", result.trust, *result.warnings]))
+        return result
+    for_targets = corrections_for_targets(result.metrics)
+    history: History = {}
+    if result.withheld:
+        # Walls and medians have tests of their own, and stand without the clear rates.
+        write = write and bool(for_targets or result.walls)
+        simulated = result.simulated or (old.simulated and bool(old.verbs))
+        corrections = old.model_copy(update={"simulated": simulated})
+        for_targets = for_targets or old.targets
+    else:
+        # One who names files or filters rows means to leave the rest out.
+        recalls = old.simulated == result.simulated and not is_filtered
+        earlier = read_history(project, old) if recalls else {}
+        history = history_of(analysis, paired.plan, earlier) if paired.plan else {}
+        corrections = corrections_from(
+            analysis, analysis.model, old, history, simulated=result.simulated
+        )
+        result.warnings += about_the_history(history)
+    update = {"walls": banned_deals(analysis, old), "targets": for_targets}
+    corrections = corrections.model_copy(update=update)
+    result.levels = [_with_target(level, project.bands, corrections) for level in result.levels]
+    if write:
+        write_corrections(project, corrections)
+        if history:
+            write_history(project, corrections, history)
+        result.written = corrections_path(project).relative_to(project.root).as_posix()
     return result
 
 

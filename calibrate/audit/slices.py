@@ -37,8 +37,8 @@ def pooled_slices(analysis: Analysis) -> list[Slice]:
 def pool(analysis: Analysis, kind: SliceKind, name: str, inside: Mask, expected: Floats) -> Slice:
     """The bot's rate is weighted as the players' attempts were. A gap is one from `expected`."""
     part = analysis.counts.only(inside)
-    attempts = part.attempts.sum()
-    names = analysis.compared[inside].drop_duplicates("code")["level"].tolist()
+    attempts, deals = part.attempts.sum(), analysis.compared[inside]
+    names = deals.drop_duplicates("code")["level"].tolist()
     expected_clears = part.level_sums(part.attempts * expected[inside])
     few = driving_levels(
         part.level_sums(part.attempts),
@@ -51,7 +51,7 @@ def pool(analysis: Analysis, kind: SliceKind, name: str, inside: Mask, expected:
         name=name,
         levels=part.level_count,
         attempts=int(attempts),
-        clears=int(part.clears.sum()),
+        clears=int(deals["clears"].sum()),
         rate=part.clears.sum() / attempts,
         bot_rate=part.attempts @ part.bot_rate / attempts,
         driven_by=driven_by,

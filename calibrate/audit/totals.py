@@ -18,6 +18,7 @@ from calibrate.telemetry.names import UNNAMED_VERB
 TOTALS = dict.fromkeys(SUMS, "sum") | {"progress_max": "max"}
 BOT_MEANS = ["bot_seconds", "bot_progress", "bot_best_runs"]
 BOT = ["bot_trials", "bot_clears", *BOT_MEANS]
+COHORT = ["cohort_rate", "survivor_advantage"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class DealTotals:
 
     A verb's total has no `level`, and counts as one. `width` is NaN at the design width, and the
     bot's columns are NaN where it was not measured. `tags` and `verdict` come with a game.
+    `COHORT` is NaN unless weaker players left.
     `of_tally` is the row that each tally was summed into.
     """
 
@@ -48,7 +50,7 @@ class DealTotals:
         as_tidied = tidy.groupby(keys, dropna=False, sort=False)
         deals = as_tidied.agg(TOTALS).reset_index()
         deals = deals.astype({"level": object}).assign(
-            **dict.fromkeys([*BOT, "bot_rate"], np.nan),
+            **dict.fromkeys([*BOT, "bot_rate", *COHORT], np.nan),
             tags=pd.Series([()] * len(deals)),
             verdict=None,
             set_apart=None,
@@ -57,6 +59,15 @@ class DealTotals:
         deal = as_tidied.ngroup().sort_index().to_numpy()[as_read.ngroup().to_numpy()]
         deal = deal.astype(np.intp, copy=False)
         return cls(deals, _players(tallies, deal, len(deals)), deal)
+
+    def rows_of(self, attempts: pd.DataFrame, tallies: pd.DataFrame) -> Indices:
+        """Each attempt's deal. There may be millions, so only their distinct keys are looked up."""
+        names = keys_of(attempts)
+        group = attempts.groupby(names, dropna=False, observed=True, sort=False).ngroup().to_numpy()
+        distinct = attempts.iloc[np.unique(group, return_index=True)[1]][names]
+        known = tallies[names].assign(row=self.of_tally).drop_duplicates(names)
+        left, right = (side.astype(object).where(side.notna(), None) for side in (distinct, known))
+        return left.merge(right, how="left", on=names)["row"].to_numpy(np.intp)[group]
 
     def having(self, columns: pd.DataFrame) -> Self:
         deals = self.deals.assign(**{str(name): columns[name] for name in columns})
@@ -89,17 +100,19 @@ class DealTotals:
         """The deals with a bot that are not set apart. Verbs and tags are coded in their order."""
         deals, tags, kept = self.deals, self.tags, ~self.excluded
         tagged = [[tag in own for tag in tags] for own in deals["tags"]]
+        clears = (deals["attempts"] * deals["cohort_rate"]).fillna(deals["clears"])
         everything = Counts(
             row=np.arange(len(deals)),
             level=deals["code"].to_numpy(),
             verb=pd.Index(self.verbs).get_indexer(pd.Index(deals["verb"])),
             tags=np.array(tagged, dtype=bool).reshape(len(deals), len(tags)),
             attempts=deals["attempts"].to_numpy(float),
-            clears=deals["clears"].to_numpy(float),
+            clears=clears.to_numpy(float),
             bot_trials=deals["bot_trials"].to_numpy(float),
             bot_clears=deals["bot_clears"].to_numpy(float),
             players=self.players,
             dispersion=self.players.dispersion(kept) if self.players else 1.0,
+            survivor_bias=((deals["clears"] - clears) / deals["attempts"]).to_numpy(float),
         )
         return everything.only(kept & (everything.bot_trials > 0))
 

@@ -30,6 +30,14 @@ def audit(
     exclude_verb: Annotated[
         list[str] | None, typer.Option(metavar="VERB", help="Learn nothing from this level type.")
     ] = None,
+    bands_for: Annotated[
+        str | None,
+        typer.Option(
+            metavar="cohort|survivors",
+            help="Whom your bands describe, where weaker players quit: everyone who began the "
+            "game (the default), or those who get to each level.",
+        ),
+    ] = None,
     in_full: Annotated[bool, typer.Option("--all", help="List every level and every tag.")] = False,
     table: Table = None,
     jobs: Jobs = None,
@@ -48,6 +56,7 @@ def audit(
     in_a_project = any((one / CONFIG_FILE).exists() for one in (Path.cwd(), *Path.cwd().parents))
     project = Project.find() if in_a_project or not files else None
     settings = project.config.audit if project else AuditSettings()
+    settings = settings.with_options(bands_for=bands_for)
     result = audit(
         project,
         files or (),

@@ -5,21 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from scipy.special import expit
 
-from calibrate.audit.model import GAIN_DEVIATION
 from calibrate.audit.pairing import name_any_levels
 from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.cli.audit_metrics import metric_paragraphs
 from calibrate.cli.output import columns, printable, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
-from calibrate.phrases import count, span
+from calibrate.phrases import count, figure, span
 from calibrate.telemetry.names import UNNAMED_VERB
 
 MOST_ROWS = 20
 MOST_TAGS = 5
 # In log-odds: about five points. A smaller residual only trims an edge of the band.
 LEAST_RESIDUAL_NAMED = 0.2
-# The prior alone gives an interval 3.92 deviations wide.
-WIDEST_MEASURED_GAIN = 3.5 * GAIN_DEVIATION
 GROUPS = {"verb": "type", "verdict": "bot's verdict"}
 PREDICTORS = {
     "constant": "one rate for every level",
@@ -45,13 +42,14 @@ def paragraphs(audit: Audit, in_full: bool) -> Iterator[str]:
         yield from _slices(audit, in_full)
     yield from metric_paragraphs(audit.metrics, in_full)
     if audit.levels and (in_full or not has_bot):
-        header = "level", "type", "attempts", "clears", "rate", "95% interval", "bot", ""
+        header = "level", "type", "attempts", "clears", "rate", "95% interval", "cohort", "bot", ""
         yield _table(header, map(_level_row, audit.levels))
     elif not has_bot:
         yield from _verbs(audit.verbs)
     yield from _deals_that_differ(audit)
     yield from reading_paragraphs(audit.rows)
-    yield from (prose(f"Note: {warning}") for warning in audit.warnings)
+    said = {*audit.rows.warnings, *map(str, audit.rows.unknown)}
+    yield from (prose(f"Note: {warning}") for warning in audit.warnings if warning not in said)
     yield from _corrections(audit)
 
 
@@ -110,6 +108,8 @@ def _agreement(audit: Audit) -> Iterator[str]:
         yield "Correlation of players with the bot, level by level (1 is perfect):\n" + columns(
             ("", "of values (95%)", "of ranks (95%)"), rows
         )
+    if ratio := correlation.seconds.ratio:
+        yield f"On a typical level, a player's attempt takes {figure(ratio)} times the bot's."
     if more := rate.more_attempts_to_settle:
         yield f"About {count(more, 'more attempt')} would settle the correlation on these levels."
     elif more is None and rate.corrected is not None:
@@ -122,31 +122,40 @@ def _agreement(audit: Audit) -> Iterator[str]:
         yield "Predicting players' clear rate on levels left out of the fit:\n" + columns(
             ("from", "mean error"), rows_
         )
-        low, high = prediction.gain_interval or (0, 0)
-        is_prior = high - low > WIDEST_MEASURED_GAIN
         yield prose(
             f"Gain: {_figure(prediction.gain, prediction.gain_interval)}. At 1, players' clear "
             "rate changes from level to level as much as the bot's; at 0, it ignores the bot's."
-            + " This is assumed, not measured: the data says next to nothing of it."
-            * is_prior
         )
 
 
 def _verbs(verbs: Sequence[VerbAudit]) -> Iterator[str]:
     def row(one: VerbAudit) -> tuple[object, ...]:
-        counts = one.verb, one.levels or "", f"{one.attempts:,}", f"{one.clears / one.attempts:.0%}"
+        counts = (
+            one.verb,
+            one.levels or "",
+            f"{one.attempts:,}",
+            f"{one.clears / one.attempts:.0%}",
+            _share(one.cohort_rate),
+        )
         if one.correction is None:
             return *counts, "", "", "", "not compared"
         compared = *counts, _share(one.bot_rate), f"{one.z:+.1f}"
         if not one.correction:
-            return *compared, "none", "within chance"
+            return *compared, "none", "within chance" if one.margin else "too few attempts"
         side = "easier" if one.correction > 0 else "harder"
         return *compared, f"{one.correction:+.2f}", f"{side} for players"
 
-    header = "type", "levels", "attempts", "players", "bot", "z", "correction", ""
+    header = "type", "levels", "attempts", "players", "cohort", "bot", "z", "correction", ""
     is_moved = any(one.correction for one in verbs)
     unit = " A correction is in log-odds: +0.4 turns a 50% clear rate into 60%." * is_moved
-    z = " A z beyond 2 or -2 is more than chance." * any(one.z is not None for one in verbs)
+    gates = [one.margin / one.standard_error for one in verbs if one.margin and one.standard_error]
+    is_usual = round(max(gates, default=2), 1) == 2
+    z = (
+        " A z beyond 2 or -2 is more than chance."
+        if is_usual
+        else " With so few players, a z must be well beyond 2 or -2 to be more than chance."
+    )
+    z *= bool(gates)
     yield prose(f"Clear rates by level type.{z}{unit}") + "\n" + _table(header, map(row, verbs))
 
 
@@ -169,7 +178,8 @@ def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
         for one in (*verbs, *tags[:MOST_TAGS], *shown, *others)
     ]
     if rows:
-        table = columns(("group", "levels", "attempts", "players", "bot", ""), rows)
+        who = "cohort" if any(one.cohort_rate for one in audit.levels) else "players"
+        table = columns(("group", "levels", "attempts", who, "bot", ""), rows)
         rest = f"\n  --all lists {count(hidden, 'more tag')}." if hidden else ""
         yield f"Clear rates by group of levels:\n{table}{rest}"
 
@@ -205,12 +215,32 @@ def _corrections(audit: Audit) -> Iterator[str]:
     moved = count(
         sum(one.target != one.band or bool(one.targets) for one in audit.levels), "played level"
     )
-    label = ", from simulated players" if audit.simulated else ""
     has_targets = any(one.target for one in audit.levels)
+    # Any other reason to withhold is in the first sentence.
+    too_little = audit.withheld if audit.withheld not in (audit.rows.doubt, *audit.warnings) else ""
     if audit.written:
         effect = f" It moves the bot's target on {moved}." * has_targets
-        yield prose(f"Wrote {audit.written}{label}.{effect} Run `calibrate tune` to apply it.")
-    elif has_targets and not audit.rows.doubt:
+        advice = (
+            "It comes from simulated players, so `calibrate tune` will now fit your levels to "
+            "them, and not to real people. Delete it before you tune a table that will ship."
+            if audit.simulated
+            else "Run `calibrate tune` to apply it."
+        )
+        yield prose(f"Wrote {audit.written}.{effect} {advice} {too_little or ''}")
+    elif not has_targets or (audit.withheld and not too_little):
+        return
+    elif audit.simulated:
+        yield prose(
+            "Nothing was written. These players are simulated: corrections from them would move "
+            "your levels to suit people who do not exist. Audit real players before you correct "
+            f"anything. {too_little or ''}"
+        )
+    elif too_little:
+        rest = " --write would save only the bans and the medians above." * bool(
+            audit.walls or any(one.correction is not None for one in audit.metrics)
+        )
+        yield prose(f"Nothing was written. {too_little}{rest}")
+    else:
         yield f"Nothing was written. With --write, the bot's target would be corrected on {moved}."
 
 
@@ -222,18 +252,20 @@ def _deal_table(title: str, deals: Sequence[PlayedDeal]) -> str:
             "" if one.salt is None else one.salt,
             f"{one.clears:,} of {one.attempts:,}",
             _share(one.clears / one.attempts),
+            _share(one.cohort_rate),
             _share(one.bot_rate),
         )
         for one in deals[:MOST_ROWS]
     ]
     rest = [one.level for one in deals[MOST_ROWS:]]
-    table = _table(("level", "type", "layout seed", "clears", "players", "bot"), rows)
+    table = _table(("level", "type", "layout seed", "clears", "players", "cohort", "bot"), rows)
     return f"{title}\n{table}" + (f"\n  and {printable(name_any_levels(rest))}" if rest else "")
 
 
 def _level_row(one: LevelAudit) -> tuple[object, ...]:
     counts = one.level, _verb(one.verb), f"{one.attempts:,}", f"{one.clears:,}"
-    return *counts, _share(one.rate), span(one.interval), _share(one.bot_rate), one.set_apart or ""
+    rates = _share(one.rate), span(one.interval), _share(one.cohort_rate), _share(one.bot_rate)
+    return *counts, *rates, one.set_apart or ""
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -247,8 +279,8 @@ def _verb(name: str) -> str:
     return "" if name == UNNAMED_VERB else name
 
 
-def _figure(figure: float | None, interval: Interval | None) -> str:
-    return f"{figure:.2f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")
+def _figure(value: float | None, interval: Interval | None) -> str:
+    return f"{value:.2f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")
 
 
 def _shift(log_odds: float) -> str:

@@ -69,7 +69,9 @@ def _gaps(fitting: Fitting) -> Iterator[str]:
         return
     yield prose(
         "Players still differ from the fitted bot here. Look at the game, or at what the bot can "
-        "see. Until then, `calibrate audit --write` corrects the bot's targets for these."
+        "see."
+        + " Until then, `calibrate audit --write` corrects the bot's targets for these."
+        * (not fitting.simulated)
     )
     rows = ((GROUPS.get(gap.kind, gap.kind), gap.name, *_shares(gap)) for gap in gaps[:MOST_GAPS])
     yield columns(("", "", "players", "bot", "fitted"), rows)

@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from calibrate.audit.abandoned import pair_both_ways
 from calibrate.audit.analysis import Analysis, analyse
 from calibrate.audit.bot_play import pair_with_game, played_series
+from calibrate.audit.conclusions import about_the_cohort
 from calibrate.audit.counts import Counts, Floats
 from calibrate.audit.pairing import TelemetrySource
 from calibrate.audit.totals import DealTotals
@@ -51,13 +54,14 @@ def fit(
             return Fitting(skipped="the game's `describe` lists no `parameters`")
         source = TelemetrySource.of(project, files, reading, table, levels)
         plan = resolve(project, game)
-        paired = pair_with_game(runner, plan, source, settings)
-        if doubt := paired.rows.doubt:
+        paired = pair_both_ways(partial(pair_with_game, runner, plan, settings=settings), source)
+        if doubt := paired.rows.doubt or paired.open_question:
             result = Fitting(skipped=doubt.removesuffix("."))
         else:
             result = _fit(runner, plan, paired.totals, settings.trials)
         result.rows, result.simulated = paired.rows, paired.rows.simulated
-        result.warnings, result.failures = paired.warnings, paired.failures
+        result.warnings = [*paired.warnings, *about_the_cohort(paired.totals)]
+        result.failures = paired.failures
         result.trials_played, result.built_in_bot = runner.played, RULES in game.capabilities
     return result
 

@@ -1,7 +1,7 @@
 """[audit] in calibrate.toml."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, StrictInt, model_validator
 
@@ -14,10 +14,14 @@ LEAST_ROOM = 0.2
 
 
 class AuditSettings(Settings):
-    """Past `floor` and `ceiling` the bot's log-odds are too noisy to steer by."""
+    """Past `floor` and `ceiling` the bot's log-odds are too noisy to steer by.
+
+    `bands_for` says whose clear rate a band is: everyone's who began, or theirs who get so far.
+    """
 
     floor: Rate = 0.12
     ceiling: Rate = 0.98
+    bands_for: Literal["cohort", "survivors"] = "cohort"
     verbs_only: bool = False
     exclude_levels: Levels = LevelSet()
     exclude_verbs: tuple[str, ...] = ()
@@ -38,4 +42,9 @@ class AuditSettings(Settings):
             "exclude_levels": f"{self.exclude_levels},{levels or ''}",
             "exclude_verbs": (*self.exclude_verbs, *verbs),
         }
-        return validate(self.model_dump() | more, type(self), "The command's options")
+        return self.with_options(**more)
+
+    def with_options(self, **options: object) -> Self:
+        """These settings, with those of a command's options that were given."""
+        given = {name: value for name, value in options.items() if value is not None}
+        return validate(self.model_dump() | given, type(self), "The command's options")

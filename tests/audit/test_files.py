@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.audit import held_out_errors, virtual_tools
 from calibrate.api import Audit, InputError, audit
 from calibrate.audit.slices import driving_levels
 from calibrate.cli.audit_summary import paragraphs
@@ -65,6 +66,12 @@ def test_on_real_people_the_model_beats_the_bot_and_the_offset():
     error = result.prediction.held_out_mae
     assert (error.constant, error.bot) == pytest.approx((0.160, 0.146), abs=0.002)
     assert error.model < min(error.bot, error.verb_offset)
+
+
+@pytest.mark.skipif(not STUDY.exists(), reason="CALIBRATE_REAL_DATA names no folder of real data")
+def test_on_real_people_the_model_does_as_well_as_a_plain_fit_over_seven_bots():
+    model, plain = np.mean([*map(held_out_errors, virtual_tools().values())], axis=0)
+    assert model <= plain <= 0.121
 
 
 def test_the_command_needs_no_project_and_prints_the_documented_json(tmp_path):

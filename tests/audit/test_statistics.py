@@ -198,6 +198,13 @@ def test_clustered_attempts_do_not_move_every_verb(simulation):
     assert verbs_moved(simulation, 50) <= 0.12
 
 
+@pytest.mark.parametrize("players", [2, 5])
+def test_a_few_players_do_not_get_a_verb_corrected_for_their_skill(players):
+    few = Simulation(levels=60, players=players, skill_spread=0.5)
+    assert verbs_moved(few, 50) <= 0.08
+    assert verbs_moved(replace(few, players=20, offset=0.6), 10) >= 0.9
+
+
 @pytest.mark.parametrize(("clears", "sign"), [(0, -1), (40, 1)])
 def test_a_verb_with_one_outcome_gets_a_finite_correction(clears, sign):
     assert 2 < sign * fit_verb_offsets(totals([clears], 40, 0.5)).correction[0] < 4
