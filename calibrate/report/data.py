@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
-from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, TagAudit
+from calibrate.audit.result import Audit, LevelAudit, PlayedDeal, TagAudit, VerbAudit
 from calibrate.check.result import Conformance
 from calibrate.errors import InputError
 from calibrate.export.files import draft_exports, exported_before
@@ -246,6 +246,11 @@ class ReportData:
         """Whether players may still meet this layout, at whatever intensity."""
         level = self.by_level.get(deal.level) if isinstance(deal.level, int) else None
         return level is None or deal.salt in (None, level.plan.row.salt)
+
+
+def compared_rate(one: LevelAudit | VerbAudit) -> float:
+    """Players' rate as the audit holds it against the bot: the cohort's, where weaker ones left."""
+    return one.clears / one.attempts if one.cohort_rate is None else one.cohort_rate
 
 
 def gather(project: Project, survey: Survey) -> ReportData:

@@ -8,9 +8,9 @@ from statistics import fmean
 from calibrate.audit.result import LevelAudit
 from calibrate.phrases import count
 from calibrate.report.alert import Step
-from calibrate.report.data import ReportData
+from calibrate.report.data import ReportData, compared_rate
 from calibrate.report.levels import LevelView
-from calibrate.report.player_alerts import CORRECT
+from calibrate.report.player_alerts import correcting
 from calibrate.stats.estimator import MAX_TRIALS
 
 # Some levels always lie at the edge of a band. Past this share, that is no longer the reason.
@@ -73,33 +73,40 @@ def playtesting(data: ReportData) -> Evidence:
         return Evidence("not yet compared with real players", AUDIT)
     if data.audit.simulated:
         return Evidence("compared only with simulated players, not real ones", AUDIT)
-    played = [(data.by_level[number], one) for number, one in data.players.items()]
+    played = [(data.by_level[number], _interval(one)) for number, one in data.players.items()]
     if not played:
         return Evidence("no usable audit of the levels as they now ship", AUDIT)
     if not (played := [(level, one) for level, one in played if level.has_band]):
         return Evidence("with no band, players' clear rates cannot confirm the levels", AUDIT)
     out = [
         level.number
-        for level, one in played
-        if one.interval[1] < level.players_band.low or one.interval[0] > level.players_band.high
+        for level, (low, high) in played
+        if high < level.players_band.low or low > level.players_band.high
         if not level.plan.reason_to_miss
     ]
     if len(out) > TOLERATED_SHARE * len(played):
         words = f"players miss the band on {len(out):,} of the {count(len(played), 'level')} played"
-        return Evidence(words, CORRECT, out, is_contrary=True)
+        return Evidence(words, correcting(data.audit), out, is_contrary=True)
     share = f"{len(played):,} of {count(len(data.levels), 'level')}"
     by_verb = ([pair for pair in played if pair[0].verb == verb] for verb in data.verbs)
-    if len(played) < LEAST_PLAYED_SHARE * len(data.levels) or not all(map(_is_in_band, by_verb)):
+    is_enough = len(played) >= LEAST_PLAYED_SHARE * len(data.levels) and not data.audit.withheld
+    if not (is_enough and all(map(_is_in_band, by_verb))):
         return Evidence(f"players tried {share}, which does not yet confirm them", AUDIT, out)
     but = f", though {len(out):,} of those miss it" * bool(out)
     return Evidence(f"players tried {share}, and are in band on every level type{but}", None, out)
 
 
-def _is_in_band(played: list[tuple[LevelView, LevelAudit]]) -> bool:
+def _interval(one: LevelAudit) -> tuple[float, float]:
+    """The audit's interval is about the rate as counted, so it is moved to the one compared."""
+    shift = compared_rate(one) - one.rate
+    return one.interval[0] + shift, one.interval[1] + shift
+
+
+def _is_in_band(played: list[tuple[LevelView, tuple[float, float]]]) -> bool:
     """Whether the whole interval of players' mean rate lies within the mean band."""
     if not played:
         return False
-    rate = fmean(one.rate for _, one in played)
-    reach = math.hypot(*(one.interval[1] - one.interval[0] for _, one in played)) / 2 / len(played)
+    rate = fmean(fmean(ends) for _, ends in played)
+    reach = math.hypot(*(high - low for _, (low, high) in played)) / 2 / len(played)
     low, high = map(fmean, zip(*(level.players_band for level, _ in played), strict=True))
     return low <= rate - reach and rate + reach <= high

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from calibrate.audit.result import Audit, VerbAudit
 from calibrate.report import player_plots, target_plots, theme
-from calibrate.report.data import ReportData
+from calibrate.report.data import ReportData, compared_rate
 from calibrate.report.levels import LevelStatus, LevelView
 from calibrate.report.theme import BLUE, GREY, ORANGE, PURPLE, RED, label, rate_axes
 
@@ -209,8 +209,8 @@ def _draw_audited_levels(axes: Axes, audit: Audit, players: str) -> None:
     axes.plot([0, 1], [0, 1], color=GREY, linestyle="--", linewidth=0.9, label="the same rate")
     walls = {wall.level for wall in audit.walls}
     levels = [one for one in audit.levels if one.bot_rate is not None and not one.set_apart]
-    usual = [(one.bot_rate, one.rate) for one in levels if one.level not in walls]
-    stuck = [(one.bot_rate, one.rate) for one in levels if one.level in walls]
+    usual = [(one.bot_rate, compared_rate(one)) for one in levels if one.level not in walls]
+    stuck = [(one.bot_rate, compared_rate(one)) for one in levels if one.level in walls]
     size = theme.dot_size(len(levels)) + 1
     theme.scatter(axes, usual, "o", color=BLUE, ms=size, mew=0, alpha=0.55, label="level")
     theme.scatter(axes, stuck, "X", color=PURPLE, ms=8, mew=0, label="players get stuck")
@@ -220,7 +220,7 @@ def _draw_audited_levels(axes: Axes, audit: Audit, players: str) -> None:
 def _draw_audited_verbs(axes: Axes, verbs: list[VerbAudit], players: str) -> None:
     theme.named_rows(axes, [one.verb for one in verbs])
     rows = range(len(verbs))
-    bot, people = [one.bot_rate or 0 for one in verbs], [one.clears / one.attempts for one in verbs]
+    bot, people = [one.bot_rate or 0 for one in verbs], [*map(compared_rate, verbs)]
     axes.hlines(rows, bot, people, color=GREY, linewidth=1.2)
     axes.plot(bot, rows, "o", color=BLUE, markersize=7, label="the bot")
     axes.plot(people, rows, "s", color=ORANGE, markersize=7, label=players)

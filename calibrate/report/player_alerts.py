@@ -7,11 +7,16 @@ from calibrate.audit.result import Audit
 from calibrate.phrases import count, figure
 from calibrate.project.corrections import LEAST_GAIN
 from calibrate.report.alert import Alert, Severity, Step
-from calibrate.report.data import ReportData
+from calibrate.report.data import ReportData, compared_rate
 from calibrate.report.words import figures
 
 BLOCKER, DOUBT, ADVICE = Severity
 CORRECT = Step("Save corrections from this data, then tune again", "calibrate audit --write")
+
+
+def correcting(audit: Audit) -> Step:
+    """The audit may refuse to correct clear rates from this data, and then says what it needs."""
+    return Step(audit.withheld.removesuffix(".")) if audit.withheld else CORRECT
 
 
 def player_alerts(data: ReportData) -> Iterator[Alert]:
@@ -100,21 +105,22 @@ def _misjudged(data: ReportData, audit: Audit) -> Iterator[Alert]:
             f"Players found them much {'easier' if tag.effect > 0 else 'harder'} than the bot did: "
             f"they cleared {tag.rate:.0%} of attempts on {count(tag.levels, 'level')}, "
             f"and the bot {tag.bot_rate:.0%}." + " Tuning already allows for it." * is_corrected,
-            Step("Teach the bot what players do there") if is_corrected else CORRECT,
+            Step("Teach the bot what players do there") if is_corrected else correcting(audit),
             data.audited_with(tag),
         )
     if verbs := [
         one for one in audit.verbs if one.correction and one.verb not in corrections.verbs
     ]:
         worst, *others = sorted(verbs, key=lambda one: -abs(one.correction or 0))
+        cohort = " (allowing for those who quit)" * (worst.cohort_rate is not None)
         also = f" The others: {', '.join(one.verb for one in others)}." * bool(others)
         yield Alert(
             DOUBT,
             f"The bot misjudges {count(len(verbs), 'level type')}",
             f"Players found {worst.verb} {'easier' if (worst.correction or 0) > 0 else 'harder'} "
-            f"than the bot did: they cleared {worst.clears / worst.attempts:.0%} of "
-            f"{count(worst.attempts, 'attempt')}, and the bot {worst.bot_rate:.0%}.{also}",
-            CORRECT,
+            f"than the bot did: they cleared {compared_rate(worst):.0%} of "
+            f"{count(worst.attempts, 'attempt')}{cohort}, and the bot {worst.bot_rate:.0%}.{also}",
+            correcting(audit),
         )
     moved = (one for one in audit.metrics if one.correction is not None)
     if names := {one.metric for one in moved if one.verb not in (corrections.targets or {})}:

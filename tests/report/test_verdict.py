@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from calibrate.api import audit, check, export, survey, tune, verify
+from calibrate.audit.result import Audit
 from calibrate.check.result import Conformance, Finding
 from calibrate.cli.report import report
 from calibrate.report.attention import alerts
@@ -139,6 +140,27 @@ def test_real_players_out_of_band_count_against_it_and_simulated_ones_do_not(sou
     assert advice(sound) == ("unproven", "calibrate audit --write")
     play(sound, lambda _: 500, simulated=True)
     assert advice(sound) == ("safe_for_bots", "calibrate audit")
+
+
+def test_no_correction_is_advised_that_the_audit_would_refuse(sound):
+    play(sound, lambda _: 500)
+    saved = sound.project.saved_result("audit", Audit)
+    sound.project.save_result("audit", saved.model_copy(update={"withheld": "Choose first."}))
+    verdict, _ = look(sound)
+    assert (verdict.status, verdict.first_step, verdict.command) == (
+        "unproven",
+        "Choose first",
+        None,
+    )
+
+
+def test_players_are_judged_by_everyone_who_began_and_not_by_those_who_were_left(sound):
+    play(sound, like_the_bot(sound))
+    saved = sound.project.saved_result("audit", Audit)
+    saved.levels[-1].cohort_rate = 0.2
+    sound.project.save_result("audit", saved)
+    verdict, _ = look(sound)
+    assert (verdict.status, verdict.levels) == ("unproven", [6])
 
 
 def test_players_out_of_band_count_against_it_though_their_mean_is_right(sound):
