@@ -1,5 +1,7 @@
 """Everything that the command line does, as typed functions that return result objects."""
 
+from calibrate.audit.playtest.result import Playtest
+from calibrate.audit.playtest.run import playtest
 from calibrate.audit.result import Audit
 from calibrate.audit.run import audit
 from calibrate.check.result import Conformance
@@ -54,6 +56,7 @@ __all__ = [
     "Outputs",
     "Played",
     "Players",
+    "Playtest",
     "Project",
     "ReadOptions",
     "Replay",
@@ -79,6 +82,7 @@ __all__ = [
     "merge",
     "play",
     "players",
+    "playtest",
     "replay",
     "replay_file",
     "replay_solution",
