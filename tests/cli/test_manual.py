@@ -19,15 +19,18 @@ from calibrate.project.config import Config
 ROOT = Path(__file__).parents[2]
 PATTERNS = ("README.md", "docs/*.md", "examples/*/README.md", "telemetry/README.md")
 PAGES = [page for pattern in PATTERNS for page in sorted(ROOT.glob(pattern))]
+API_PAGES = sorted(ROOT.glob("docs/api*.md"))
 PUBLIC = {
     **{name: getattr(module, name) for module in (api, games) for name in module.__all__},
     **{cls.__name__: cls for cls in (GymGame, Step, KitGame)},
 }
 # The parts that several results share, and the section that describes each once.
 SHARED_PARTS = {
-    "Audit": "api.md#what-was-read",
-    "Fitting": "api.md#what-was-read",
+    "Audit": "api-players.md#what-was-read",
+    "Fitting": "api-players.md#what-was-read",
+    "Players": "api-players.md#what-was-read",
     "Survey": "api.md#verify-and-verification",
+    "TableListing": "formats.md#levelsjson-format-1",
     "Tuning": "formats.md#levelsjson-format-1",
 }
 
@@ -94,9 +97,9 @@ def test_every_setting_is_in_the_manual():
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_the_api_reference_explains_every_parameter_and_field(name):
-    reference = sections(ROOT / "docs" / "api.md")
-    own = [text for heading, text in reference.items() if f"`{name}`" in heading]
-    assert own, f"docs/api.md has no heading for {name}"
+    reference = [one for page in API_PAGES for one in sections(page).items()]
+    own = [text for heading, text in reference if f"`{name}`" in heading]
+    assert own, f"docs/api*.md has no heading for {name}"
     shared = ["api.md#common-parameters-and-fields", *filter(None, [SHARED_PARTS.get(name)])]
     explained = names_in("".join([*own, *map(section, shared)]))
     assert [one for one in to_be_explained(PUBLIC[name]) if one not in explained] == []
@@ -108,7 +111,7 @@ def test_the_api_reference_shows_each_signature_as_it_is(name):
     bare = [one.replace(annotation=one.empty) for one in signature.parameters.values()]
     returned = get_type_hints(PUBLIC[name])["return"].__name__
     written = f"{name}{inspect.Signature(bare)} -> {returned}".replace("'", '"')
-    assert written in " ".join((ROOT / "docs" / "api.md").read_text().split())
+    assert written in " ".join(word for page in API_PAGES for word in page.read_text().split())
 
 
 def test_every_name_of_the_kit_is_in_the_manual():
