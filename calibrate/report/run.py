@@ -11,14 +11,14 @@ from calibrate.project.folder import Project
 from calibrate.project.level_set import LevelSet
 from calibrate.report.attention import alerts
 from calibrate.report.data import gather
-from calibrate.report.verdict import ShipVerdict, ship_verdict
+from calibrate.report.verdict import NOT_JUDGED, ShipVerdict, ship_verdict
 from calibrate.verify.survey import Survey, saved_survey
 
 
 class Report(BaseModel):
     """Whether the table is safe to ship, the files written, and the titles of the problems."""
 
-    verdict: ShipVerdict
+    verdict: ShipVerdict = NOT_JUDGED
     page: Path
     figures: list[Path]
     attention: list[str]

@@ -33,6 +33,18 @@ class ShipVerdict(BaseModel):
     undecided: list[int]
 
 
+# For a `Report` that a program makes, or reads from older JSON, without a verdict.
+NOT_JUDGED = ShipVerdict(
+    status="unproven",
+    headline=HEADLINES["unproven"],
+    reason="The table has not been judged.",
+    levels=[],
+    first_step="Have the report judge it",
+    command="calibrate report",
+    undecided=[],
+)
+
+
 def ship_verdict(data: ReportData, alerts: Sequence[Alert]) -> ShipVerdict:
     """`alerts` are in order of severity. Evidence that is lacking never counts as good news."""
 
