@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from calibrate.bots.keys import key_of, name_of
+from calibrate.bots.keys import PLAIN, key_of, name_of
 from calibrate.bots.python_simulator import PythonSimulator, listed_moves, optional_method
 from calibrate.bots.realtime.inputs import index_of, told_apart
 from calibrate.bots.simulator import Hold, Leg, Position
@@ -89,4 +89,6 @@ def _checked_events(events: Any) -> list[str]:
 
 def _hash_now(value: object) -> int:
     """A tuple is opened, since it would hash a changeable object in it by its address."""
-    return hash(tuple(map(_hash_now, value)) if isinstance(value, tuple) else key_of(value))
+    if not isinstance(value, tuple):
+        return hash(key_of(value))
+    return hash(tuple([one if type(one) in PLAIN else _hash_now(one) for one in value]))

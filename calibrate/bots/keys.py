@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Hashable, Mapping, Set
 from typing import Any
 
-_PLAIN = frozenset({int, float, bool, str, bytes, type(None)})
+PLAIN = frozenset({int, float, bool, str, bytes, type(None)})
 
 
 def key_of(state: object) -> Hashable:
@@ -24,10 +24,10 @@ def key_of(state: object) -> Hashable:
 
 def contents(value: Any) -> Hashable:
     """A hashable snapshot, equal for two values that hold the same."""
-    if type(value) in _PLAIN or isinstance(value, enum.Enum) or callable(value):
+    if type(value) in PLAIN or isinstance(value, enum.Enum) or callable(value):
         return value  # type: ignore[no-any-return]
     if isinstance(value, list | tuple | deque):
-        return tuple([item if type(item) in _PLAIN else contents(item) for item in value])
+        return tuple([item if type(item) in PLAIN else contents(item) for item in value])
     if isinstance(value, Mapping):
         # In order, since the order of a game's moves may follow it.
         return contents(list(value.items()))
