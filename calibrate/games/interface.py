@@ -189,7 +189,7 @@ class Description(_Described, _Sparse):
     profile_parameters: dict[str, dict[str, Number]] = {}
     search_states: Annotated[int, Field(ge=100, le=1_000_000)] | None = None
     seconds_are_estimates: bool = False
-    tick_seconds: Annotated[float, Field(ge=0)] | None = None
+    tick_seconds: float | None = None
     no_input: str | None = None
     taps: bool = False
     levels: tuple[Level, ...]

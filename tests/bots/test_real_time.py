@@ -226,9 +226,16 @@ def test_the_game_may_name_no_input_and_is_told_of_a_wrong_name():
         play(Gate(no_input="wiat"))
 
 
-def test_a_tick_in_the_wrong_unit_is_refused():
-    with pytest.raises(GameError, match="that is 1 / 60"):
-        PythonRules(Gate(tick_seconds=60))
+@pytest.mark.parametrize("seconds", [60, 1 // 60, -1])
+def test_a_tick_that_no_game_has_is_refused(seconds):
+    with pytest.raises(GameError, match=rf"is {seconds}, but .* that is 1\.0 / 60"):
+        PythonRules(Gate(tick_seconds=seconds))
+
+
+@pytest.mark.parametrize(("key", "value"), [("no_input", "wait"), ("taps", True)])
+def test_a_game_of_timing_that_gives_no_tick_is_not_played_in_turns(key, value):
+    with pytest.raises(GameError, match=f"has `{key}`.* no `tick_seconds`"):
+        PythonRules(Gate(tick_seconds=None, **{key: value}))
 
 
 def test_a_move_limit_counts_ticks():

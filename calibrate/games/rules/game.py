@@ -143,14 +143,25 @@ def _profiles_for(game: Description) -> ProfileSet:
     return REAL_TIME if game.tick_seconds else TURN_BASED
 
 
-def _with_the_bot(game: Description) -> Description:
-    """The game's `profile_parameters` change the bot's profiles, or add ones like `median`."""
-    if game.tick_seconds and not SHORTEST_TICK <= game.tick_seconds <= LONGEST_TICK:
+def _check_timing(game: Description) -> None:
+    """A game of timing that was taken for one of turns would be played with no reaction time."""
+    if game.tick_seconds is None:
+        if game.no_input or game.taps:
+            raise GameError(
+                f"`describe` has `{'taps' if game.taps else 'no_input'}`, which is for a real-time "
+                "game, but no `tick_seconds`. Add the seconds that one step lasts, or remove it."
+            )
+    elif not SHORTEST_TICK <= game.tick_seconds <= LONGEST_TICK:
         raise GameError(
             f"`describe`: tick_seconds: is {game.tick_seconds:g}, but should be the seconds that "
             f"one step lasts, from {SHORTEST_TICK:g} to {LONGEST_TICK:g}. At 60 steps a second, "
-            "that is 1 / 60."
+            "that is 1.0 / 60. A game of turns leaves it out."
         )
+
+
+def _with_the_bot(game: Description) -> Description:
+    """The game's `profile_parameters` change the bot's profiles, or add ones like `median`."""
+    _check_timing(game)
     bot = _profiles_for(game)
     ranges = {one.name: Knob(name=one.name, min=one.min, max=one.max) for one in bot.parameters}
     profiles = {name: dict(values) for name, values in bot.values.items()}
