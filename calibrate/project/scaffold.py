@@ -47,7 +47,9 @@ TEMPLATES = {
     "puzzle": Template(
         "A turn-based game as rules alone, which the built-in bot plays.", "templates/puzzle"
     ),
-    "python": Template("A small game and its bot, in plain Python.", "templates/python"),
+    "python": Template(
+        "A real-time game as rules alone, which the built-in bot plays.", "templates/python"
+    ),
     "gym": Template("A Gymnasium environment, which the built-in bot plays.", "templates/gym"),
     "process": Template(
         "A game as a separate program, to translate into any language.", "templates/process"
