@@ -25,8 +25,8 @@ from calibrate.audit.correlation import correlate_rates
 from calibrate.audit.counts import Counts, Floats, PlayerCounts
 from calibrate.audit.model import fit_model, fit_verb_offsets
 from calibrate.audit.outliers import find_walls, judge_tags
-from calibrate.audit.pairing import TelemetrySource
 from calibrate.audit.run import audit
+from calibrate.audit.source import TelemetrySource
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.telemetry import ReadOptions
 

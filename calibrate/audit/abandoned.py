@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from calibrate.audit.analysis import Analysis, analyse
-from calibrate.audit.pairing import Pairing, TelemetrySource, name_any_levels
+from calibrate.audit.pairing import Pairing, name_any_levels
+from calibrate.audit.source import TelemetrySource
 from calibrate.phrases import count
 
 # Fewer are not worth reading the files a second time for.

@@ -13,10 +13,10 @@ from calibrate.audit.metric_values import Medians, MetricValues
 from calibrate.audit.pairing import (
     MOST_NAMES_SHOWN,
     Pairing,
-    TelemetrySource,
     name_any_levels,
     unknown_exclusions,
 )
+from calibrate.audit.source import TelemetrySource
 from calibrate.audit.totals import DealTotals
 from calibrate.project.audit_settings import AuditSettings
 from calibrate.project.table import Table

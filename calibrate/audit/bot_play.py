@@ -10,7 +10,8 @@ import pandas as pd
 
 from calibrate.audit.cohort import with_cohort_rates
 from calibrate.audit.metric_values import Medians, MetricValues, medians_of
-from calibrate.audit.pairing import Pairing, TelemetrySource, name_any_levels, unknown_exclusions
+from calibrate.audit.pairing import Pairing, name_any_levels, unknown_exclusions
+from calibrate.audit.source import TelemetrySource
 from calibrate.audit.totals import BOT, DealTotals
 from calibrate.errors import InputError
 from calibrate.games import Deal, Description, Trials
@@ -90,7 +91,7 @@ def played_series(totals: DealTotals, plan: ProjectPlan) -> dict[int, Series]:
     series = {}
     for row, played in most_tried.head(MOST_DEALS_A_LEVEL).sort_index().to_dict("index").items():
         level = plan.by_level[played["level"]]
-        if deal := _deal(level, played):
+        if deal := deal_played(level, played):
             series[int(str(row))] = Series.of(deal, Purpose.AUDIT, level.profile)
     return series
 
@@ -158,7 +159,7 @@ def _with_measured_bot(
     return totals.having(columns), medians
 
 
-def _deal(level: LevelPlan, played: Mapping[Hashable, Any]) -> Deal | None:
+def deal_played(level: LevelPlan, played: Mapping[Hashable, Any]) -> Deal | None:
     intensity, salt, width = played["intensity"], played["salt"], played["width"]
     if not (0 < intensity <= LARGEST_INTENSITY and 0 <= salt <= LARGEST_SALT) or salt % 1:
         return None

@@ -239,6 +239,10 @@ def _margin(fit: Regression, errors: Floats) -> Floats:
     if not 1 < players < ENOUGH_PLAYERS:
         return GATE_ERRORS * errors
     between_players, rest = fit.variance_parts()
+    if fit.counts.players and fit.counts.players.stop_at_a_clear():
+        # The weakest retry most, and a few players often lack them. This is Cox's term for that.
+        skill_variance = players * np.maximum(between_players + rest - np.diag(fit.covariance), 0)
+        between_players = between_players + skill_variance**2 / (2 * (players - 1))
     widened = stats.t.ppf(0.975, players - 1) ** 2 * between_players + GATE_ERRORS**2 * rest
     return np.asarray(np.maximum(np.sqrt(np.maximum(widened, 0)), GATE_ERRORS * errors))
 

@@ -19,8 +19,9 @@ from calibrate.audit.history import (
     write_history,
 )
 from calibrate.audit.metrics import Targets, corrections_for_targets, targets_by_verb
-from calibrate.audit.pairing import Pairing, TelemetrySource
+from calibrate.audit.pairing import Pairing
 from calibrate.audit.result import Audit, LevelAudit
+from calibrate.audit.source import TelemetrySource
 from calibrate.errors import InputError
 from calibrate.games.metrics import Metric
 from calibrate.measure.runner import Runner, Workers
@@ -66,7 +67,7 @@ def audit(
         raise InputError(f"{flag} needs a project. Go to the folder that has calibrate.toml.")
     if players_only and (bot or write):
         raise InputError("--players-only has no bot, so it cannot go with --bot or --write.")
-    if write and levels is not None:
+    if write and (levels is not None or (reading and reading.level_names)):
         raise InputError(
             "--write replaces the corrections of every level, so it cannot go with --levels. "
             "To keep levels out of them, use --exclude-levels."

@@ -12,7 +12,7 @@ from calibrate.audit.analysis import Analysis, analyse
 from calibrate.audit.bot_play import pair_with_game, played_series
 from calibrate.audit.conclusions import about_the_cohort
 from calibrate.audit.counts import Counts, Floats
-from calibrate.audit.pairing import TelemetrySource
+from calibrate.audit.source import TelemetrySource
 from calibrate.audit.totals import DealTotals
 from calibrate.fit.experiment import PLAYS_AN_ESTIMATE, Experiment, Variant
 from calibrate.fit.result import Fitting, HeldOut, ParameterFit, VerbFit

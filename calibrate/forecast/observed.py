@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from calibrate.audit.bot_play import _deal as deal_played
-from calibrate.audit.pairing import TelemetrySource
+from calibrate.audit.bot_play import deal_played
+from calibrate.audit.source import TelemetrySource
 from calibrate.errors import InputError
 from calibrate.games import Deal
 from calibrate.plan import ProjectPlan

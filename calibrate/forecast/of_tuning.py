@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from calibrate.audit.pairing import TelemetrySource
+from calibrate.audit.source import TelemetrySource
 from calibrate.forecast.assumptions import Assumptions
 from calibrate.forecast.observed import Observed
 from calibrate.forecast.result import Forecast

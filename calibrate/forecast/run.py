@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from calibrate.audit.pairing import TelemetrySource
+from calibrate.audit.source import TelemetrySource
 from calibrate.errors import GameError
 from calibrate.forecast.assumptions import Assumptions
 from calibrate.forecast.bot_rates import BotRate, LevelVersion, earlier, measure, shipping

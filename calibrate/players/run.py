@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from calibrate.audit.pairing import TelemetrySource
+from calibrate.audit.source import TelemetrySource
 from calibrate.errors import InputError
 from calibrate.players.change import compare_sides
 from calibrate.players.counted import count_levels

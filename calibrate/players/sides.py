@@ -76,7 +76,7 @@ class Sides:
         return {name: (column == name).to_numpy() for name in self.names or found}
 
     def _by_date(self, times: pd.Series) -> dict[str, Flags]:
-        seconds: Floats = (times - pd.Timestamp(0)).dt.total_seconds().to_numpy(float)
+        seconds = np.asarray((times - pd.Timestamp(0)).dt.total_seconds(), np.float64)
         if len(self.names) == 1:
             if ".." in (day := self.names[0]):
                 raise InputError(f"--compare date={day}: names only one period. {EXAMPLES}")

@@ -162,8 +162,8 @@ def starts_of_runs(values: NDArray[np.integer]) -> Flags:
 
 def _renumbered(codes: NDArray[np.integer]) -> Codes:
     """From 0, with no gaps."""
-    numbers: Codes = np.cumsum(np.bincount(codes) > 0, dtype=np.int32) - 1
-    return numbers[codes]
+    numbers = np.cumsum(np.bincount(codes) > 0, dtype=np.int32) - 1
+    return np.asarray(numbers[codes])
 
 
 def _in_order_of_play(played: pd.Series, player: Codes) -> tuple[list[LevelName], Codes]:

@@ -296,3 +296,9 @@ def test_a_gap_that_is_spread_evenly_is_seldom_blamed_on_a_few_levels():
 
     assert share_blamed([0.59] * 48) <= 0.05
     assert share_blamed([0.05] * 2 + [0.65] * 46) >= 0.9
+
+
+@pytest.mark.parametrize("chosen", [{"levels": "1"}, {"reading": ReadOptions(level_names=("a*",))}])
+def test_corrections_are_not_written_from_some_levels_alone(toy, chosen):
+    with pytest.raises(InputError, match="cannot go with --levels"):
+        audit(toy.project, write=True, **chosen)

@@ -11,10 +11,10 @@ import pandas as pd
 from calibrate.audit.analysis import Analysis, analyse
 from calibrate.audit.bot_play import pair_with_game, play_series
 from calibrate.audit.counts import log_odds
-from calibrate.audit.pairing import TelemetrySource
 from calibrate.audit.playtest.belief import LevelBelief
 from calibrate.audit.playtest.design import MOST_ATTEMPTS, Design, choose
 from calibrate.audit.playtest.result import LevelToTest, Playtest, TesterGroup
+from calibrate.audit.source import TelemetrySource
 from calibrate.errors import GameError, InputError
 from calibrate.games import Trials
 from calibrate.games.metrics import Metric
