@@ -46,5 +46,7 @@ def init(
     print(*(f"  {name}" for name in result.files), sep="\n")
     for note in result.notes:
         print(f"\n{note}")
-    print(f"\nNext:\n  {change_folder(folder)}")
+    print("\nNext:")
+    if result.root != Path.cwd().resolve():
+        print(f"  {change_folder(folder)}")
     print(*(f"  calibrate {command}" for command in ("tune", "check", "verify")), sep="\n")

@@ -20,11 +20,15 @@ Contents = dict[Path, str]
 
 @dataclass(frozen=True)
 class Template:
-    """`parts` lie under `place` in a checkout. The build copies them to the package's templates."""
+    """`parts` lie under `place` in a checkout. The build copies them to the package's templates.
+
+    `adapter` is the file that joins the sample game to the tool, if it has one.
+    """
 
     summary: str
     place: str
     parts: tuple[str, ...] = (".",)
+    adapter: str | None = None
 
 
 TEMPLATES = {
@@ -32,17 +36,25 @@ TEMPLATES = {
         "A Godot 4 game with an autoload, and its bot.",
         "examples/godot",
         (*ENGINE_PARTS, GODOT_FILE),
+        "tool/calibrate.gd",
     ),
     "csharp": Template(
         "A C# game and its bot, for .NET or Mono. Start here for Unity.",
         "examples/csharp",
         ENGINE_PARTS,
+        "tool/Program.cs",
     ),
     "javascript": Template(
-        "A JavaScript game and its bot, for Node.", "examples/javascript", ENGINE_PARTS
+        "A JavaScript game and its bot, for Node.",
+        "examples/javascript",
+        ENGINE_PARTS,
+        "tool/calibrate.mjs",
     ),
     "dart": Template(
-        "A Dart game and its bot. Start here for Flutter.", "examples/dart", ENGINE_PARTS
+        "A Dart game and its bot. Start here for Flutter.",
+        "examples/dart",
+        ENGINE_PARTS,
+        "tool/calibrate.dart",
     ),
     "puzzle": Template(
         "A turn-based game as rules alone, which the built-in bot plays.", "templates/puzzle"
@@ -90,9 +102,11 @@ def init(folder: Path | str, template: str = "arcade") -> Scaffold:
             "never overwrites a file. Choose another folder, such as a new one inside this one."
         )
     if any(not path.name.startswith(".") for path in root.glob("*")):
+        adapter = TEMPLATES[template].adapter
+        join = f"rewrite {adapter} to play it" if adapter else "point [game] at it"
         notes.append(
-            f"This project measures a sample game, not yours. To measure yours, point [game] in "
-            f"{CONFIG_FILE} at it, and name its files in `sources` there."
+            f"This project measures a sample game, not yours. To measure yours, {join}, and name "
+            f"its files in `sources`, in {CONFIG_FILE}."
         )
     _write(root, contents)
     return Scaffold(root=root, template=template, files=sorted(contents), notes=notes)

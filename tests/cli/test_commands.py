@@ -8,8 +8,25 @@ import sys
 import pytest
 
 from calibrate.api import tune
+from calibrate.cli.table import table
 from calibrate.cli.tune_summary import summarise
 from tests.support.toy_project import ALONE
+
+
+def test_table_prints_each_row_and_marks_those_that_are_out_of_date(toy, monkeypatch, capsys):
+    toy.game(levels=2)
+    tune(toy.project, workers=ALONE)
+    monkeypatch.chdir(toy.root)
+    table()
+    assert capsys.readouterr().out.endswith("The table is current.\n")
+    toy.game(shift={"dash": 1})
+    table()
+    _, first, second, _, summary, cause = capsys.readouterr().out.splitlines()
+    row = toy.rows()[1]
+    assert first.split()[:4] == ["1", "hop", f"{row['intensity']:.3f}", str(row["salt"])]
+    assert ("out of date" in first, "out of date" in second) == (False, True)
+    assert summary == "The table is out of date. Run `calibrate tune`."
+    assert cause == "  level 2: the game changed"
 
 
 def test_tune_names_what_it_missed_and_verify_fails_it(toy):

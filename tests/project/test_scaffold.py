@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -65,10 +66,19 @@ def test_a_project_is_added_to_a_games_folder_and_changes_none_of_its_files(tmp_
     for path in own:
         path.parent.mkdir(exist_ok=True)
         path.write_text("mine")
-    assert "not yours" in init(tmp_path, template).notes[-1]
+    note = init(tmp_path, template).notes[-1]
+    assert "not yours" in note
+    assert all((tmp_path / name).exists() for name in re.findall(r"tool/\S+", note))
     assert {path.read_text() for path in own} == {"mine"}
     assert not (tmp_path / "telemetry/.gdignore").exists()
     assert Project.find(tmp_path).root == tmp_path
+
+
+def test_the_next_steps_change_folder_only_if_they_must(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder, step in {"new": "cd new", ".": "calibrate tune"}.items():
+        printed = CliRunner().invoke(app, ["init", folder, "--template", "process"]).stdout
+        assert f"Next:\n  {step}\n" in printed
 
 
 def test_a_godot_3_project_is_not_handed_to_godot_4s_editor(tmp_path):
