@@ -26,6 +26,11 @@ def span(rates: tuple[float, float]) -> str:
     return f"{rates[0] * 100:.0f}–{rates[1]:.0%}"
 
 
+def what_to_multiply(setting: str) -> str:
+    """What a game must scale so that this tuned setting needs no adjustment."""
+    return "what intensity scales" if setting == "intensity" else f"the default {setting}"
+
+
 def why_out_of_date(cause: str) -> str:
     return _PLAINER_CAUSES.get(cause, cause)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from calibrate.cli.output import columns, printable
 from calibrate.cli.star_summary import star_changes
-from calibrate.phrases import count, figure, why_out_of_date
+from calibrate.phrases import count, figure, what_to_multiply, why_out_of_date
 from calibrate.project.level_set import name_levels
 from calibrate.project.table import Row
 from calibrate.tune.result import Action, LevelChange, Tuning
@@ -94,7 +94,7 @@ def _sections(result: Tuning) -> Iterator[Section]:
                 f"{stretch.first}-{stretch.last}",
                 stretch.lowered,
                 stretch.raised,
-                f"multiply {_scaled(lean.knob)} by {stretch.factor:g}",
+                f"multiply {what_to_multiply(lean.knob)} by {stretch.factor:g}",
             )
             for lean in result.leans
             for stretch in lean.stretches
@@ -253,7 +253,3 @@ def _medians(row: Row) -> str:
 
 def _rate(rate: float | None) -> str:
     return "-" if rate is None else f"{rate:.0%}"
-
-
-def _scaled(knob: str) -> str:
-    return "what intensity scales" if knob == "intensity" else f"the default {knob}"

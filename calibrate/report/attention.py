@@ -1,11 +1,12 @@
 """What needs a designer's attention, the most serious first."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
 from calibrate.check.result import Finding
-from calibrate.phrases import count, figure, why_out_of_date
+from calibrate.phrases import count, figure, what_to_multiply, why_out_of_date
 from calibrate.plan.coherence import repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
 from calibrate.report.alert import Alert, Severity, Step
@@ -29,11 +30,13 @@ def alerts(data: ReportData) -> list[Alert]:
 def _broken(data: ReportData) -> Iterator[Alert]:
     if broken := [level for level in data.levels if level.problems]:
         first, *others = broken
-        fail = f"and {len(others):,} more fail" if others else "fails"
+        several = f"{len(broken):,} levels are broken. Level {first.number}"
+        subject = several if others else f"Level {first.number} is broken"
         yield Alert(
             BLOCKER,
-            f"Level {first.number} {fail} an assertion or safety check: {first.problems[0]:.80}",
-            "No clear rate makes such a level fit to ship. Its panel lists all that is wrong.",
+            f"{subject}: {textwrap.shorten(first.problems[0], 120, placeholder='…')}",
+            "A level that fails the game's assertions or a safety check must not ship, whatever "
+            "its clear rate. Its panel lists all that is wrong.",
             Step(f"Fix level {first.number} in the game, then tune again", "calibrate tune"),
             [level.number for level in broken],
         )
@@ -169,12 +172,13 @@ def _bands(data: ReportData) -> Iterator[Alert]:
     out.sort(key=lambda level: -abs(level.miss))
     for status, side in (("too_hard", "below"), ("too_easy", "above")):
         if levels := [level for level in out if level.status == status]:
-            worst = levels[0]
+            worst, *others = levels
+            furthest = f", the furthest {side} its band," * bool(others and worst.miss)
             yield Alert(
                 BLOCKER,
                 f"{count(len(levels), 'level')} {STATUS_LABELS[worst.status]}",
-                f"Furthest {side} its band is level {worst.number}. Against a target of "
-                f"{worst.band}, the bot clears {worst.clear_rate}.",
+                f"On level {worst.number}{furthest} the bot clears {worst.clear_rate}, against a "
+                f"target of {worst.band}.{_disagreement(worst)}",
                 _cure(worst),
                 [level.number for level in levels],
             )
@@ -199,6 +203,14 @@ def _bands(data: ReportData) -> Iterator[Alert]:
             Step("Change their length in the game, or `seconds` in curves/bands.toml"),
             [one.level for one in mistimed],
         )
+
+
+def _disagreement(level: LevelView) -> str:
+    """The best estimate may lie in the band, though the new trials alone were out of it."""
+    if level.miss or level.verdict is None:
+        return ""
+    new = count(level.verdict.trials, "new trial")
+    return f" The verdict is from the {new} among those, which gave {level.verdict.rate:.0%}."
 
 
 def _targets(data: ReportData, off_target: list[LevelView]) -> Iterator[Alert]:
@@ -246,6 +258,8 @@ def _curve(data: ReportData) -> Iterator[Alert]:
             f"The game's own curve is off for {count(len(verbs), 'level type')}",
             f"In {lean.verb}, levels {longest.first}–{longest.last}, tuning lowered {lean.knob} on "
             f"{count(longest.lowered, 'level')} and raised it on {longest.raised}.",
-            Step(f"In your game, multiply it there by {longest.factor:.2f}"),
+            Step(
+                f"On those levels, multiply {what_to_multiply(lean.knob)} by {longest.factor:.2f}"
+            ),
             section="tune",
         )

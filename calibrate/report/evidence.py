@@ -43,13 +43,17 @@ def measurement(data: ReportData) -> Evidence:
     if hasty := [one.number for one in open_levels if one.trials < MAX_TRIALS]:
         return Evidence(f"{count(len(hasty), 'level')} undecided on too few trials", verify, hasty)
     if len(open_levels) > max(1, TOLERATED_SHARE * total):
-        more = max(SETTLING_TRIALS, 2 * max(one.trials for one in open_levels))
+        more = settling_trials(open_levels)
         return Evidence(
             f"{len(open_levels):,} of {count(total, 'level')} undecided",
             Step("Widen their bands, or play more trials", f"calibrate verify --trials {more}"),
             [one.number for one in open_levels],
         )
     return Evidence("every level was measured on trials that tuning never saw")
+
+
+def settling_trials(undecided: Sequence[LevelView]) -> int:
+    return max(SETTLING_TRIALS, *(2 * one.trials for one in undecided))
 
 
 def conformance(data: ReportData) -> Evidence:

@@ -142,7 +142,9 @@ def _draw_levels(
         theme.error_bars(axes, spans, GREY, "95% interval")
     for status, (marker, color) in STATUS_MARKERS.items():
         points = [(one.number, one.rate) for one in levels if one.status == status]
-        ms, name = size + 2.5 * (marker in "^vX"), data.status_labels.get(status)
+        # The few that need a look must stand out among hundreds.
+        ms = size if status == "in_band" else max(size, 5) + 2.5 * (marker in "^vX")
+        name = data.status_labels.get(status)
         theme.scatter(axes, points, marker, color=color, ms=ms, mew=0, label=name)
 
 

@@ -15,7 +15,7 @@ from scipy.special import expit
 from calibrate import __version__
 from calibrate.forecast.run import NOT_AN_EXPERIMENT
 from calibrate.games.metrics import SECONDS_OF_CLEARS
-from calibrate.phrases import count, figure, span, why_out_of_date
+from calibrate.phrases import count, figure, span, what_to_multiply, why_out_of_date
 from calibrate.project.level_set import LevelSet
 from calibrate.replay.command import command_for
 from calibrate.report import evidence
@@ -64,6 +64,7 @@ def render_page(
         "file_name": lambda path: PurePath(path).name,
         "setting": lambda row: f"{row.value_in_words}, layout seed {row.salt}",
         "why_out_of_date": why_out_of_date,
+        "what_to_multiply": what_to_multiply,
     }
     return templates.get_template("page.html.jinja").render(
         data=data,
@@ -110,6 +111,7 @@ def _script_data(data: ReportData) -> dict[str, object]:
         "skills": data.skills,
         "simulated": bool(data.audit and data.audit.simulated),
         "simulatedPopulation": bool(data.population and data.population.simulated),
+        "settle": _settling_command(data),
         "curveLimits": level_limits(list(data.by_level)),
         "levels": [_level(level, data) for level in data.levels],
     }
@@ -164,6 +166,14 @@ def _level(level: LevelView, data: ReportData) -> dict[str, object]:
             "plateau": tuple(round(edge, 2 * DECIMALS) for edge in level.plateau),
         }
     return {name: fact for name, fact in facts.items() if fact not in (None, (), [])}
+
+
+def _settling_command(data: ReportData) -> str | None:
+    """One command for all the undecided levels, since each `verify` replaces the last."""
+    if not (levels := data.undecided):
+        return None
+    numbers, trials = LevelSet.of(one.number for one in levels), evidence.settling_trials(levels)
+    return command_line("calibrate", "verify", "--levels", numbers, "--trials", trials)
 
 
 def _sweep_command(level: LevelView) -> str:

@@ -26,8 +26,9 @@ def player_alerts(data: ReportData) -> Iterator[Alert]:
         ("players", data.population, _leaks),
         ("forecast", data.forecast, _forecast),
     ):
+        since = " The tuned levels have changed since." * (section in data.older_than_table)
         for found in find(data):
-            alert = replace(found, section=section)
+            alert = replace(found, detail=found.detail + since, section=section)
             if result and result.simulated:
                 step = Step("Change nothing for this. See whether real players agree")
                 alert = replace(alert, severity=ADVICE, step=step, simulated=True)
@@ -97,13 +98,15 @@ def _bad_layouts(data: ReportData, audit: Audit) -> Iterator[Alert]:
 
 def _misjudged(data: ReportData, audit: Audit) -> Iterator[Alert]:
     corrections = data.plan.corrections
+    has_cohort = any(one.cohort_rate is not None for one in audit.verbs)
+    cohort = " (allowing for those who quit)" * has_cohort
     for tag in audit.blind_spots:
         is_corrected = tag.tag in corrections.tags
         yield Alert(
             ADVICE if is_corrected else DOUBT,
             f"The bot misjudges levels tagged {tag.tag}",
             f"Players found them much {'easier' if tag.effect > 0 else 'harder'} than the bot did: "
-            f"they cleared {tag.rate:.0%} of attempts on {count(tag.levels, 'level')}, "
+            f"they cleared {tag.rate:.0%} of attempts on {count(tag.levels, 'level')}{cohort}, "
             f"and the bot {tag.bot_rate:.0%}." + " Tuning already allows for it." * is_corrected,
             Step("Teach the bot what players do there") if is_corrected else correcting(audit),
             data.audited_with(tag),
@@ -112,7 +115,6 @@ def _misjudged(data: ReportData, audit: Audit) -> Iterator[Alert]:
         one for one in audit.verbs if one.correction and one.verb not in corrections.verbs
     ]:
         worst, *others = sorted(verbs, key=lambda one: -abs(one.correction or 0))
-        cohort = " (allowing for those who quit)" * (worst.cohort_rate is not None)
         also = f" The others: {', '.join(one.verb for one in others)}." * bool(others)
         yield Alert(
             DOUBT,

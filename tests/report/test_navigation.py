@@ -23,6 +23,7 @@ def test_find_takes_levels_as_people_type_them(page):
         "4–2": [2, 3, 4],
         "#3 #8; 12": [3, 8, 12],
         "too hard": [5],
+        "hard": [5],
         "Out of band, 1": [1, 5],
         "in band": [*range(1, 5), *range(6, 13)],
     }.items():
@@ -49,6 +50,11 @@ def test_no_other_levels_panel_is_left_under_the_rows(page):
     )
     page.click("#hint button")
     assert len(page.texts(LEVELS)) == 12
+
+
+def test_a_verdict_that_no_level_has_is_not_taken_for_a_slip(page):
+    page.type("#find", "easy")
+    assert page.texts("#hint span") == ["No level is too easy."]
 
 
 def test_arrow_keys_update_the_address_and_are_one_step_back(page):

@@ -63,6 +63,12 @@ def test_the_funnel_marks_the_leak_and_links_to_it(page, written):
     assert page.texts("#level-population dd")[1] == f"{written[1].levels[LEAK - 1].lost:.0%}"
 
 
+def test_a_card_says_when_it_is_about_an_older_table(page):
+    cards = "".join(page.texts(".alerts li:has(a[href='#players'])"))
+    assert "The tuned levels have changed since." in cards
+    assert "changed since" not in page.texts(".alerts li:has(a[href='#forecast'])")[0]
+
+
 def test_raw_and_cohort_rates_are_set_side_by_side_and_fit_a_phone(page):
     assert {"as counted", "for everyone who began"} <= set(page.texts("#cohort-figure text"))
     assert page.on("#cohort-figure", "return it.scrollWidth - it.clientWidth") == 0
@@ -72,6 +78,8 @@ def test_raw_and_cohort_rates_are_set_side_by_side_and_fit_a_phone(page):
 def test_the_forecast_is_against_the_table_that_players_had_with_its_caveat(page, written):
     change = written[2].change.finish.value
     assert page.texts("#forecast tbody td")[3].startswith(f"−{-100 * change:.1f} points")
+    now, before = written[2].totals.finish.value, written[2].before.finish.value
+    assert page.texts("#forecast .lead b") == [f"{now:.0%}", f"{before:.0%}"]
     assert "the table they had" in page.texts("#forecast-figure text")
     assert "not an experiment" in page.texts("#caveat")[0]
     assert any("quit sooner" in title for title in page.texts(".alerts h3"))

@@ -66,6 +66,18 @@ def test_undecided_levels_are_named_on_the_first_screen_and_found_by_that_word(a
     assert sorted(audited.texts(LEVELS)) == ["7", "9"]
 
 
+def test_an_undecided_levels_panel_says_how_to_settle_them_all(audited):
+    audited.click("#attention .tally .chip")
+    assert audited.texts("#settle code") == ["calibrate verify --levels 7,9 --trials 4000"]
+    audited.click("tr[data-level='1'] a")
+    assert audited.texts("#settle") == []
+
+
+def test_on_a_phone_no_heading_takes_a_line_for_each_word(audited):
+    heights = "[...document.querySelectorAll('section:not(#levels) th')].map(th => th.offsetHeight)"
+    assert max(audited.run(heights)) < 80
+
+
 def test_the_audit_says_which_levels_were_played(audited):
     assert audited.texts("#played") == ["Players tried 24 of 26 levels: 1-24. Nobody tried 25-26."]
     audited.click("#played a:last-child")

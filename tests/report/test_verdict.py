@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -110,7 +111,7 @@ def test_a_level_that_fails_the_games_assertions_comes_first_though_it_is_in_ban
     measure(sound.project, levels="1", workers=ALONE)
     verdict, _ = look(sound)
     assert (verdict.status, verdict.levels) == ("unsafe", [1])
-    assert verdict.reason.endswith(": a target starts inside a hazard.")
+    assert verdict.reason == "Level 1 is broken: a target starts inside a hazard."
 
 
 def test_a_warning_ranks_below_a_finding(sound):
@@ -181,6 +182,16 @@ def test_a_card_pools_a_quick_verdict_with_the_tuners_trials_of_the_same_deal(so
     worst = data.by_level[card.levels[0]]
     low, high = interval(round(worst.rate * worst.trials), worst.trials)
     assert f"of {worst.trials} trials (95% interval {100 * low:.0f}–{high:.0%})" in card.detail
+
+
+def test_a_card_says_so_when_the_best_estimate_is_in_the_band_that_a_verdict_missed(sound):
+    data = gather(sound.project, survey(sound.project, minutes=0, workers=ALONE))
+    unlucky = {"verdict": "too_hard", "rate": 5 / 38, "trials": 38, "outcomes": {"cleared": 5}}
+    level = data.levels[0]
+    level = replace(level, verdict=level.verdict.model_copy(update=unlucky))
+    [card] = alerts(replace(data, levels=[level]))
+    assert level.band.low < level.rate < level.band.high
+    assert card.detail.endswith("the 38 new trials among those, which gave 13%.")
 
 
 def test_a_longer_verify_is_preferred_to_the_reports_own_trials(sound):

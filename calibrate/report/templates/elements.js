@@ -17,7 +17,8 @@ const svg = (tag, attributes, ...children) =>
 
 // A half goes to the even number, as it does wherever Python writes the same figure.
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0, roundingMode: "halfEven" });
-const points = (share) => Number(WHOLE.format(100 * share));
+const whole = WHOLE.format;
+const points = (share) => Number(whole(100 * share));
 const percent = (rate) => `${points(rate)}%`;
 const span = ([low, high]) => `${points(low)}–${percent(high)}`;
 const rateOf = (counts) => counts && counts[0] / counts[1];

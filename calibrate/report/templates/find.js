@@ -7,6 +7,9 @@ const NUMBER = String.raw`(?:levels?|lvl|l)?[\s#-]*(\d+)`;
 const RANGE = new RegExp(String.raw`${NUMBER}(?:\s*(?:[-–—]|\.\.|to)\s*${NUMBER})?`, "g");
 const plain = (words) => words.normalize("NFKC").toLowerCase().trim();
 
+const verdictsFor = (part) =>
+  [...filters.status.options].filter(({ text, value }) => value && ` ${text}`.includes(` ${part}`));
+
 // A part is levels and ranges, a verdict, or words from a level type, tag or note.
 function testOf(part) {
   const names = (one) => [one.verb, ...(one.tags ?? [])].map(plain);
@@ -15,7 +18,7 @@ function testOf(part) {
     const isName = (one) => /^[a-z]/.test(part) && names(one).includes(part);
     if (!data.levels.some(isName)) return (one) => ranges.some(([first, last]) => first <= one.level && one.level <= last);
   }
-  const verdicts = [...filters.status.options].filter(({ text }) => text.startsWith(part));
+  const verdicts = verdictsFor(part);
   return (one) => verdicts.some(({ value }) => value.split(" ").includes(one.status)) ||
     names(one).some((name) => name.includes(part)) ||
     (!verdicts.length && (one.notes ?? []).some((note) => plain(note).includes(part)));
@@ -31,6 +34,8 @@ const findsAny = (find) => data.levels.some(filterOf({ find }));
 
 function hintFor({ find }) {
   if (findsAny(find)) return "No level has this level type and verdict.";
+  const verdicts = verdictsFor(plain(find));
+  if (verdicts.length) return `No level is ${verdicts.map(({ text }) => text).join(" or ")}.`;
   const [first, last] = [data.levels[0].level, data.levels.at(-1).level];
   return `No level matches “${find.trim()}”. Try a level from ${first} to ${last}, a range such as ${first}-${last}, ` +
     "a verdict such as “undecided”, a level type or a tag.";

@@ -2,29 +2,28 @@
 
 const panel = byId("level");
 const quiet = (...words) => html("p", { class: "quiet" }, ...words);
-// A line may break between a command's words, and not at the hyphens within one.
-const code = (command) => html("code", {}, command.split(/( )/).map((word) => (word === " " ? word : html("span", {}, word))));
+// A line may break before an option, and not at its hyphens or before its value.
+const code = (command) => html("code", {}, command.split(/( )(?=--)/).map((word) => (word === " " ? word : html("span", {}, word))));
 const missing = (words, command) => html("p", { class: "missing" }, `${words} `, code(command));
 const number = (name, figure, aside) =>
   html("div", {}, html("dt", {}, name), html("dd", {}, figure, aside && html("small", {}, ` ${aside}`)));
 
 function levelNumbers(level) {
-  const source = level.trials ? `cleared by the ${level.profile} bot, ${level.trials} trials` : "clear rate when tuned";
+  const source = level.trials ? `cleared by the ${level.profile} bot, ${whole(level.trials)} trials` : "clear rate when tuned";
   const others = data.skills.filter((skill) => skill !== level.profile && level.skills?.[skill]);
   return html("dl", { class: "numbers" },
     "rate" in level && number(source, percent(level.rate), level.interval && span(level.interval)),
     level.band && number("band", span(level.band), level.authored && `for players ${span(level.authored)}`),
-    others.map((skill) => number(`${skill}, ${level.skills[skill][1]} trials`, percent(rateOf(level.skills[skill])))),
-    level.players && number(`${PLAYERS}, ${level.players[1]} attempts`, percent(rateOf(level.players))),
+    others.map((skill) => number(`${skill}, ${whole(level.skills[skill][1])} trials`, percent(rateOf(level.skills[skill])))),
+    level.players && number(`${PLAYERS}, ${whole(level.players[1])} attempts`, percent(rateOf(level.players))),
     "seconds" in level && number(`time to clear${data.secondsNote}`, `${level.seconds} s`),
     (level.extra ?? []).map(({ lever, extra, rate, rescued }) =>
       number(`cleared with ${extra} more ${lever}`, percent(rate), rescued !== null && `wins ${percent(rescued)} of losses`)),
-    level.settings.length === 1 && number(level.settings[0][0], settingOf(level.settings[0]), `layout seed ${level.salt}`));
+    level.settings.length === 1 && settingNumbers(level));
 }
 
-const settingNumbers = ({ settings, salt }) => html("dl", { class: "numbers", id: "level-settings" },
-  settings.map((setting) => number(setting[0], settingOf(setting))),
-  number("layout seed", String(salt)));
+const settingNumbers = ({ settings, salt }) =>
+  [...settings.map((setting) => number(setting[0], settingOf(setting))), number("layout seed", String(salt))];
 
 function starNumbers({ metric, better, thresholds, par, shares }) {
   const asked = { more: "least ", less: "most " }[better] ?? "";
@@ -75,10 +74,10 @@ function progressPanel({ progress }) {
 function endingsPanel(level) {
   if (!level.endings) return [missing("Not measured yet. To measure:", `calibrate report --levels ${level.level}`)];
   const losses = level.endings.causes.reduce((sum, cause) => sum + cause.losses, 0);
-  if (!losses) return [quiet(`The bot cleared all ${level.runs} runs.`)];
+  if (!losses) return [quiet(`The bot cleared all ${whole(level.runs)} runs.`)];
   return [
     endingsChart(level.endings),
-    quiet(`It lost ${losses} of ${level.runs} runs. `,
+    quiet(`It lost ${whole(losses)} of ${whole(level.runs)} runs. `,
       !level.endings.clock && "The game reports neither seconds nor progress, so when is unknown. ",
       "To replay one: ", code(level.replay)),
   ];
@@ -94,8 +93,9 @@ function showLevel(level) {
     html("h3", {}, `Level ${level.level}`, html("span", {}, level.verb), statusLabel(level),
       (level.tags ?? []).map((tag) => html("span", { class: "chip" }, tag))),
     (level.notes ?? []).map((note) => html("p", {}, note)),
+    level.status === "undecided" && html("p", { id: "settle" }, "More trials may settle the undecided levels: ", code(data.settle)),
     levelNumbers(level),
-    !hasOneLever && settingNumbers(level),
+    !hasOneLever && html("dl", { class: "numbers", id: "level-settings" }, settingNumbers(level)),
     level.stars && starNumbers(level.stars),
     level.population?.cohort_rate !== undefined && populationNumbers(level.population),
     html("div", { class: "panels" },
