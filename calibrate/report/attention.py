@@ -253,11 +253,12 @@ def _curve(data: ReportData) -> Iterator[Alert]:
     if stretches := [(lean, stretch) for lean in leans for stretch in lean.stretches]:
         lean, longest = max(stretches, key=lambda pair: pair[1].lowered + pair[1].raised)
         verbs = {lean.verb for lean, _ in stretches}
+        moved = {"lowered": longest.lowered, "raised": longest.raised}
+        moves = (f"{how} {lean.knob} on {count(n, 'level')}" for how, n in moved.items() if n)
         yield Alert(
             ADVICE,
             f"The game's own curve is off for {count(len(verbs), 'level type')}",
-            f"In {lean.verb}, levels {longest.first}–{longest.last}, tuning lowered {lean.knob} on "
-            f"{count(longest.lowered, 'level')} and raised it on {longest.raised}.",
+            f"In {lean.verb}, levels {longest.first}–{longest.last}, tuning {' and '.join(moves)}.",
             Step(
                 f"On those levels, multiply {what_to_multiply(lean.knob)} by {longest.factor:.2f}"
             ),

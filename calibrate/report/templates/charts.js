@@ -74,7 +74,7 @@ function targetsChart(targets) {
 
 // One strip a cause, all on one scale, so that no cause needs a colour of its own.
 function endingsChart({ clock, longest, causes }) {
-  const [left, right] = [8, WIDTH - 16];
+  const [left, right] = [8, WIDTH - 24];
   const strip = clock ? Math.min(150, Math.max(52, 216 / causes.length)) : 44;
   const x = scale(0, longest, left, right);
   const losses = causes.reduce((sum, cause) => sum + cause.losses, 0);
