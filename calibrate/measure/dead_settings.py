@@ -5,7 +5,6 @@ A setting is dead only if its whole range plays identically, so a response in st
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import Literal
 
 from calibrate.errors import GameError
 from calibrate.games import Deal
@@ -21,9 +20,11 @@ from calibrate.measure.sameness import (
 from calibrate.measure.sampler import Sampler
 from calibrate.measure.subject import Subject, Symptom
 
-# Neither can be the name of a lever. A stock layout ignores the salt, which other values do not.
-SALT, STOCK_LAYOUT = "the salt", "the stock layout"
-Effect = Literal["some", "only_elsewhere", "none"]
+# None of these can be the name of a lever.
+SALT = "the salt"
+# A generator may give up at some settings, and then ignores the salt, or the other way round.
+STOCK_AT_SETTINGS, STOCK_AT_SALT = "stock at these settings", "stock at this salt"
+STOCK_LAYOUTS = frozenset((STOCK_AT_SETTINGS, STOCK_AT_SALT))
 # Once this many levels of a verb are shown to ignore a setting, its other suspects are believed.
 PROOFS_A_VERB = 2
 MOST_PROOF_TRIALS = 512
@@ -48,33 +49,37 @@ def suspect_settings(guards: Guards, level: Subject, sampler: Sampler) -> list[s
 def dead_settings(
     runner: Runner, levels: Sequence[Subject], suspects: Mapping[int, Sequence[str]]
 ) -> dict[int, list[str]]:
-    """Each level's dead settings, with `STOCK_LAYOUT` in place of a salt that works elsewhere."""
+    """Each level's dead settings, or one of `STOCK_LAYOUTS` where that is the reason."""
     cases: dict[tuple[str, str], list[Subject]] = {}
     for level in levels:
         for name in suspects.get(level.spec.level, ()):
             cases.setdefault((level.spec.verb, name), []).append(level)
     dead: dict[int, list[str]] = {}
     for (_, name), own in cases.items():
-        work = partial(_effect, Guards.of(runner.description), name)
+        work = partial(_fault, Guards.of(runner.description), name)
         prove = partial(runner.run_each, "Trying settings that seem to do nothing", work=work)
-        effects = prove(own[:PROOFS_A_VERB])
-        if {*effects.values()} <= {"none"}:
-            effects = dict.fromkeys((one.spec.level for one in own), "none")
+        faults = prove(own[:PROOFS_A_VERB])
+        if {*faults.values()} <= {name}:
+            faults = dict.fromkeys((one.spec.level for one in own), name)
         else:
-            effects |= prove(own[PROOFS_A_VERB:])
-        for number, effect in effects.items():
-            if effect == "none" or (effect == "only_elsewhere" and name == SALT):
-                dead.setdefault(number, []).append(name if effect == "none" else STOCK_LAYOUT)
+            faults |= prove(own[PROOFS_A_VERB:])
+        for number, fault in faults.items():
+            if fault:
+                dead.setdefault(number, []).append(fault)
     return dead
 
 
 def dead_symptom(level: Subject, name: str) -> Symptom:
-    if name == STOCK_LAYOUT:
+    if name in STOCK_LAYOUTS:
+        at = f"{'' if level.row.knobs else 'intensity '}{level.row.value_in_words}"
         return Symptom(
             "the generator seems to fall back on one stock layout",
-            f"at {'' if level.row.knobs else 'intensity '}{level.row.value_in_words} other layout "
-            "seeds play identically, though not at other settings",
-            "it gives up in silence. Have it report that in `problems`, or narrow the range",
+            f"at {at} other layout seeds play identically, though not at other settings"
+            if name == STOCK_AT_SETTINGS
+            else f"with layout seed {level.row.salt} `{_shaping(level)[0]}` does nothing, though "
+            "it works with other layout seeds",
+            "it gives up in silence. Have it report that in `problems`"
+            + ", or narrow the range" * (name == STOCK_AT_SETTINGS),
         )
     if name == SALT:
         return Symptom(
@@ -92,22 +97,42 @@ def dead_symptom(level: Subject, name: str) -> Symptom:
     )
 
 
-def _effect(guards: Guards, name: str, level: Subject, sampler: Sampler) -> Effect:
+def _fault(guards: Guards, name: str, level: Subject, sampler: Sampler) -> str | None:
+    """`name` if that setting does nothing anywhere, or else the kind of stock layout, if any."""
     count = min(Depth.of(guards).convincing, MOST_PROOF_TRIALS)
     if _matters(guards, level, level.deal, name, count, sampler):
-        return "some"
+        return None
     runs = shared_runs(guards, level.deal, level.profile, count, sampler)
     if unusual_runs(runs) < LEAST_UNUSUAL_RUNS:
-        return "some"
-    # The speed of hazards does nothing while their number is zero.
+        return None
+    matters_in = partial(_matters, guards, level, name=name, most=count // 4, sampler=sampler)
+    if any(matters_in(deal, failure=False) for deal in _elsewhere(level, name)):
+        return STOCK_AT_SETTINGS if name == SALT else None
+    has_salts = name != SALT and len(level.salts()) > 1
+    other_salts = _variants(level, level.deal, SALT) if has_salts else ()
+    if any(matters_in(deal, failure=False) for deal in other_salts):
+        # With several levers, this layout may only lack the thing that one of them changes.
+        return STOCK_AT_SALT if _shaping(level) == [name] else None
+    return name
+
+
+def _shaping(level: Subject) -> list[str]:
+    """The settings that the generator reads: all but the limits."""
+    return [one.name for one in level.levers if not one.caps]
+
+
+def _elsewhere(level: Subject, name: str) -> Iterator[Deal]:
+    """With the other settings moved: the speed of hazards does nothing while their number is zero.
+
+    Their defaults come first. At an end every run may be won, or lost, which hides a difference.
+    """
     others = [one for one in level.levers if one.name != name]
-    for end in (0, 1) if others else ():
+    for values in dict.fromkeys(zip(*((one.default, *one.span) for one in others), strict=True)):
         deal = level.deal
-        for lever in others:
-            deal = lever.set_in(deal, lever.span[end])
-        if _matters(guards, level, deal, name, Depth.of(guards).suspicious, sampler, failure=False):
-            return "only_elsewhere"
-    return "none"
+        for lever, value in zip(others, values, strict=True):
+            deal = lever.set_in(deal, value)
+        if deal != level.deal:
+            yield deal
 
 
 def _matters(

@@ -115,7 +115,7 @@ class Examination:
             return
         # The earliest loss may be a start on a hazard. The others are a fair sample.
         tried = [*_quickest_first(self._trials, "died")[:1], *_ending(self._trials, "died")]
-        tried = [*dict.fromkeys(tried)][: 1 if self._guards.solver else probes]
+        tried = [*dict.fromkeys(tried)][:probes]
         if not any(self._hopeless(self._one(PERFECT_PROFILE, at)) for at in tried):
             return
         best = next((one for one in SKILL_PROFILES if one in self._guards.profiles), None)
@@ -176,21 +176,24 @@ class Examination:
 
     def _fixed_runs(self, results: Runs) -> int | None:
         """A small game has few runs too. But there, seeds that agree part under another profile."""
-        record, other = self._guards.record, next(iter(self._other_profiles()), None)
-        if len({*results}) > HANDFUL or not (record or other):
+        if len({*results}) > HANDFUL:
             return None
-        for count in SEED_COUNTS:
-            own = self._play(count, record=record)
-            kinds = len({*runs_of(own)})
-            if kinds > HANDFUL or kinds == count:
+        record, others = self._guards.record, self._other_profiles()
+        for other in others or [self._series.profile] * record:
+            for count in SEED_COUNTS:
+                own = self._play(count, record=record)
+                kinds = len({*runs_of(own)})
+                if kinds > HANDFUL or kinds == count:
+                    return None
+                theirs = self._play(count, other, record=record)
+                if len({*zip(runs_of(own), runs_of(theirs), strict=True)}) > kinds:
+                    return None
+            if unusual_runs(runs_of(own)) < HANDFUL or not (record or kinds > 2):
                 return None
-            theirs = self._play(count, other, record=record)
-            if len({*zip(runs_of(own), runs_of(theirs), strict=True)}) > kinds:
-                return None
-        # Bare results may be too coarse to part, unless skill visibly decides the outcome.
-        is_telling = record or (own.outcomes != theirs.outcomes and 0 < theirs.clears < count)
-        is_varied = unusual_runs(runs_of(own)) >= HANDFUL
-        return kinds if is_varied and is_telling and (record or kinds > 2) else None
+            # Bare results may be too coarse to part, unless skill visibly decides the outcome.
+            if record or (own.outcomes != theirs.outcomes and 0 < theirs.clears < count):
+                return kinds
+        return None
 
     def never_clears(self) -> Iterator[Symptom]:
         if self._trials.clears:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from calibrate.measure.dead_settings import SALT, STOCK_LAYOUT, dead_settings, dead_symptom
+from calibrate.measure.dead_settings import SALT, STOCK_LAYOUTS, dead_settings, dead_symptom
 from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Runner
 from calibrate.measure.sameness import Depth, Runs, identical_groups, shared_runs, shared_series
@@ -30,10 +30,10 @@ def review(runner: Runner, draft: WorkingTable) -> None:
     suspects = {number: tuned.suspects for number, tuned in draft.tuned.items()}
     dead = dead_settings(runner, [draft.levels[number] for number in suspects], suspects)
     symptoms = {n: [dead_symptom(draft.levels[n], name) for name in dead[n]] for n in dead}
-    stock = _runs(runner, [draft.levels[n] for n in dead if STOCK_LAYOUT in dead[n]])
+    stock = _runs(runner, [draft.levels[n] for n in dead if STOCK_LAYOUTS & {*dead[n]}])
     excluded = {
         number: Exclusions(
-            frozenset(dead[number]) - {STOCK_LAYOUT},
+            frozenset(dead[number]) - STOCK_LAYOUTS,
             {stock[number]: STOCK} if number in stock else {},
         )
         for number in dead

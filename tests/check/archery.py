@@ -8,6 +8,7 @@ from pathlib import Path
 
 SHAKE = {"perfect": 0, "expert": 0.7, "median": 1, "novice": 1.4, "no_scope": 1, "spam": 0.2}
 GAME = json.loads(Path("archery.json").read_text())
+SHAKE |= GAME.get("shake", {})
 
 
 def has(fault, request):
@@ -22,6 +23,8 @@ def rings(request):
     if has("stairs", request):
         strength = int(5 * strength) / 5
     if has("fallback", request) and 0.9 < strength < 1.3:
+        return [1.42] * 4
+    if (has("gives_up", request) and strength > 1.1) or (has("bad_seed", request) and not salt):
         return [1.42] * 4
     level = 1 if has("twin", request) else level
     dice = random.Random(f"{level}/{0 if has('dead_salt', request) else salt}")

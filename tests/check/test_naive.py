@@ -48,6 +48,27 @@ def test_only_the_right_loop_opens_a_lock(code, tick_seconds, loops):
 
 
 @pytest.mark.slow
+def test_starts_that_cannot_be_won_are_found_among_ordinary_losses(tmp_path):
+    jammed = """
+class Jammed(Lock):
+    def start(self, deal, dice):
+        return "z" if dice.random() < 0.15 else "".join(dice.choices("abc", k=4))
+
+    def move_limit(self, deal):
+        return 5
+
+    def step(self, code, move, dice):
+        return code[1:] if move == code[0] else code + "a" * (len(code) < 9)
+game = Jammed("")
+"""
+    (tmp_path / "curves").mkdir()
+    (tmp_path / "curves" / "bands.toml").write_text(BANDS)
+    (tmp_path / "jammed.py").write_text(LOCK + jammed)
+    (tmp_path / "calibrate.toml").write_text('[game]\npython = "jammed:game"')
+    [warning] = check(Project.find(tmp_path), workers=ALONE)["fair"].warnings
+    assert "lost whoever plays" in warning.problem
+
+
 def test_a_game_that_gives_its_rules_is_played_naively_unasked(tmp_path):
     (tmp_path / "curves").mkdir()
     (tmp_path / "curves" / "bands.toml").write_text(BANDS)

@@ -140,6 +140,26 @@ def test_the_tuner_keeps_off_a_stock_layout(archery, game):
         assert (level.row.status, level.row.intensity <= 0.9) == ("in_band", True)
 
 
+def test_a_stock_layout_is_told_from_a_dead_salt_where_the_easy_end_is_always_won(archery):
+    game = {"fault": "gives_up", "ring": 2.4, "levels": 1, **OUTCOMES_ONLY}
+    result = tune(archery("[tune]\nmax_salts = 1\n", **game), workers=ALONE)
+    assert result.levels[0].row.intensity <= 1.1
+    assert "stock layout" in result.warnings[0]
+
+
+def test_a_stock_layout_for_one_layout_seed_is_not_taken_for_a_dead_intensity(archery):
+    project = archery(fault="bad_seed", levels=1)
+    [warning] = check(project, workers=ALONE)["responds"].warnings
+    assert "stock layout: with layout seed 0 `intensity` does nothing" in warning.problem
+    [level] = tune(project, workers=ALONE).levels
+    assert (level.row.status, level.row.salt > 0) == ("in_band", True)
+
+
+def test_a_handful_of_runs_is_seen_where_the_expert_wins_them_all(archery):
+    project = archery(fault="seed_menu", levels=1, shake={"expert": 0.01}, **BARE)
+    assert warned(check(project, workers=ALONE)) == {"depends_on_seed": [1]}
+
+
 def test_levels_that_are_built_alike_do_not_ship_alike(archery):
     project = archery(fault="twin")
     rows = [one.row for one in tune(project, workers=ALONE).levels]
