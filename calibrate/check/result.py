@@ -52,12 +52,13 @@ class Check(BaseModel):
 
 
 class Conformance(BaseModel):
-    """Under `strict`, a warning fails as a finding does."""
+    """Under `strict`, a warning fails as a finding does. `tune` leaves `locked` levels as they are."""
 
     game: str
     levels: dict[str, int]
     checks: list[Check]
     stale: dict[str, list[int]] = {}
+    locked: list[int] = []
     failures: list[Failure] = []
     strict: bool = False
 

@@ -88,6 +88,7 @@ def check(
         levels=context.count(level.number for level in chosen),
         checks=checks,
         stale=stale_levels(chosen) if plan.table else {},
+        locked=[level.number for level in chosen if level.locked],
         failures=runner.failures,
     )
     # A pass on some levels must not hide from the report a failure on others.

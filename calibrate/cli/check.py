@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
-from calibrate.cli.output import columns, printable, raise_failures, staleness
+from calibrate.cli.output import columns, out_of_date, printable, raise_failures
 from calibrate.phrases import count
 from calibrate.replay.command import command_for
 
@@ -73,13 +73,7 @@ def _paragraphs(result: "Conformance") -> Iterator[str]:
     remarks += [f"Note on {one.name}: {one.note}." for one in ran if one.note]
     if remarks:
         yield "\n".join(remarks)
-    if result.stale:
-        yield "\n".join(
-            (
-                "The table that was checked is out of date. Run `calibrate tune`.",
-                *staleness(result.stale),
-            )
-        )
+    yield from out_of_date(result.stale, {*result.locked})
     yield from (_listed(f"Warning from {one.name}:", one.warnings) for one in ran if one.warnings)
     yield from (_listed(f"Failed {one.name}:", one.findings) for one in ran if one.findings)
     tally = count(sum(len(check.findings) for check in ran), "finding")

@@ -40,5 +40,8 @@ def import_(
         "Not in the file, and left as they were": result.unlisted,
     }
     lines = [f"{remark}: {name_levels(levels)}." for remark, levels in remarks.items() if levels]
-    next_step = "Next, `calibrate tune` measures them and changes only those out of band."
+    next_step = (
+        "Next, `calibrate verify` measures them, and `calibrate tune` changes only those that are "
+        "out of band and not locked."
+    )
     print(*lines, *result.warnings, next_step, sep="\n")

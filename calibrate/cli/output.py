@@ -3,7 +3,7 @@
 import logging
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 from calibrate.errors import CalibrateError, GameError
@@ -53,6 +53,27 @@ def staleness(stale: Mapping[str, Sequence[int]]) -> list[str]:
     from calibrate.project.level_set import name_levels
 
     return [f"  {name_levels(levels)}: {why_out_of_date(cause)}" for cause, levels in stale.items()]
+
+
+def out_of_date(stale: Mapping[str, Sequence[int]], locked: Container[int]) -> Iterator[str]:
+    """Paragraphs that advise `tune` only for the rows that it would change."""
+    from calibrate.plan import Staleness
+
+    to_tune: dict[str, list[int]] = {}
+    to_stay: dict[str, list[int]] = {}
+    for cause, levels in stale.items():
+        for level in levels:
+            # `tune` gives stars even to a locked level, but never measures one.
+            if level not in locked or cause == Staleness.STARS:
+                to_tune.setdefault(cause, []).append(level)
+            elif cause != Staleness.NEVER_MEASURED:
+                to_stay.setdefault(cause, []).append(level)
+    for heading, own in (
+        ("The table is out of date. Run `calibrate tune`.", to_tune),
+        ("These levels are out of date, but locked, so `tune` leaves them.", to_stay),
+    ):
+        if own:
+            yield "\n".join((heading, *staleness(own)))
 
 
 def exit_with(error: CalibrateError) -> NoReturn:

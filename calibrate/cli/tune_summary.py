@@ -84,6 +84,11 @@ def _sections(result: Tuning) -> Iterator[Section]:
             if one.row.reason and one.row.status != "unmeasured"
         ],
     )
+    if unfit := [change.level for change in result.levels if change.row.is_unfit]:
+        yield Section(
+            f"No version of {name_levels(unfit)} is fit to ship. The table has a row only because "
+            "the game needs one. Mend the game, then tune again."
+        )
     yield Section(
         "Most of these levels had to be adjusted the same way, so your own difficulty curve is "
         "off there. Change it in the game, then tune again:",

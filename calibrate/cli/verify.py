@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
-from calibrate.cli.output import columns, printable, raise_failures, staleness
+from calibrate.cli.output import columns, out_of_date, printable, raise_failures
 from calibrate.phrases import RUNS, count, figure, span
 from calibrate.replay.command import command_for
 
@@ -118,13 +118,9 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         yield "A clear takes too long, or too little:\n" + columns(
             ("level", "type", median, "should be"), map(_duration_row, mistimed)
         )
-    yield from _staleness(result)
+    yield from out_of_date(result.stale, {*result.locked})
     if result.unexcused:
-        yield (
-            f"Failed: out of band: {name_levels(result.unexcused)}.\n"
-            "Run `calibrate tune`. To accept a level as it is, list it with a reason in "
-            "`may_miss_band` under [ledger] in calibrate.toml."
-        )
+        yield f"Failed: out of band: {name_levels(result.unexcused)}.\n{' '.join(_cures(result))}"
     if result.needlessly_excused:
         yield (
             f"Failed: in band, yet allowed to miss: {name_levels(result.needlessly_excused)}.\n"
@@ -132,29 +128,32 @@ def _paragraphs(result: "Verification", every_level: bool) -> Iterator[str]:
         )
 
 
+def _cures(result: "Verification") -> Iterator[str]:
+    from calibrate.project.level_set import name_levels
+
+    out = {*result.unexcused}
+    locked = out & {*result.locked}
+    missed = out & {*result.missed_by_tune} - locked
+    if out - locked - missed:
+        yield "Run `calibrate tune`."
+    if locked:
+        yield f"Locked, so `tune` will not help: {name_levels(locked)}."
+    if missed:
+        yield (
+            f"The last `tune` could not bring {name_levels(missed)} into band, so change the game, "
+            "the band or the range of the settings before the next."
+        )
+    yield (
+        "To accept a level as it is, list it with a reason in `may_miss_band` under [ledger] in "
+        "calibrate.toml."
+    )
+
+
 def _played(result: "Verification") -> str:
     played = f"Played {result.trials_played:,} now, and reused {result.trials_reused:,}"
     return played + (
         " from earlier runs (--fresh plays them all)." if result.trials_reused else "."
     )
-
-
-def _staleness(result: "Verification") -> Iterator[str]:
-    from calibrate.plan import Staleness
-
-    locked, stars = set(result.locked), Staleness.STARS
-    for is_locked, heading in (
-        (False, "The table is out of date. Run `calibrate tune`."),
-        (True, "These levels are out of date, but locked, so `tune` leaves them."),
-    ):
-        # `tune` gives stars even to a locked level.
-        stale = {
-            cause: own
-            for cause, levels in result.stale.items()
-            if (own := [n for n in levels if (n in locked and cause != stars) == is_locked])
-        }
-        if stale:
-            yield "\n".join((heading, *staleness(stale)))
 
 
 def _row(one: "LevelVerdict") -> tuple[object, ...]:

@@ -56,16 +56,25 @@ def freshness(project: Project, table: Table, *, ask_game: bool | None = None) -
     stale[Staleness.NOT_IN_TABLE] = sorted(plan.by_level.keys() - table.by_level().keys())
     stale[Staleness.NOT_IN_GAME] = sorted(plan.orphan_rows)
     notes += changes_in_words(replayed)
+    locked = project.config.ledger.locked
     remarks = {
         "Edited by hand, and not measured since": [one.number for one in edited if not one.locked],
         "Locked, and edited by hand. Undo the edit, or run `calibrate accept`": [
             level.number for level in edited if level.locked
         ],
         "Never tuned, until you run `calibrate tune`": [
-            row.level for row in table.levels if row.untuned
+            row.level for row in table.levels if row.untuned and row.level not in locked
+        ],
+        "Not fit to ship, as the last `calibrate tune` found": [
+            row.level for row in table.levels if row.is_unfit
         ],
         "No record of what it was tuned for": [
-            row.level for row in table.levels if not (row.tuned_for or row.untuned)
+            row.level for row in table.levels if not (row.tuned_for or row.untuned or row.imported)
+        ],
+        "Imported, and not measured until you run `calibrate tune`": [
+            one.number
+            for one in plan.levels
+            if one.row.imported and not (one.row.tuned_for or one.locked)
         ],
         "Out of date, but locked": [one.number for one in known if one.locked and one.staleness()],
         "An `only` or `max_step` rule is broken, which tuning cannot mend": (

@@ -170,7 +170,7 @@ def _seconds(
 def _warnings(scenario: Scenario, played: Mapping[int, LevelVersion]) -> Iterator[str]:
     plan, observed = scenario.plan, scenario.observed
     yield from plan.corrections.warnings()
-    if stale := [one.number for one in plan.levels if one.staleness()]:
+    if stale := [one.number for one in plan.levels if one.staleness() and not one.locked]:
         yield (
             f"The table is out of date for {name_levels(stale)}. The forecast is of those rows as "
             "they are. Run `calibrate tune` first to forecast what will ship."

@@ -164,6 +164,11 @@ class Row(_TablePart):
         return self.model_copy(update={key: other and getattr(other, key) for key in keys})
 
     @property
+    def is_unfit(self) -> bool:
+        """Its search found nothing that may ship, and says so."""
+        return self.status == "out_of_reach" and self.rate is None
+
+    @property
     def was_edited(self) -> bool:
         if self.untuned:
             return (self.intensity, self.salt, self.status) != (1, 0, "unmeasured")

@@ -49,13 +49,8 @@ class LayoutOwners:
                 continue
             if self.owners.setdefault(layout, level.number) == level.number:
                 self._by_level[level.number] = layout
-            elif not _had_no_choice(level.row):
+            elif not level.row.is_unfit:
                 self.repeats.add(level.number)
-
-
-def _had_no_choice(row: Row) -> bool:
-    """Its search found nothing that may ship, and says so."""
-    return row.status == "out_of_reach" and row.rate is None
 
 
 def _layout_is_known(level: LevelPlan) -> bool:
@@ -67,4 +62,4 @@ def _layout_is_known(level: LevelPlan) -> bool:
 
 def _seniority(level: LevelPlan) -> tuple[bool, bool, bool, int]:
     """Who keeps a layout: a level that cannot change, then one that has not, then the earlier."""
-    return not is_pinned(level), _had_no_choice(level.row), not is_current(level), level.number
+    return not is_pinned(level), level.row.is_unfit, not is_current(level), level.number

@@ -96,6 +96,7 @@ class LevelVerdict(BaseModel):
 class Verification(BaseModel):
     """`locked` are the levels that `tune` leaves alone, however stale they are.
 
+    `missed_by_tune` are those that it could not bring into band, in the game as it is now.
     `play_differently` are the locked or imported ones that no longer play as they did.
     `trials_reused` came from the trial store, and are not among `trials_played`.
     """
@@ -106,6 +107,7 @@ class Verification(BaseModel):
     levels: list[LevelVerdict]
     stale: dict[str, list[int]]
     locked: list[int] = []
+    missed_by_tune: list[int] = []
     warnings: list[str] = []
     failures: list[Failure]
     trials_played: int

@@ -85,6 +85,11 @@ def verify(
         levels=list(verdicts.values()),
         stale=stale,
         locked=[level.number for level in chosen if level.locked],
+        missed_by_tune=[
+            level.number
+            for level in chosen
+            if level.row.reason and not (level.staleness() or level.number in doubted)
+        ],
         play_differently=[level for level, change in replayed.items() if change],
         warnings=[*changes_in_words(replayed), *plan.corrections.warnings()],
         failures=runner.failures,
@@ -177,7 +182,7 @@ def _problems(level: LevelPlan, sampler: Sampler) -> list[str]:
     """The safety checks that cost trials are run only where `tune` found nothing fit to ship."""
     guards = Guards.of(sampler.game.describe())
     problems = [*guards.problems(sampler, level.deal)]
-    if problems or level.row.status != "out_of_reach" or level.row.rate is not None:
+    if problems or not level.row.is_unfit:
         return problems
     rejection = guards.rejection(sampler, level.deal, may_self_clear=level.may_self_clear)
     return [rejection] if rejection else []

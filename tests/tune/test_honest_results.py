@@ -81,6 +81,16 @@ def test_the_summary_leads_with_refused_levels_and_counts_them_in_the_shift(toy)
     assert -30 < int(shift.removesuffix(" points")) < -20
 
 
+def test_a_row_that_is_not_fit_to_ship_is_named_for_as_long_as_it_stays(toy):
+    toy.game(levels=2, verbs=["hop"], hopeless=[2], unclearable=[[2, 0]])
+    toy.configure("[tune]\nmax_salts = 0")
+    for _ in range(2):
+        summary = summarise(tune(toy.project, workers=ALONE), markdown=False)
+        assert "No version of level 2 is fit to ship." in summary
+    [note] = export(toy.project, check=True).table.notes
+    assert note == "Not fit to ship, as the last `calibrate tune` found: level 2."
+
+
 def test_a_slow_level_waits_for_the_quick_ones_and_is_named(toy):
     (toy.root / "slow.py").write_text(SLOW_GAME)
     command = json.dumps([sys.executable, "-S", "slow.py"])

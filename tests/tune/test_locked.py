@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from calibrate.api import InputError, check, export, import_levels, tune, verify
+from calibrate.cli.check import _paragraphs as check_words
+from calibrate.cli.verify import _paragraphs as verify_words
 from calibrate.tune.accepting import accept
 from tests.support.toy_project import ALONE
 
@@ -94,6 +96,18 @@ def test_an_imported_level_that_is_not_locked_only_warns_and_a_tune_does_not_hus
     assert tune(toy.project, workers=ALONE).play_differently == [2]
     assert unchanged(toy) == ([], [2])
     assert export(toy.project, check=True).passed
+
+
+def test_no_command_advises_a_tune_that_would_leave_the_level_alone(toy):
+    adopt(toy)
+    toy.bands("[[band]]\nlevel = 1\nlow = 0.05\nhigh = 0.15\n")
+    tune(toy.project, workers=ALONE)
+    checked = " ".join(check_words(check(toy.project, workers=ALONE)))
+    verified = " ".join(verify_words(verify(toy.project, workers=ALONE), every_level=False))
+    assert "Locked, so `tune` will not help: levels 1-2." in verified
+    assert "The last `tune` could not bring level 3 into band" in verified
+    assert "`calibrate tune`" not in checked + verified
+    assert export(toy.project, check=True).table.notes == []
 
 
 def test_an_edit_to_a_locked_row_fails_until_it_is_accepted(toy):
