@@ -52,7 +52,7 @@ class Check(BaseModel):
 
 
 class Conformance(BaseModel):
-    """Under `strict`, a warning fails as a finding does. `tune` leaves `locked` levels as they are."""
+    """Under `strict`, a warning fails as a finding does. `tune` leaves the `locked` alone."""
 
     game: str
     levels: dict[str, int]
