@@ -1,6 +1,7 @@
 """From `init` to `report` in cmd.exe, by pasting what each command prints."""
 
 import html
+import random
 import re
 import sys
 
@@ -48,3 +49,28 @@ def test_a_template_goes_from_init_to_report(folder, paste, monkeypatch, templat
     assert "ValueError('é')" in failure
     repeat = re.search("Repeat the request with: (.*)", failure)[1]
     assert "ValueError('é')" in run(repeat, status=3).stderr
+
+
+def test_a_live_games_commands_run_on_files_with_windows_line_ends(toy, paste):
+    def run(words):
+        done = paste(f"calibrate {words}", toy.root)
+        assert done.returncode == 0, f"{words}\n{done.stdout}\n{done.stderr}"
+        return done.stdout
+
+    toy.game(levels=3)
+    run("tune --jobs 1")
+    dice, rows = random.Random(0), ["level,player,cleared,build,simulated"]
+    for player in range(100):
+        levels = range(1, dice.randint(2, 4))
+        rows += [f"{n},p{player},{dice.random() < 0.6},1.{player % 2},true" for n in levels]
+    (toy.root / "été 1.csv").write_text("\n".join(rows), newline="\r\n")
+    assert "by 50 players" in run('players "été 1.csv" --where "build>=1.1"')
+    assert "100 simulated players" in run('forecast "été 1.csv" --jobs 1')
+    assert "5 people" in run("playtest --people 5 --minutes 10 --jobs 1")
+
+    table = toy.table_path.read_text()
+    toy.table_path.write_text(f"<<<<<<< a\n{table}=======\n{table}>>>>>>> b\n", newline="\r\n")
+    run(re.search("`calibrate (merge)`", paste("calibrate table", toy.root).stderr)[1])
+    assert "The table is current." in run("table")
+    toy.configure('[ledger]\nlocked = "1"')
+    assert "level 1." in run("accept --jobs 1")
