@@ -3,6 +3,7 @@
 Each test starts from trials that were played anyway, and plays more only on a suspicion.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -21,10 +22,13 @@ SKILL_PROFILES = ("expert", "median", "novice")
 # A suspicion is tested on this many trials, and dropped at the first count that refutes it.
 COUNTS = (60, 200)
 LEAST_SHARE = 0.04
+# A few losses may be mostly timeouts by chance, so an easy level is played on for more.
+ENOUGH_LOSSES, EASY_LEVEL_TRIALS = 40, 800
 BY_CHANCE = 0.001
 HANDFUL = 16
 LONGEST_PERIOD = 64
 SEED_COUNTS = (12, 32, 100)
+RARE, RARE_RUN_TRIALS = 0.02, 400
 PAR_TRIALS = (1, 20)
 NEVER_CLEARS = "the level is far too long or hard, or the bot cannot handle something in it"
 
@@ -63,12 +67,14 @@ class Examination:
     def stalls(self) -> Iterator[Symptom]:
         """Runs that end at the harness's time limit are most of the losses, or had in fact won."""
         played = len(self._trials.outcomes)
-        for count in (played, *(count for count in COUNTS if count > played)):
+        for count in (played, *(n for n in (*COUNTS, EASY_LEVEL_TRIALS) if n > played)):
             trials = self._play(count)
             stalled, losses = _ending(trials, "stalled"), count - trials.clears
             done = [trial for trial in stalled if trials.progress and trials.progress[trial] == 1]
             if not done and 3 * len(stalled) <= losses:
                 return
+            if count >= COUNTS[-1] and (losses >= ENOUGH_LOSSES or len(stalled) == losses):
+                break
         cause = "If running out of time is a loss by your rules, report it as `died`"
         if 2 * len(stalled) > losses and len(stalled) >= LEAST_SHARE * count:
             yield self._symptom(
@@ -176,10 +182,11 @@ class Examination:
 
     def _fixed_runs(self, results: Runs) -> int | None:
         """A small game has few runs too. But there, seeds that agree part under another profile."""
-        if len({*results}) > HANDFUL:
-            return None
         record, others = self._guards.record, self._other_profiles()
-        for other in others or [self._series.profile] * record:
+        if len({*results}) > HANDFUL or not (record or others):
+            return None
+        is_telling = record
+        for other in others or [self._series.profile]:
             for count in SEED_COUNTS:
                 own = self._play(count, record=record)
                 kinds = len({*runs_of(own)})
@@ -191,9 +198,12 @@ class Examination:
             if unusual_runs(runs_of(own)) < HANDFUL or not (record or kinds > 2):
                 return None
             # Bare results may be too coarse to part, unless skill visibly decides the outcome.
-            if record or (own.outcomes != theirs.outcomes and 0 < theirs.clears < count):
-                return kinds
-        return None
+            is_telling |= own.outcomes != theirs.outcomes and 0 < theirs.clears < count
+        if not is_telling:
+            return None
+        # A small game also has runs that are rare, and a short list of seeds has none.
+        seen = Counter(runs_of(self._play(RARE_RUN_TRIALS, record=record)))
+        return len(seen) if min(seen.values()) >= RARE * RARE_RUN_TRIALS else None
 
     def never_clears(self) -> Iterator[Symptom]:
         if self._trials.clears:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.false_warnings import draw_kind, warnings_of
 from calibrate.api import Project, check, tune
 from calibrate.cli.check import _paragraphs
 from calibrate.errors import InputError
@@ -38,6 +39,11 @@ def test_a_sound_game_raises_no_warning(archery, game):
     project = archery(**game)
     assert tune(project, workers=ALONE).warnings == []
     assert check(project, strict=True, workers=ALONE).passed
+
+
+@pytest.mark.parametrize("key", [731039, 731123, 731183])
+def test_a_small_game_with_a_few_timeouts_raises_no_warning(tmp_path, key):
+    assert warnings_of(draw_kind(key), tmp_path, tuned=False) == []
 
 
 @pytest.mark.parametrize(
