@@ -95,7 +95,7 @@ def repeated_layouts(levels: Sequence[LevelPlan]) -> list[int]:
     return [one.number for one in levels if one.row.layout and counts[one.row.layout] > 1]
 
 
-class Hold(NamedTuple):
+class RuleLimit(NamedTuple):
     """A rule lets a lever go no `further` unless it does so at the levels that it is held `by`."""
 
     lever: str
@@ -104,9 +104,9 @@ class Hold(NamedTuple):
     by: tuple[int, ...]
 
 
-def holds(levels: Sequence[LevelPlan]) -> dict[Hold, list[int]]:
+def holds(levels: Sequence[LevelPlan]) -> dict[RuleLimit, list[int]]:
     """The rows that missed, by what holds them where they are."""
-    held: dict[Hold, list[int]] = {}
+    held: dict[RuleLimit, list[int]] = {}
     for curve in _ruled_curves(levels):
         missed = (i for i, stop in enumerate(curve) if has_missed(stop.level))
         for index, side, sign in product(missed, (-1, 1), (-1, 1)):
@@ -117,7 +117,9 @@ def holds(levels: Sequence[LevelPlan]) -> dict[Hold, list[int]]:
                 is_one_way = lever.only == ("rises" if side == sign else "falls")
                 rule = "only" if is_one_way else "max_step"
                 further = "higher" if sign > 0 else "lower"
-                held.setdefault(Hold(lever.name, rule, further, tuple(by)), []).append(level.number)
+                held.setdefault(RuleLimit(lever.name, rule, further, tuple(by)), []).append(
+                    level.number
+                )
     return held
 
 

@@ -16,7 +16,7 @@ class Severity(IntEnum):
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     """What to do next: in words, and then the command, if there is one."""
 
     words: str
@@ -30,7 +30,7 @@ class Alert:
     severity: Severity
     title: str
     detail: str
-    step: Step
+    step: NextStep
     levels: Sequence[LevelName] = ()
     _: KW_ONLY
     section: str | None = None

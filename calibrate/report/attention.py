@@ -9,14 +9,14 @@ from calibrate.check.result import Finding
 from calibrate.phrases import count, figure, what_to_multiply, why_out_of_date
 from calibrate.plan.coherence import repeated_layouts, stale_rules
 from calibrate.plan.stars import stale_stars
-from calibrate.report.alert import Alert, Severity, Step
+from calibrate.report.alert import Alert, NextStep, Severity
 from calibrate.report.data import ReportData
 from calibrate.report.levels import STATUS_LABELS, LevelView
 from calibrate.report.player_alerts import player_alerts
 from calibrate.report.words import figures, seconds_note, sentence, target_name
 
 BLOCKER, DOUBT, ADVICE = Severity
-TUNE = Step("Bring the table up to date", "calibrate tune")
+TUNE = NextStep("Bring the table up to date", "calibrate tune")
 
 
 def alerts(data: ReportData) -> list[Alert]:
@@ -37,7 +37,7 @@ def _broken(data: ReportData) -> Iterator[Alert]:
             f"{subject}: {textwrap.shorten(first.problems[0], 120, placeholder='…')}",
             "A level that fails the game's assertions or a safety check must not ship, whatever "
             "its clear rate. Its panel lists all that is wrong.",
-            Step(f"Fix level {first.number} in the game, then tune again", "calibrate tune"),
+            NextStep(f"Fix level {first.number} in the game, then tune again", "calibrate tune"),
             [level.number for level in broken],
         )
 
@@ -51,14 +51,16 @@ def _game(data: ReportData) -> Iterator[Alert]:
             else (DOUBT, "The game was not checked for changes", "Have the report ask the game")
         )
         detail = "If it has changed since these figures were measured, they are wrong."
-        yield Alert(severity, title, detail, Step(step, "calibrate report"), output=survey.trouble)
+        yield Alert(
+            severity, title, detail, NextStep(step, "calibrate report"), output=survey.trouble
+        )
     elif survey.failures or survey.trouble:
         failed = [failure.level for failure in survey.failures]
         yield Alert(
             BLOCKER,
             "The game keeps failing" + (f" on {count(len(failed), 'level')}" if failed else ""),
             "The bots could not finish measuring it.",
-            Step("Fix the game's error, then check it", "calibrate check"),
+            NextStep("Fix the game's error, then check it", "calibrate check"),
             failed,
             output=survey.trouble or survey.failures[0].message,
         )
@@ -74,7 +76,7 @@ def _game(data: ReportData) -> Iterator[Alert]:
             DOUBT,
             f"{count(len(unprovable), 'level')} may have changed since last measured",
             "The game gives them no fingerprint (a checksum of each level) to show a change.",
-            Step("Measure them again", "calibrate report --minutes 10"),
+            NextStep("Measure them again", "calibrate report --minutes 10"),
             unprovable,
         )
 
@@ -95,7 +97,7 @@ def _check(data: ReportData) -> Iterator[Alert]:
             severity,
             f"{title}: {names}" if names else title,
             f"{sentence(first)} {when}" if first else when,
-            Step(step, "calibrate check"),
+            NextStep(step, "calibrate check"),
             sorted({finding.level for finding in findings if finding.level is not None}),
         )
 
@@ -111,7 +113,7 @@ def _corrections(data: ReportData) -> Iterator[Alert]:
             BLOCKER,
             "The corrections from player data are from simulated players",
             "No person played those attempts, yet they move the bot's targets.",
-            Step("Delete generated_tables/corrections.json, then tune again", "calibrate tune"),
+            NextStep("Delete generated_tables/corrections.json, then tune again", "calibrate tune"),
             section="audit",
         )
 
@@ -119,7 +121,9 @@ def _corrections(data: ReportData) -> Iterator[Alert]:
 def _table(data: ReportData) -> Iterator[Alert]:
     if data.plan.table is None:
         detail = "These are the levels as the game generates them, with no adjustment."
-        yield Alert(BLOCKER, "Nothing is tuned yet", detail, Step("Tune them", "calibrate tune"))
+        yield Alert(
+            BLOCKER, "Nothing is tuned yet", detail, NextStep("Tune them", "calibrate tune")
+        )
         return
     stale = defaultdict(list)
     for level in data.levels:
@@ -141,7 +145,7 @@ def _table(data: ReportData) -> Iterator[Alert]:
     if repeats := repeated_layouts(data.plan.levels):
         title = f"{count(len(repeats), 'level')} with the same layout as another"
         cure = "Unlock any that are locked, raise `max_salts` or add layouts, then tune again"
-        step = Step(cure, "calibrate tune")
+        step = NextStep(cure, "calibrate tune")
         yield Alert(DOUBT, title, "Players would meet the same level twice.", step, repeats)
 
 
@@ -152,7 +156,7 @@ def _locked(data: ReportData) -> Iterator[Alert]:
             BLOCKER,
             f"{count(len(levels), 'locked level')} no longer playing as before",
             "The game has changed under them, so they are not the levels that players know.",
-            Step("Undo that change, or accept them as they now are", "calibrate accept"),
+            NextStep("Undo that change, or accept them as they now are", "calibrate accept"),
             levels,
         )
 
@@ -163,7 +167,7 @@ def _exports(data: ReportData) -> Iterator[Alert]:
             BLOCKER,
             f"{count(len(names), 'export')} missing or out of date",
             f"The game would not get the levels on this page from {', '.join(names)}.",
-            Step("Export the table again", "calibrate export"),
+            NextStep("Export the table again", "calibrate export"),
         )
 
 
@@ -187,11 +191,11 @@ def _bands(data: ReportData) -> Iterator[Alert]:
     if data.plan.table and (unproven := [one.number for one in data.levels if _is_unproven(one)]):
         title = f"{count(len(unproven), 'level')} not shown to be {in_band}"
         detail = "Tuning has not confirmed these, and they have not been measured since."
-        yield Alert(DOUBT, title, detail, Step("Measure them", "calibrate verify"), unproven)
+        yield Alert(DOUBT, title, detail, NextStep("Measure them", "calibrate verify"), unproven)
     allowed = (one for one in data.levels if one.plan.reason_to_miss)
     if needless := [one.number for one in allowed if one.status == "in_band"]:
         title = f"{count(len(needless), 'level')} allowed to miss the band, yet {in_band}"
-        step = Step("Remove each from `may_miss_band` under [ledger] in calibrate.toml")
+        step = NextStep("Remove each from `may_miss_band` under [ledger] in calibrate.toml")
         yield Alert(DOUBT, title, "`calibrate verify` fails on these.", step, needless)
     if mistimed := [one.verdict for one in data.levels if one.verdict and one.verdict.duration]:
         first = mistimed[0]
@@ -200,7 +204,7 @@ def _bands(data: ReportData) -> Iterator[Alert]:
             f"{count(len(mistimed), 'level')} too long or too short",
             f"A clear of level {first.level} takes {figure(first.seconds or 0)} seconds"
             f"{seconds_note(data.estimated)}, against {figures(first.seconds_band or (0, 0))}.",
-            Step("Change their length in the game, or `seconds` in curves/bands.toml"),
+            NextStep("Change their length in the game, or `seconds` in curves/bands.toml"),
             [one.level for one in mistimed],
         )
 
@@ -231,16 +235,16 @@ def _targets(data: ReportData, off_target: list[LevelView]) -> Iterator[Alert]:
             )
 
 
-def _cure(level: LevelView) -> Step:
+def _cure(level: LevelView) -> NextStep:
     """Tuning again helps only where the tuner may act, and has not already given up."""
     allow = "or list it in `may_miss_band` under [ledger] in calibrate.toml"
     if level.plan.locked:
-        return Step(f"Unlock level {level.number} and tune again, {allow}")
+        return NextStep(f"Unlock level {level.number} and tune again, {allow}")
     if level.needs_tuning:
         return TUNE
     if level.plan.row.status in ("out_of_reach", "fixed"):
-        return Step(f"Tuning cannot fix level {level.number}. Change it in the game, {allow}")
-    return Step("Tune it afresh", f"calibrate tune --fresh --levels {level.number}")
+        return NextStep(f"Tuning cannot fix level {level.number}. Change it in the game, {allow}")
+    return NextStep("Tune it afresh", f"calibrate tune --fresh --levels {level.number}")
 
 
 def _is_unproven(level: LevelView) -> bool:
@@ -259,7 +263,7 @@ def _curve(data: ReportData) -> Iterator[Alert]:
             ADVICE,
             f"The game's own curve is off for {count(len(verbs), 'level type')}",
             f"In {lean.verb}, levels {longest.first}–{longest.last}, tuning {' and '.join(moves)}.",
-            Step(
+            NextStep(
                 f"On those levels, multiply {what_to_multiply(lean.knob)} by {longest.factor:.2f}"
             ),
             section="tune",

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from calibrate.audit.result import LevelAudit
 from calibrate.phrases import count
-from calibrate.report.alert import Step
+from calibrate.report.alert import NextStep
 from calibrate.report.data import ReportData, compared_rate
 from calibrate.report.levels import LevelView
 from calibrate.report.player_alerts import correcting
@@ -18,7 +18,7 @@ TOLERATED_SHARE = 0.1
 # Of the levels, that people must have played for their results to speak for the table.
 LEAST_PLAYED_SHARE = 0.5
 SETTLING_TRIALS = 4000
-AUDIT = Step("Put real players' attempts in telemetry/, and compare them", "calibrate audit")
+AUDIT = NextStep("Put real players' attempts in telemetry/, and compare them", "calibrate audit")
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,14 @@ class Evidence:
     """`step` is given if something is lacking. `is_contrary` says that it speaks against."""
 
     words: str
-    step: Step | None = None
+    step: NextStep | None = None
     levels: Sequence[int] = ()
     is_contrary: bool = False
 
 
 def measurement(data: ReportData) -> Evidence:
     """Trials that tuning never saw. An undecided level counts once more trials would not help."""
-    total, verify = len(data.levels), Step("Measure them on new trials", "calibrate verify")
+    total, verify = len(data.levels), NextStep("Measure them on new trials", "calibrate verify")
     if not total:
         return Evidence("there are no levels to measure", verify)
     if lacking := [one.number for one in data.levels if one.verdict is None]:
@@ -46,7 +46,7 @@ def measurement(data: ReportData) -> Evidence:
         more = settling_trials(open_levels)
         return Evidence(
             f"{len(open_levels):,} of {count(total, 'level')} undecided",
-            Step("Widen their bands, or play more trials", f"calibrate verify --trials {more}"),
+            NextStep("Widen their bands, or play more trials", f"calibrate verify --trials {more}"),
             [one.number for one in open_levels],
         )
     return Evidence("every level was measured on trials that tuning never saw")
@@ -57,7 +57,7 @@ def settling_trials(undecided: Sequence[LevelView]) -> int:
 
 
 def conformance(data: ReportData) -> Evidence:
-    step = Step("Check that the game and its levels are sound", "calibrate check")
+    step = NextStep("Check that the game and its levels are sound", "calibrate check")
     if data.check is None:
         return Evidence("the safety checks have not been run on all levels", step)
     if not data.check.passed:

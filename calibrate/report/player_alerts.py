@@ -6,17 +6,17 @@ from dataclasses import replace
 from calibrate.audit.result import Audit
 from calibrate.phrases import count, figure
 from calibrate.project.corrections import LEAST_GAIN
-from calibrate.report.alert import Alert, Severity, Step
+from calibrate.report.alert import Alert, NextStep, Severity
 from calibrate.report.data import ReportData, compared_rate
 from calibrate.report.words import figures
 
 BLOCKER, DOUBT, ADVICE = Severity
-CORRECT = Step("Save corrections from this data, then tune again", "calibrate audit --write")
+CORRECT = NextStep("Save corrections from this data, then tune again", "calibrate audit --write")
 
 
-def correcting(audit: Audit) -> Step:
+def correcting(audit: Audit) -> NextStep:
     """The audit may refuse to correct clear rates from this data, and then says what it needs."""
-    return Step(audit.withheld.removesuffix(".")) if audit.withheld else CORRECT
+    return NextStep(audit.withheld.removesuffix(".")) if audit.withheld else CORRECT
 
 
 def player_alerts(data: ReportData) -> Iterator[Alert]:
@@ -30,7 +30,7 @@ def player_alerts(data: ReportData) -> Iterator[Alert]:
         for found in find(data):
             alert = replace(found, detail=found.detail + since, section=section)
             if result and result.simulated:
-                step = Step("Change nothing for this. See whether real players agree")
+                step = NextStep("Change nothing for this. See whether real players agree")
                 alert = replace(alert, severity=ADVICE, step=step, simulated=True)
             yield alert
 
@@ -44,7 +44,7 @@ def _leaks(data: ReportData) -> Iterator[Alert]:
             f"{count(len(leaks), 'level')} losing more players than difficulty explains",
             f"Level {worst.level} lost {count(worst.players, 'player')}, where about "
             f"{worst.expected_players:,.0f} were to be expected.",
-            Step("Play them yourself, and look for what is dull or broken"),
+            NextStep("Play them yourself, and look for what is dull or broken"),
             [one.level for one in leaks],
         )
 
@@ -58,7 +58,7 @@ def _forecast(data: ReportData) -> Iterator[Alert]:
             "Players are forecast to quit sooner with today's table",
             f"Each would play {figure(-change.levels.value)} levels fewer than with the table they "
             f"had (95% interval {figures((-least, -most))}). That is a prediction, not a test.",
-            Step("Unless you meant that, raise the bands where the forecast falls away"),
+            NextStep("Unless you meant that, raise the bands where the forecast falls away"),
         )
 
 
@@ -66,19 +66,19 @@ def _audit(data: ReportData) -> Iterator[Alert]:
     if (audit := data.audit) is None:
         return
     if audit.rows.doubt:
-        step = Step("Fix the export or how it is read, then audit again", "calibrate audit")
+        step = NextStep("Fix the export or how it is read, then audit again", "calibrate audit")
         yield Alert(DOUBT, "The telemetry may be misread", audit.trust, step)
         return
     if (gain := audit.prediction.gain) is not None and gain < LEAST_GAIN:
-        step = Step("Make the bot play more like people, then audit again", "calibrate audit")
+        step = NextStep("Make the bot play more like people, then audit again", "calibrate audit")
         yield Alert(DOUBT, "The bot does not predict players", audit.trust, step)
     yield from _bad_layouts(data, audit)
     yield from _misjudged(data, audit)
 
 
 def _bad_layouts(data: ReportData, audit: Audit) -> Iterator[Alert]:
-    replay = Step("Play them yourself, and look for a bug")
-    ban = Step("Ban those layouts, then tune again", "calibrate audit --write")
+    replay = NextStep("Play them yourself, and look for a bug")
+    ban = NextStep("Ban those layouts, then tune again", "calibrate audit --write")
     for deals, what, why, step in (
         (audit.unplayable, "that may be unplayable", "Nobody made any progress", replay),
         (audit.walls, "where players get stuck", "They failed too often for bad luck", ban),
@@ -108,7 +108,7 @@ def _misjudged(data: ReportData, audit: Audit) -> Iterator[Alert]:
             f"Players found them much {'easier' if tag.effect > 0 else 'harder'} than the bot did: "
             f"they cleared {tag.rate:.0%} of attempts on {count(tag.levels, 'level')}{cohort}, "
             f"and the bot {tag.bot_rate:.0%}." + " Tuning already allows for it." * is_corrected,
-            Step("Teach the bot what players do there") if is_corrected else correcting(audit),
+            NextStep("Teach the bot what players do there") if is_corrected else correcting(audit),
             data.audited_with(tag),
         )
     if verbs := [

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from calibrate.phrases import count
-from calibrate.report.alert import Alert, Severity, Step
+from calibrate.report.alert import Alert, NextStep, Severity
 from calibrate.report.data import ReportData
 from calibrate.report.evidence import conformance, measurement, playtesting
 from calibrate.report.words import sentence
@@ -49,7 +49,7 @@ def ship_verdict(data: ReportData, alerts: Sequence[Alert]) -> ShipVerdict:
     """`alerts` are in order of severity. Evidence that is lacking never counts as good news."""
 
     def verdict(
-        status: ShipStatus, reason: str, step: Step | None, levels: Sequence[LevelName] = ()
+        status: ShipStatus, reason: str, step: NextStep | None, levels: Sequence[LevelName] = ()
     ) -> ShipVerdict:
         return ShipVerdict(
             status=status,

@@ -25,7 +25,8 @@ def test_a_template_goes_from_init_to_a_build_that_plays_what_was_measured(engin
     checked = check(project, **FEW)
     assert checked.passed
     if engine == "dart":
-        assert [one.name for one in checked.checks if one.skipped] == []
+        # It locks no level, and names no profile that must lose.
+        assert [one.name for one in checked.checks if one.skipped] == ["must_lose", "unchanged"]
     assert verify(project, **FEW).passed
     export(project, vectors=True, **FEW)
     assert export(project, check=True, ask_game=True).passed

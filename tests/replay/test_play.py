@@ -19,7 +19,7 @@ from calibrate.kit.run import DRAG, HOLD, SWIPE, TAP
 from calibrate.kit.stage import Attempt, Input
 from calibrate.project.folder import Project
 from calibrate.replay.drawing import BLUE, FIELD, ORANGE, RUST, WHITE, Moment, Painter
-from calibrate.replay.live.controls import Controls
+from calibrate.replay.live.controls import LiveInput
 from calibrate.replay.live.run import play
 from calibrate.replay.recording import read_recording
 from calibrate.replay.run import replay_file
@@ -225,7 +225,7 @@ def test_what_kills_is_drawn_where_it_kills(verb):
 def controls_for(gesture):
     stage = game.stage(Deal(level=1))
     stage.verb = replace(stage.verb, gesture=gesture)
-    return Controls(stage)
+    return LiveInput(stage)
 
 
 def inputs(controls, ticks):

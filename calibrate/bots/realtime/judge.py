@@ -30,7 +30,7 @@ SECOND_GUESS_ODDS = 0.5
 HARMLESS_SHARE = 0.25
 
 
-class Forecast(NamedTuple):
+class Prospect(NamedTuple):
     """How a plan fares. `trouble_tick` is when it, or else its costliest slip, loses the run.
 
     `risk` is what slips are feared to cost, and `lateness` how late the costliest one is.
@@ -100,16 +100,16 @@ class Judge:
         """In ticks."""
         return max(round(seconds / self._leg_seconds), 2) * self._mind.leg_ticks
 
-    def exactly(self, plan: Plan, ticks: int) -> Routine[Forecast]:
+    def exactly(self, plan: Plan, ticks: int) -> Routine[Prospect]:
         """If every press is on time."""
         moves = self._hand.intended(plan, ticks)
         legs = yield from self._mind.follow(self.belief, moves)
         gain, loss = self.gain_and_loss(legs)
         held_share = 0 if self.is_restless else 1 - moves.count(self._controls.no_input) / ticks
         effort = EFFORT * (len(plan) + 2 * held_share)
-        return Forecast(plan, legs, gain - loss - effort, gain, self._death_tick(legs))
+        return Prospect(plan, legs, gain - loss - effort, gain, self._death_tick(legs))
 
-    def with_slips(self, exact: Forecast, to_beat: float = -math.inf) -> Routine[Forecast]:
+    def with_slips(self, exact: Prospect, to_beat: float = -math.inf) -> Routine[Prospect]:
         """Less what may go wrong. It stops as soon as it is worth no more than `to_beat`."""
         gain, loss = self.gain_and_loss(self._soon(exact))
         sides = [(self.belief, slips) for slips in self._slips]
@@ -131,13 +131,13 @@ class Judge:
                     worst, trouble_tick, lateness = cost, self._death_tick(legs), late_ticks
         if exact.dies and exact.gain - exact.worth > worst:
             trouble_tick = exact.trouble_tick
-        return Forecast(*exact[:2], exact.worth - risk, exact.gain, trouble_tick, risk, lateness)
+        return Prospect(*exact[:2], exact.worth - risk, exact.gain, trouble_tick, risk, lateness)
 
-    def differs(self, forecast: Forecast, other: Belief) -> Routine[bool]:
+    def differs(self, prospect: Prospect, other: Belief) -> Routine[bool]:
         """Whether the plan soon fares otherwise from another guess at the present."""
-        moves = self._hand.intended(forecast.plan, self._slip_ticks)
+        moves = self._hand.intended(prospect.plan, self._slip_ticks)
         legs = yield from self._mind.follow(other, moves)
-        return self.gain_and_loss(legs) != self.gain_and_loss(self._soon(forecast))
+        return self.gain_and_loss(legs) != self.gain_and_loss(self._soon(prospect))
 
     def gain_and_loss(self, legs: Sequence[Leg]) -> tuple[float, float]:
         start = self.belief.present.leg.end
@@ -156,8 +156,8 @@ class Judge:
         seconds = (len(legs) - 1) * self._leg_seconds + last.ticks * self._controls.tick_seconds
         return gain, DEATH * math.exp(-min(seconds, 2 * HORIZON_SECONDS) / DEATH_FADES_SECONDS)
 
-    def _soon(self, forecast: Forecast) -> Sequence[Leg]:
-        return forecast.legs[: self._slip_ticks // self._mind.leg_ticks]
+    def _soon(self, prospect: Prospect) -> Sequence[Leg]:
+        return prospect.legs[: self._slip_ticks // self._mind.leg_ticks]
 
     def _death_tick(self, legs: Sequence[Leg]) -> int | None:
         if not (legs and is_lost(legs[-1])):

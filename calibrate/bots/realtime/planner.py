@@ -9,7 +9,7 @@ from calibrate.bots.realtime.changes import Changes
 from calibrate.bots.realtime.futures import Imagination
 from calibrate.bots.realtime.hand import Hand, Plan, Press
 from calibrate.bots.realtime.inputs import Controls
-from calibrate.bots.realtime.judge import EFFORT, Forecast, Judge
+from calibrate.bots.realtime.judge import EFFORT, Judge, Prospect
 
 # How many changes may fail in a row. A safe plan gets more while changes keep paying off.
 LEAST_TRIES, CALM_TRIES, TROUBLED_TRIES = 1, 16, 20
@@ -25,7 +25,7 @@ GLANCE_SHARE, GLANCE_SECONDS = 0.7, 0.4
 WANDERING_RISK = 0.003
 
 
-class Planner:
+class PressPlanner:
     def __init__(
         self, controls: Controls, mind: Imagination, judge: Judge, hand: Hand, draws: Draws
     ) -> None:
@@ -33,7 +33,7 @@ class Planner:
         self._hand, self._draws, self._changes = hand, draws, Changes(controls, hand, draws)
         self._ticks, self._calm_tries = 0, CALM_TRIES
 
-    def improve(self, plan: Plan, ticks: int, most_effort: int) -> Routine[Forecast]:
+    def improve(self, plan: Plan, ticks: int, most_effort: int) -> Routine[Prospect]:
         """The best plan for the next `ticks` that is found before the effort is spent."""
         judge, self._ticks, failures = self._judge, ticks, 0
         best = yield from judge.with_slips((yield from judge.exactly(plan, ticks)))
@@ -63,7 +63,7 @@ class Planner:
         letting_go = (Press(len(self._hand.moves), self._controls.no_input, False),)
         return (yield from self._judge.exactly(letting_go, self._judge.horizon_ticks)).dies
 
-    def wander(self, best: Forecast) -> Routine[Forecast]:
+    def wander(self, best: Prospect) -> Routine[Prospect]:
         """Any other plan that is about as safe, for a player who sees no way to gain."""
         plan = self._changed(best, self._changes.first_tick, editing=0)
         draft = yield from self._judge.exactly(plan, self._ticks)
@@ -71,7 +71,7 @@ class Planner:
             draft = yield from self._judge.with_slips(draft)
         return draft if draft.worth > best.worth - WANDERING_RISK else best
 
-    def _escapes(self, best: Forecast) -> list[Plan]:
+    def _escapes(self, best: Prospect) -> list[Plan]:
         """Hold one move from now on. Small changes would put off braking until it is too late."""
         if self._controls.taps or not best.dies:
             return []
@@ -79,13 +79,13 @@ class Planner:
         chosen = self._draws.sample(len(moves), MOST_ESCAPES)
         return [self._changes.only_holding(best.plan, moves[index]) for index in chosen]
 
-    def _tries(self, best: Forecast) -> float:
+    def _tries(self, best: Prospect) -> float:
         start = self._judge.belief.present.leg.end
         has_aim = start.progress is not None or start.score is not None
         calm = CALM_TRIES if has_aim and best.gain <= TOLERANCE else self._calm_tries
         return calm + TROUBLED_TRIES * (best.dies or min(best.risk / GRAVE_LOSS, 1))
 
-    def _draft(self, best: Forecast, most_effort: int) -> Routine[Forecast]:
+    def _draft(self, best: Prospect, most_effort: int) -> Routine[Prospect]:
         """A change to the best plan, or else that plan itself."""
         judge, draws, first = self._judge, self._draws, self._changes.first_tick
         now, leg_ticks = len(self._hand.moves), self._mind.leg_ticks
@@ -117,15 +117,15 @@ class Planner:
         warning = self._draws.log_uniform(shortest, min(max(left, shortest), longest))
         return max(tick - max(self._controls.ticks(warning), 1), first)
 
-    def _changed(self, forecast: Forecast, tick: int, editing: float) -> Plan:
-        legs = [self._judge.belief.present.leg, *forecast.legs]
+    def _changed(self, prospect: Prospect, tick: int, editing: float) -> Plan:
+        legs = [self._judge.belief.present.leg, *prospect.legs]
         then = min((tick - len(self._hand.moves)) // self._mind.leg_ticks, len(legs) - 2)
         # The moves that are legal at the tick are known only at the ends of its leg.
         moves = legs[then + (self._draws.uniform() < 0.5)].moves or legs[then].moves
-        return self._changes.near(forecast.plan, tick, moves, editing)
+        return self._changes.near(prospect.plan, tick, moves, editing)
 
 
-def _is_ahead(draft: Forecast, best: Forecast) -> bool:
+def _is_ahead(draft: Prospect, best: Prospect) -> bool:
     """Whether it lasts a while where the best is in trouble, or gets farther before it dies."""
     last = len(draft.legs) - 2
     if last < 0 or last >= len(best.legs) or best.trouble_tick:

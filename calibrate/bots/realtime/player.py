@@ -11,8 +11,8 @@ from calibrate.bots.realtime.eye import Eye, first_seed
 from calibrate.bots.realtime.futures import GameCalls, Imagination
 from calibrate.bots.realtime.hand import Hand, Press
 from calibrate.bots.realtime.inputs import Controls
-from calibrate.bots.realtime.judge import Forecast, Judge
-from calibrate.bots.realtime.planner import Planner
+from calibrate.bots.realtime.judge import Judge, Prospect
+from calibrate.bots.realtime.planner import PressPlanner
 from calibrate.bots.results import Playthrough
 from calibrate.bots.simulator import Leg
 from calibrate.human import Reflexes
@@ -59,7 +59,7 @@ class RealTimePlayer:
         self._mind = mind = Imagination(game, controls.no_input, leg_ticks, plan_ticks)
         self._eye = Eye(game, mind, hand, controls, reflexes, draws)
         self._judge = Judge(mind, hand, controls, reflexes.drop_rate)
-        self._planner = Planner(controls, mind, self._judge, hand, draws)
+        self._planner = PressPlanner(controls, mind, self._judge, hand, draws)
         self._tick = self._gained_tick = self._busy_tick = self._asked_tick = self._allowance = 0
         self._record, self._luck_matters = -math.inf, False
         self._verdict: tuple[Ending, str] | None = None
@@ -132,7 +132,7 @@ class RealTimePlayer:
             best = yield from planner.wander(best)
         self._hand.plan = best.plan
 
-    def _best_plan(self, ticks: int) -> Routine[Forecast]:
+    def _best_plan(self, ticks: int) -> Routine[Prospect]:
         """It weighs two guesses once it has seen that a press could rest on a lucky one."""
         judge, hand, most_effort = self._judge, self._hand, self._allowance - ticks
         judge.other = (yield from self._eye.second_guess()) if self._luck_matters else None

@@ -17,7 +17,7 @@ from calibrate.games.gym.tables import Attributes, SharedTables
 NEVER_COPIED = (type, FunctionType, ModuleType, gymnasium.Space, EnvSpec)
 
 
-class Change(NamedTuple):
+class EpisodeEdit(NamedTuple):
     """Something done to an episode, and a name that is equal only for the same thing."""
 
     name: Hashable
@@ -29,9 +29,9 @@ class Copies(Protocol):
 
     def load(self, copy: Any) -> None: ...
 
-    def save(self, *changes: Change) -> Any: ...
+    def save(self, *changes: EpisodeEdit) -> Any: ...
 
-    def identify(self, *changes: Change) -> Hashable:
+    def identify(self, *changes: EpisodeEdit) -> Hashable:
         """Equal only for states that are the same."""
 
 
@@ -58,7 +58,7 @@ class Snapshots:
         for layer, saved in zip(episode.layers, attributes, strict=True):
             layer.__dict__ = saved
 
-    def save(self, *changes: Change) -> bytes:
+    def save(self, *changes: EpisodeEdit) -> bytes:
         whole = self._attributes()
         brief = self._tables.left_out(whole)
         pickled, writer = self._pickle(brief)
@@ -66,7 +66,7 @@ class Snapshots:
             pickled, _ = self._pickle(whole)
         return zlib.compress(pickled, 1)
 
-    def identify(self, *changes: Change) -> Hashable:
+    def identify(self, *changes: EpisodeEdit) -> Hashable:
         attributes = [
             {name: _in_order(value) for name, value in layer.items()}
             for layer in self._tables.left_out(self._attributes())
@@ -95,21 +95,21 @@ class Replays:
 
     def __init__(self, episode: Episode) -> None:
         self._episode = episode
-        self._loaded: tuple[Change, ...] = ()
-        self._live: tuple[Change, ...] | None = None
+        self._loaded: tuple[EpisodeEdit, ...] = ()
+        self._live: tuple[EpisodeEdit, ...] | None = None
 
-    def load(self, copy: tuple[Change, ...]) -> None:
+    def load(self, copy: tuple[EpisodeEdit, ...]) -> None:
         if copy is not self._live:
             self._episode.reset()
             for change in copy:
                 change.redo()
         self._loaded, self._live = copy, None
 
-    def save(self, *changes: Change) -> tuple[Change, ...]:
+    def save(self, *changes: EpisodeEdit) -> tuple[EpisodeEdit, ...]:
         self._live = (*self._loaded, *changes)
         return self._live
 
-    def identify(self, *changes: Change) -> Hashable:
+    def identify(self, *changes: EpisodeEdit) -> Hashable:
         return tuple(change.name for change in (*self._loaded, *changes))
 
 

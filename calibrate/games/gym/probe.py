@@ -11,7 +11,7 @@ import numpy as np
 
 from calibrate.bots import contents
 from calibrate.errors import GameError
-from calibrate.games.gym.copies import Change, Copies, Replays, Snapshots
+from calibrate.games.gym.copies import Copies, EpisodeEdit, Replays, Snapshots
 from calibrate.games.gym.episode import Episode, Transition
 from calibrate.games.gym.history import StepCounter
 
@@ -136,7 +136,7 @@ class Probe:
                     step = partial(episode.step, self._actions[walk[steps]])
                     if _visible(step()) != self._seen[index][steps]:
                         return False
-                    reached[index] = copies.save(Change(walk[steps], step)), episode.chance()
+                    reached[index] = copies.save(EpisodeEdit(walk[steps], step)), episode.chance()
         return True
 
 

@@ -22,14 +22,14 @@ MOST_CHANGES_REDONE = 3
 
 
 @dataclass(slots=True, eq=False)
-class Moment:
+class GymMoment:
     """A state is a `copy`, or else one `change` to an `earlier` state.
 
     A copy costs many steps and most states are never returned to, so only those that are get one.
     `history` is a hash of all the changes, and stands for the state.
     """
 
-    earlier: "Moment | None" = None
+    earlier: "GymMoment | None" = None
     change: Callable[[], object] | None = None
     copy: tuple[Any, bytes] | None = None
     history: int = 0
@@ -56,33 +56,33 @@ class RealTimeGymRules:
         self._probe = probe = Probe(self._episode, list(self._actions.values()))
         if not probe.can_copy:
             _say_that_it_is_replayed()
-        self._start = Moment(copy=(probe.start, probe.chance))
-        self._live: Moment | None = None
+        self._start = GymMoment(copy=(probe.start, probe.chance))
+        self._live: GymMoment | None = None
         self._enter(self._start)
         self._start.progress = self._progress()
         self.progress = (lambda state: state.progress) if game.progress else None
         self.score = None if game.progress else (lambda state: state.total_reward)
         self.blur = self._blur if game.blur else None
 
-    def start(self, deal: object, dice: random.Random) -> Moment:
+    def start(self, deal: object, dice: random.Random) -> GymMoment:
         if not self._game.chance_varies:
             return self._start
         seed = dice.getrandbits(32)
         return self._redrawn(self._start, (seed,), partial(self._episode.set_chance, seed))
 
-    def moves(self, state: Moment) -> Sequence[str]:
+    def moves(self, state: GymMoment) -> Sequence[str]:
         return self._moves
 
-    def outcome(self, state: Moment) -> str | None:
+    def outcome(self, state: GymMoment) -> str | None:
         return state.outcome
 
     def move_limit(self, deal: object) -> int | None:
         return self._level.move_limit
 
-    def key(self, state: Moment) -> int:
+    def key(self, state: GymMoment) -> int:
         return state.history
 
-    def step(self, state: Moment, move: str, dice: random.Random) -> Moment:
+    def step(self, state: GymMoment, move: str, dice: random.Random) -> GymMoment:
         if state is not self._live:
             self._enter(state)
         change = partial(self._act, move)
@@ -94,10 +94,10 @@ class RealTimeGymRules:
         elif transition.terminated or transition.truncated:
             outcome = "died"
         history, progress = hash((state.history, move)), self._progress()
-        self._live = Moment(state, change, None, history, outcome, progress, total_reward, steps)
+        self._live = GymMoment(state, change, None, history, outcome, progress, total_reward, steps)
         return self._live
 
-    def imagine(self, state: Moment, dice: random.Random) -> Moment:
+    def imagine(self, state: GymMoment, dice: random.Random) -> GymMoment:
         seed = dice.getrandbits(32)
 
         def draw_again() -> None:
@@ -107,17 +107,17 @@ class RealTimeGymRules:
 
         return self._redrawn(state, (seed,), draw_again)
 
-    def show(self, state: Moment) -> str:
+    def show(self, state: GymMoment) -> str:
         self._enter(state)
         return picture_of(self._episode, self._game.show, hides=bool(self._game.imagine))
 
-    def _blur(self, state: Moment, error: float, dice: random.Random) -> Moment:
+    def _blur(self, state: GymMoment, error: float, dice: random.Random) -> GymMoment:
         blur, seed = self._game.blur, dice.getrandbits(32)
         return self._redrawn(
             state, (seed, error), lambda: blur and blur(self._inner, error, random.Random(seed))
         )
 
-    def _redrawn(self, state: Moment, name: object, change: Callable[[], object]) -> Moment:
+    def _redrawn(self, state: GymMoment, name: object, change: Callable[[], object]) -> GymMoment:
         self._enter(state)
         change()
         history, progress = hash((state.history, name)), self._progress()
@@ -126,7 +126,7 @@ class RealTimeGymRules:
         )
         return self._live
 
-    def _enter(self, state: Moment) -> None:
+    def _enter(self, state: GymMoment) -> None:
         changes, base = [], state
         while base is not self._live and base.earlier and base.change:
             changes.append(base.change)

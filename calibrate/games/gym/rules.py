@@ -16,7 +16,7 @@ from calibrate.bots.checkable_simulator import CheckablePythonSimulator
 from calibrate.errors import GameError
 from calibrate.fingerprints import digest_of
 from calibrate.games.gym.actions import named_actions
-from calibrate.games.gym.copies import Change
+from calibrate.games.gym.copies import EpisodeEdit
 from calibrate.games.gym.episode import Chance, Episode, Transition, picture_of
 from calibrate.games.gym.history import SECONDS, TOTAL_REWARD, HistoryMatters, StepCounter, Unknown
 from calibrate.games.gym.probe import LONGEST_RUN, Probe
@@ -180,7 +180,7 @@ class GymRules:
 
     def _try(
         self, state: GymState, move: str, chance: Chance, count: int | None
-    ) -> tuple[GymState, Change]:
+    ) -> tuple[GymState, EpisodeEdit]:
         """One step, as if `count` had gone before it. None stands for any count but the last."""
         self._copies.load(state.copy)
         transition = self._act(move, chance, count)
@@ -200,7 +200,7 @@ class GymRules:
             if count is None:
                 counter.require_one_step(self._most_steps())
             counter.set(0)
-        change = Change((move, chance), partial(self._redo, move, chance))
+        change = EpisodeEdit((move, chance), partial(self._redo, move, chance))
         reached = GymState(
             self._identity(change),
             outcome=outcome,
@@ -237,18 +237,18 @@ class GymRules:
 
         self._copies.load(state.copy)
         draw_again()
-        change = Change(seed, draw_again)
+        change = EpisodeEdit(seed, draw_again)
         drawn = replace(state, identity=self._identity(change), progress=self._progress())
         return self._remember(replace(drawn, chance=None, rolled={}), change)
 
-    def _remember(self, state: GymState, change: Change) -> GymState:
+    def _remember(self, state: GymState, change: EpisodeEdit) -> GymState:
         """Only a state that is new needs a copy of the environment."""
         known = self._known.get(state)
         if known is None:
             known = self._known[state] = replace(state, copy=self._copies.save(change))
         return known
 
-    def _identity(self, *changes: Change) -> Hashable:
+    def _identity(self, *changes: EpisodeEdit) -> Hashable:
         key = self._game.key
         return contents(key(self._inner)) if key else self._copies.identify(*changes)
 

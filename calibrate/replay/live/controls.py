@@ -26,7 +26,7 @@ _HINTS = {
 }
 
 
-class Controls:
+class LiveInput:
     """Events come at any time. A press waits for a tick of its own, so that none is lost."""
 
     def __init__(self, stage: Stage) -> None:

@@ -9,7 +9,7 @@ from calibrate.games.kit import KitGame
 from calibrate.kit.realtime import Stepper
 from calibrate.kit.stage import Attempt
 from calibrate.replay.drawing import Moment
-from calibrate.replay.live.controls import Controls
+from calibrate.replay.live.controls import LiveInput
 from calibrate.replay.live.log import AttemptLog
 from calibrate.replay.playback import ending_so_far
 from calibrate.replay.recording import Checksums, Player, Recording, checksums
@@ -36,7 +36,7 @@ class PlaySession:
     def _load_level(self, index: int) -> None:
         self._index, self.phase = index, Phase.READY
         self.stage = self._game.stage(self._deals[index])
-        self.attempt, self.controls = Attempt(self.stage), Controls(self.stage)
+        self.attempt, self.controls = Attempt(self.stage), LiveInput(self.stage)
         self._stepper, self._hint = Stepper(), self.controls.hint()
         self._frames: list[Checksums] = []
         self._over_seconds = 0.0

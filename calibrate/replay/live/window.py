@@ -11,7 +11,7 @@ from calibrate.kit.geometry import Point
 from calibrate.kit.run import TICKS_A_SECOND
 from calibrate.kit.verb import Setup
 from calibrate.replay.drawing import BACKGROUND, Painter
-from calibrate.replay.live.controls import Controls
+from calibrate.replay.live.controls import LiveInput
 from calibrate.replay.live.session import Phase, PlaySession
 
 SHARE_OF_DESKTOP = 0.85
@@ -78,7 +78,7 @@ class GameWindow:
         elif key:
             session.controls.set_key_before_run(key, is_down=event.type == pygame.KEYDOWN)
 
-    def _steer(self, event: pygame.event.Event, key: str, controls: Controls) -> None:
+    def _steer(self, event: pygame.event.Event, key: str, controls: LiveInput) -> None:
         """SDL reports a touch as the mouse too."""
         match event.type:
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:

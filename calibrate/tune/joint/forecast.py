@@ -66,7 +66,7 @@ class ResponsePrediction(NamedTuple):
         return miss
 
 
-class Forecast(NamedTuple):
+class JointPrediction(NamedTuple):
     """The clear rate's prediction, then each target's, given that the rate is in band."""
 
     predictions: Sequence[ResponsePrediction]
@@ -86,11 +86,13 @@ class Forecast(NamedTuple):
             chance = chance * one.chance_between(low, high)
         return chance
 
-    def hoped_for(self) -> "Forecast":
+    def hoped_for(self) -> "JointPrediction":
         """As if a first batch had gone well, and shown how to bring the rate where expected."""
         rate, *targets = self.predictions
         targets = [target.hoped_for() for target in targets]
-        return Forecast([rate._replace(deviation=rate.deviation.clip(0, KNOWN_RATE)), *targets])
+        return JointPrediction(
+            [rate._replace(deviation=rate.deviation.clip(0, KNOWN_RATE)), *targets]
+        )
 
     @property
     def shortfall(self) -> Floats:
@@ -122,10 +124,10 @@ class Forecaster:
         self._rate_margins = (logit(margins[:, :, None]) / RATE_UNIT).clip(-FAR, FAR)
         self._aim = logit(np.sort((edges + inward * (high - low) / 4)[:, 0]))
 
-    def at_points(self, points: Sequence[Point]) -> Forecast:
+    def at_points(self, points: Sequence[Point]) -> JointPrediction:
         return self.at(np.array([(*point.values, point.salt) for point in points], float))
 
-    def at(self, candidates: Floats) -> Forecast:
+    def at(self, candidates: Floats) -> JointPrediction:
         """Each row has a value for each lever, and then a salt."""
         model, levels = self._model, np.full(len(candidates), float(self._level.level))
         inputs = model.prior.inputs(levels, candidates[:, :-1], candidates[:, -1])
@@ -148,7 +150,7 @@ class Forecaster:
             predictions.append(
                 ResponsePrediction(mean, deviation, edges, margins, surface.layout_deviation)
             )
-        return Forecast(predictions)
+        return JointPrediction(predictions)
 
     def _edges_of(self, target: Target) -> Floats:
         metric, (low, high) = target.metric, target.range

@@ -12,7 +12,7 @@ from calibrate.games.metrics import Metric
 from calibrate.stats.band import ANY_RATE
 from calibrate.tune.joint.candidates import CandidateGenerator
 from calibrate.tune.joint.conclusion import conclude
-from calibrate.tune.joint.forecast import CONFIRMATION_TRIALS, Forecast, Forecaster
+from calibrate.tune.joint.forecast import CONFIRMATION_TRIALS, Forecaster, JointPrediction
 from calibrate.tune.joint.history import JointHistory
 from calibrate.tune.joint.interface import JointResult, JointSimulator, SearchProblem
 from calibrate.tune.joint.model import JointModel, JointPrior
@@ -266,7 +266,7 @@ class _JointSearchLoop:
         return min(chances)
 
 
-def _chance_of_the_worst(forecast: Forecast) -> float:
+def _chance_of_the_worst(forecast: JointPrediction) -> float:
     return round(min(float(one.in_range[0]) for one in forecast.predictions), 3)
 
 
