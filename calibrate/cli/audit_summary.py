@@ -6,7 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from scipy.special import expit
 
 from calibrate.audit.pairing import name_any_levels
-from calibrate.audit.result import Audit, Interval, LevelAudit, PlayedDeal, TagAudit, VerbAudit
+from calibrate.audit.result import (
+    Audit,
+    Interval,
+    LevelAudit,
+    PlayedDeal,
+    Slice,
+    TagAudit,
+    VerbAudit,
+)
 from calibrate.cli.audit_metrics import metric_paragraphs
 from calibrate.cli.output import columns, printable, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
@@ -17,7 +25,6 @@ MOST_ROWS = 20
 MOST_TAGS = 5
 # In log-odds: about five points. A smaller residual only trims an edge of the band.
 LEAST_RESIDUAL_NAMED = 0.2
-GROUPS = {"verb": "type", "verdict": "bot's verdict"}
 PREDICTORS = {
     "constant": "one rate for every level",
     "bot": "the bot as it is",
@@ -159,6 +166,12 @@ def _verbs(verbs: Sequence[VerbAudit]) -> Iterator[str]:
     yield prose(f"Clear rates by level type.{z}{unit}") + "\n" + _table(header, map(row, verbs))
 
 
+def _group_name(group: Slice) -> str:
+    if group.kind == "verdict":
+        return f"{group.name.replace('_', ' ')} for the bot"
+    return f"{'type' if group.kind == 'verb' else group.kind} {group.name}"
+
+
 def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
     tags = [one for one in audit.slices if one.kind == "tag"]
     tags.sort(key=lambda one: -one.attempts * (one.rate - one.bot_rate) ** 2)
@@ -168,7 +181,7 @@ def _slices(audit: Audit, in_full: bool) -> Iterator[str]:
     others = [one for one in audit.slices if one.kind not in ("verb", "tag")]
     rows = [
         (
-            f"{GROUPS.get(one.kind, one.kind)} {one.name}",
+            _group_name(one),
             one.levels,
             f"{one.attempts:,}",
             _share(one.rate),

@@ -60,10 +60,11 @@ def playtest(
 
 def paragraphs(plan: "Playtest") -> Iterator[str]:
     known = f"the {count(plan.attempts_known, 'attempt')} that you have"
+    gain = f"about {plan.gain:.0f}" if plan.gain >= 1 else "less than one"
     yield prose(
         "On simulated players: "
         * plan.simulated
-        + f"This playtest should bring about {plan.gain:.{int(plan.gain < 3)}f} more of your "
+        + f"This playtest should bring {gain} more of your "
         f"{count(plan.tunable_levels, 'tunable level')} into band for players: "
         f"{plan.in_band_after / plan.tunable_levels:.0%} of them, up from "
         f"{plan.in_band_before / plan.tunable_levels:.0%}"
