@@ -56,11 +56,17 @@ def clearable(context: CheckContext) -> CheckOutput:
         cause = "the generator can build a level that cannot be won, or the move limit is too low"
         figures.append(_solver_verdicts(context))
     findings = [
-        finding(context.plan.by_level[number], problem, cause, seed=seed, profile=PERFECT_PROFILE)
-        for number, seed in seeds.items()
-        if seed
+        finding(level, problem, cause + _tuning_may_help(level), seed=seed, profile=PERFECT_PROFILE)
+        for level in context.levels
+        if (seed := seeds.get(level.number))
     ]
     return CheckOutput(seeds, findings, figures)
+
+
+def _tuning_may_help(level: LevelPlan) -> str:
+    if not level.row.untuned or level.locked or level.spec.fixed:
+        return ""
+    return ". It is not tuned yet: `calibrate tune` looks for a version that can be won"
 
 
 def _solver_verdicts(context: CheckContext) -> Figures:

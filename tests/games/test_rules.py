@@ -184,6 +184,7 @@ def test_only_a_proved_loss_counts_against_a_level(tmp_path):
     short = "    def move_limit(self, deal):\n        return 4 if deal.level == 1 else 9"
     result = check(project_of(tmp_path, short), workers=ALONE)["clearable"]
     assert [found.level for found in result.findings] == [1]
+    assert "not tuned yet" in result.findings[0].likely_cause
     assert [row[0] for row in result.figures[0].rows] == ["won", "proved to have no solution"]
 
     unlucky = """
