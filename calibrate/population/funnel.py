@@ -41,7 +41,8 @@ class Funnel:
         (played, came), (_, squares) = at_risk(weight), at_risk(weight**2)
         lost = np.bincount(visits.level, weight * leaves(histories), size)
         with np.errstate(divide="ignore", invalid="ignore"):
-            leave, effective = np.minimum(scale * lost / came, 1), came**2 / squares
+            # Scaling a share up adds none to the players who were seen to leave.
+            leave, effective = np.minimum(scale * lost / came, 1), came**2 / squares / scale
             leave[: histories.start] = 0
             arrive = np.append(1, np.cumprod(1 - leave)[:-1])
             attempted = np.where(came > 0, played / came, 1)

@@ -66,7 +66,8 @@ def search(
         spent = max(step / MAX_STEPS, run.history.trials / (BUDGET_TRIALS * run.cost_model.effort))
         if spent >= 1 or not run.advance(spent):
             break
-    return conclude(run.history, grid, band, prior, Setting(run.preferred, salts[0]))
+    preferred = Setting(run.preferred, salts[0])
+    return conclude(run.history, grid, band, prior, preferred, is_shipped=preferred == incumbent)
 
 
 class _SearchLoop:

@@ -10,6 +10,8 @@ from benchmarks.synthetic import GAMES, INTENSITY, SyntheticLevel, score, tune
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import estimate
 from calibrate.tune.search import LeverGrid, Setting, generic_prior, learn, search
+from calibrate.tune.search.conclusion import conclude
+from calibrate.tune.search.history import SearchHistory
 from calibrate.tune.search.strategy import BUDGET_TRIALS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -103,6 +105,25 @@ def test_the_rate_of_a_near_miss_is_not_the_luckiest_reading():
     truth = levels[0].true_rate(findings[0].setting)
     assert truth > BAND.high
     assert fmean(finding.rate for finding in findings) == pytest.approx(truth, abs=0.025)
+
+
+def test_a_favourite_that_fresh_trials_refute_gives_way_to_the_next_best():
+    level = level_of(lambda value: -1.3 if value < 0.9 else -5)
+    explore = level.explore
+    level.explore = lambda at, trials: trials // 2 if at.value > 1.5 else explore(at, trials)
+    history = SearchHistory(level, BAND)
+    for value in (0.6, 0.8, 1.2, 1.6):
+        history.explore(Setting(value, 0), 24)
+    finding = conclude(history, INTENSITY, BAND, generic_prior(), Setting(1, 0), is_shipped=False)
+    assert finding.setting.value < 0.9
+
+
+def test_no_setting_is_called_the_best_that_is_worse_than_the_shipped_one():
+    level = level_of(lambda value: -1 if value == 0.777 else -4)
+    history = SearchHistory(level, BAND)
+    history.explore(Setting(1.2, 0), 24)
+    shipped = Setting(0.777, 0)
+    assert conclude(history, INTENSITY, BAND, generic_prior(), shipped, is_shipped=True).rate > 0.15
 
 
 def test_in_band_without_a_plateau_beats_out_of_band():
