@@ -34,7 +34,7 @@ def test_the_committed_table_is_current_and_the_game_plays_it_as_measured(exampl
     assert "play as they were measured" in run_shipped(example).stdout
 
 
-# A level of Flappy Bird takes over a minute to tune.
+# A level of Flappy Bird takes minutes to tune.
 @pytest.mark.parametrize("example", ["match3"], indirect=True)
 def test_a_level_is_tuned_and_verified_and_old_vectors_notice_the_rest_are_not(example):
     example.table_path.unlink()
