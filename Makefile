@@ -40,6 +40,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.levers
 	$(BIN)/python -m benchmarks.telemetry
 	$(BIN)/python -m benchmarks.players
+	$(BIN)/python -m benchmarks.realtime
 
 catalogue: $(INSTALLED)
 	$(BIN)/python -m recipes.catalogue > recipes/catalogue.txt

@@ -1,6 +1,6 @@
 """Does the built-in real-time bot rank levels as each level type's hand-written bot does?
 
-    python -m benchmarks.realtime [--deals 24] [--trials 12] [--first 0] [VERB ...]
+    python -m benchmarks.realtime [--deals 24] [--trials 12] [--seed 7306] [VERB ...]
 
 Deals are untuned: a level of the type, a layout and an intensity, all drawn at random.
 """
@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("verbs", nargs="*", default=list(game.verbs))
     parser.add_argument("--deals", type=int, default=24)
     parser.add_argument("--trials", type=int, default=12)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=7306)
     parser.add_argument("--verbose", action="store_true")
     options = parser.parse_args()
     print(
