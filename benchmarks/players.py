@@ -105,7 +105,7 @@ def speed(_: int) -> None:
 
 def _write_large(path: Path) -> str:
     people = People(
-        temper=lambda dice, size: dice.gamma(1, 1, size) * 17,
+        temper=lambda dice, size: dice.gamma(1, 1, size) * 19.5,
         quit_after_clear=0.004,
         quit_per_failure=0.002,
         share_of_breaks=0.01,
