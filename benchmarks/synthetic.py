@@ -20,13 +20,15 @@ from calibrate.measure.guards import MOST_IDLE_TRIALS
 from calibrate.project.config import VerbSettings
 from calibrate.stats.band import Band
 from calibrate.tune.search import (
-    PILOT_LEVELS,
+    LevelTraits,
     LeverGrid,
+    PilotSearch,
     SearchResult,
     Setting,
     generic_prior,
     learn,
     search,
+    stages,
 )
 
 Curve = Callable[[float], float]
@@ -203,12 +205,19 @@ class SyntheticLevel:
 
 
 def tune(game: SyntheticGame, levels: Sequence[SyntheticLevel]) -> list[SearchResult]:
-    """Tune a pilot with the generic prior, and the other levels with what it taught."""
-    axis, salts = game.axis, range(game.salts)
-    pilot, rest = levels[:PILOT_LEVELS], levels[PILOT_LEVELS:]
-    findings = [search(level, axis, level.band, salts, generic_prior()) for level in pilot]
-    prior = learn([(axis, finding.readings) for finding in findings])
-    return findings + [search(level, axis, level.band, salts, prior) for level in rest]
+    """Tune the levels in stages, each with what the earlier ones taught, as `tune` does."""
+    traits = [LevelTraits(number, level.band) for number, level in enumerate(levels, 1)]
+    findings: list[SearchResult] = []
+    searches: list[PilotSearch] = []
+    for stage, pilots in stages(range(len(levels))):
+        model = learn(searches)
+        for at in stage:
+            prior = model.prior(traits[at]) if model else generic_prior()
+            findings.append(
+                search(levels[at], game.axis, levels[at].band, range(game.salts), prior)
+            )
+        searches += [PilotSearch(traits[at], game.axis, findings[at].readings) for at in pilots]
+    return findings
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,7 @@ class TelemetrySource:
         if self.levels is not None:
             telemetry = telemetry.on_levels(self.levels)
         report = telemetry.report
-        if not telemetry.tallies["attempts"].any():
+        if not telemetry.attempts["attempts"].any():
             skipped = "".join(f" Skipped for {why}: {n:,}." for why, n in report.skipped.items())
             fix = " ".join(map(str, report.unknown[:MOST_NAMES_IN_AN_ERROR]))
             raise InputError(

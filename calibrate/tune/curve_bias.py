@@ -17,6 +17,8 @@ SPLIT_STANDARD_ERRORS = 3.5
 FALSE_ALARM_RATE = 0.01
 # Two thirds one way is about where a curve is worth moving, however many levels show it.
 ONE_WAY_SHARE = 0.65
+# Levels that start from one prior share its error, and may all move by about this much.
+LEAST_SHIFT = 0.04
 
 
 class BiasedRange(BaseModel):
@@ -67,8 +69,9 @@ def biased_ranges(adjustments: Sequence[RatioToDefault]) -> list[BiasedRange]:
         tally = _tally(part)
         fewer, moved = min(tally.values()), sum(tally.values())
         by_chance = 2 * len(parts) * bdtr(fewer, moved, 0.5)
-        if by_chance < FALSE_ALARM_RATE and moved - fewer > ONE_WAY_SHARE * len(part):
-            factor = round(float(np.median([one.factor for one in part])), 2)
+        is_one_way = by_chance < FALSE_ALARM_RATE and moved - fewer > ONE_WAY_SHARE * len(part)
+        factor = round(float(np.median([one.factor for one in part])), 2) if is_one_way else 1
+        if abs(factor - 1) > LEAST_SHIFT:
             stretches.append(
                 BiasedRange(first=part[0].level, last=part[-1].level, factor=factor, **tally)
             )

@@ -94,24 +94,24 @@ class LevelTuner:
         guards: Guards,
         sampler: Sampler,
     ) -> None:
-        self._level, self._neighbourhood, self._guards = level, neighbourhood, guards
+        self.level, self._neighbourhood, self._guards = level, neighbourhood, guards
         self._player = LevelPlayer(
             level, guards, sampler, neighbourhood.taken, neighbourhood.excluded.runs
         )
 
     def layout(self) -> str | None:
-        return self._player.layout(self._level.deal)
+        return self._player.layout(self.level.deal)
 
     def rough_miss(self) -> float:
         """Roughly how far the shipped deal is from the middle of its band, and from its targets."""
-        level, trials = self._level, self._player.trials(self._level.deal, ROUGH_TRIALS)
+        level, trials = self.level, self._player.trials(self.level.deal, ROUGH_TRIALS)
         runs = (sorted(target.metric.require(trials)) for target in level.targets)
         medians = [values[len(values) // 2] if values else None for values in runs]
         return abs(trials.clears / ROUGH_TRIALS - level.band.middle) + self._off_target(medians)
 
     def without_search(self) -> TunedLevel | None:
         """The level's row, if the deal that it ships can stay."""
-        level = self._level
+        level = self.level
         if level.spec.fixed:
             return self._fixed()
         if (recheck := self._recheck()) is None:
@@ -142,11 +142,11 @@ class LevelTuner:
         if recheck and not self._improves_on(recheck, found):
             row = self._unimproved(recheck, found)
         elif found.point:
-            deal = self._level.deal_at(*found.point)
+            deal = self.level.deal_at(*found.point)
             row = self._row(deal, found.status, found.reason, found.rate, found.medians)
         else:
             # Every deal that it may use is unfit, yet the table needs a row. `check` fails it.
-            row = self._row(self._level.deal_at(*self._nearest()), found.status, found.reason)
+            row = self._row(self.level.deal_at(*self._nearest()), found.status, found.reason)
         return TunedLevel(row, recheck, found.scan, found.lesson)
 
     def search(self, prior: Prior | JointPrior, *, centred: bool = False) -> JointResult:
@@ -156,7 +156,7 @@ class LevelTuner:
         return find(self._player, problem, prior)
 
     def _problem(self) -> SearchProblem:
-        level, salts = self._level, self._level.salts()
+        level, salts = self.level, self.level.salts()
         salts = salts[:1] if SALT in self._neighbourhood.excluded.settings else salts
         keeps_salt = not level.row.untuned and salts[0] == level.row.salt
         return SearchProblem(
@@ -173,7 +173,7 @@ class LevelTuner:
 
     def _nearest(self) -> Point:
         """The row's own point, as nearly as it is allowed."""
-        level = self._level
+        level = self.level
         spans = self._neighbourhood.spans(level)
         values = (
             min(max(at, low), high) for at, (low, high) in zip(level.values, spans, strict=True)
@@ -182,7 +182,7 @@ class LevelTuner:
 
     def _recheck(self) -> Assessment | None:
         """The shipped deal measured again, if there is one and it may still ship."""
-        level = self._level
+        level = self.level
         if level.row.untuned or not is_allowed(level) or not self._neighbourhood.admits(level):
             return None
         if self._player.final_rejection(Point(level.values, level.row.salt)):
@@ -196,14 +196,14 @@ class LevelTuner:
             return False
         if found.status == "unconfirmed":
             return recheck.verdict != "undecided"
-        band = self._level.band
+        band = self.level.band
         was = abs(band.miss(recheck.rate.rate)) + self._off_target(_medians(recheck))
         return was - abs(band.miss(found.rate)) - self._off_target(found.medians) > WORTH_A_CHANGE
 
     def _off_target(self, medians: Sequence[float | None]) -> float:
         """The misses, each as a share of its target's size. No median at all is a whole miss."""
         total = 0.0
-        for median, target in zip(medians, self._level.targets, strict=True):
+        for median, target in zip(medians, self.level.targets, strict=True):
             low, high = target.range
             nearest = low if median is None else min(max(median, low), high)
             size = abs(nearest) or high - low or 1
@@ -211,7 +211,7 @@ class LevelTuner:
         return total
 
     def _unimproved(self, recheck: Assessment, found: JointResult) -> Row:
-        level = self._level
+        level = self.level
         if recheck.verdict == "in_band":
             return self._held(recheck, "in_band").row
         if is_current(level) and level.row.status == found.status:
@@ -222,11 +222,11 @@ class LevelTuner:
         return self._held(recheck, found.status, found.reason).row
 
     def _held(self, recheck: Assessment, status: Status, reason: str | None = None) -> TunedLevel:
-        row = self._row(self._level.deal, status, reason, recheck.rate.rate, _medians(recheck))
+        row = self._row(self.level.deal, status, reason, recheck.rate.rate, _medians(recheck))
         return TunedLevel(row, recheck)
 
     def _fixed(self) -> TunedLevel:
-        level = self._level
+        level = self.level
         deal = level.deal if level.row.imported else level.untuned().deal
         found = self._player.assess(deal)
         rate, reason = found.rate.rate, None
@@ -252,7 +252,7 @@ class LevelTuner:
         rate: float | None = None,
         medians: Sequence[float | None] = (),
     ) -> Row:
-        level = self._level
+        level = self.level
         named = {
             str(target.metric): float(f"{median:.{MEDIAN_FIGURES}g}")
             for target, median in zip(level.targets, medians, strict=False)

@@ -3,7 +3,6 @@
 import pytest
 
 from calibrate.api import Budget, InputError, Workers, tune
-from calibrate.tune.search import PILOT_LEVELS
 from tests.support.toy_project import ALONE, ToyProject
 
 
@@ -23,7 +22,7 @@ def test_every_level_comes_into_band(toy):
 def test_the_table_depends_on_neither_jobs_nor_the_choice_of_levels(toy, tmp_path):
     other = ToyProject(tmp_path / "other")
     for project in (toy, other):
-        project.game(levels=4 * PILOT_LEVELS + 2)
+        project.game(levels=50)
     tune(toy.project, workers=ALONE)
     tune(other.project, levels="31-32", workers=ALONE)
     assert [other.rows()[level] for level in (31, 32)] == [toy.rows()[level] for level in (31, 32)]

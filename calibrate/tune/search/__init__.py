@@ -4,20 +4,30 @@ from calibrate.tune.search.costs import can_confirm
 from calibrate.tune.search.grid import NUDGES, LeverGrid
 from calibrate.tune.search.interface import LevelSimulator, Measurement, SearchResult, Setting
 from calibrate.tune.search.model import Prior
-from calibrate.tune.search.prior import PILOT_LEVELS, generic_prior, learn
+from calibrate.tune.search.prior import (
+    LevelTraits,
+    PilotSearch,
+    VerbModel,
+    generic_prior,
+    learn,
+    stages,
+)
 from calibrate.tune.search.strategy import search
 
 __all__ = [
     "NUDGES",
-    "PILOT_LEVELS",
     "LevelSimulator",
+    "LevelTraits",
     "LeverGrid",
     "Measurement",
+    "PilotSearch",
     "Prior",
     "SearchResult",
     "Setting",
+    "VerbModel",
     "can_confirm",
     "generic_prior",
     "learn",
     "search",
+    "stages",
 ]

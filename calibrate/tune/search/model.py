@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from calibrate.tune.search.grid import Floats, LeverGrid
@@ -58,13 +59,16 @@ def powers(positions: Floats) -> Floats:
 class GaussianProcess:
     """The posterior given one level's readings, by Laplace's approximation to the binomial.
 
-    It holds nothing to read until `step` has been called.
+    It holds nothing to read until `step` has been called. `traits` are further terms of the trend,
+    for a fit across levels, which predicts nothing.
     """
 
-    def __init__(self, grid: LeverGrid, readings: Sequence[Measurement]) -> None:
+    def __init__(
+        self, grid: LeverGrid, readings: Sequence[Measurement], traits: ArrayLike = ()
+    ) -> None:
         values, self.salts, self.clears, self.trials = np.array(readings, float).reshape(-1, 4).T
         self.positions = grid.positions(values)
-        self.powers = powers(self.positions)
+        self.design = np.hstack([powers(self.positions), np.tile(traits, (len(values), 1))])
         shared = shapes(self.positions[:, None], self.positions)
         own = shared * (self.salts[:, None] == self.salts)
         self.parts = np.concatenate([shared, own]).reshape(2 * len(shared), -1)
@@ -78,7 +82,7 @@ class GaussianProcess:
         self.sights = self.log_odds + (self.clears - self.trials * rate) * noise
         covariance = (variances @ self.parts).reshape(len(noise), len(noise))
         self.precision = np.linalg.inv(covariance + np.diag(noise))
-        self.pull = self.precision @ (self.sights - self.powers @ trend)
+        self.pull = self.precision @ (self.sights - self.design @ trend)
         self.log_odds = (self.sights - noise * self.pull).clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
 
     def evidence(self) -> tuple[Floats, Floats]:

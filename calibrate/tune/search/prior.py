@@ -1,46 +1,120 @@
-"""Learn how a verb answers to its knob, from the readings of its first few levels."""
+"""Learn how a verb's levels answer to their knob, from the searches of some earlier ones."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from scipy.special import logit
 
-from calibrate.tune.search.grid import LeverGrid
+from calibrate.stats.band import Band
+from calibrate.tune.search.grid import Floats, LeverGrid
 from calibrate.tune.search.interface import Measurement
 from calibrate.tune.search.model import GaussianProcess, Prior
 
-# Enough to tell a verb's shapes apart. A larger pilot saved under 2% of the trials.
-PILOT_LEVELS = 12
+Item = TypeVar("Item")
+
+# Each later stage is as long as all before it. Twice the pilots saved about 1% of the trials.
+FIRST_STAGE_LEVELS, PILOTS_A_STAGE = 6, 8
 LEARNING_ROUNDS = 30
-# The generic variances count as this many observations, against those of the pilot.
-GENERIC_EVIDENCE = 0.2
+# The generic variances count as this many observations, against those of the pilots.
+GENERIC_EVIDENCE = 0.01
 # How far a verb's trend may be from flat, in log-odds: its offset, slope and curvature.
-TREND_DEVIATIONS = np.array([1.0, 6.0, 4.0])
+TREND_DEVIATIONS = (1.0, 6.0, 4.0)
+# The same for what a level's traits add. A designer's curve may follow the bands, or ignore them.
+BAND_EFFECT, BAND_DEVIATION, NUMBER_DEVIATION, TAG_DEVIATION = 0.5, 0.7, 0.2, 0.5
 # Deviations in log-odds for offset, slope, bend, lobe, ripple and jumps: first in what a level's
 # deals share, then in what is each deal's own. All are wide, so no shape comes as a surprise.
 SHARED = (1.5, 4.0, 0.7, 0.4, 0.2, 0.5)
 OWN = (0.6, 0.7, 0.3, 0.4, 0.2, 0.3)
+GENERIC_VARIANCES = np.square(SHARED + OWN)
+
+
+class LevelTraits(NamedTuple):
+    """What is known of a level before it is played. `band` is the designer's own."""
+
+    number: int
+    band: Band
+    tags: Sequence[str] = ()
+
+    def as_numbers(self, tags: Sequence[str]) -> Floats:
+        band_log_odds = logit(np.clip(self.band.middle, 0.01, 0.99))
+        has_tags = (tag in self.tags for tag in tags)
+        return np.array([band_log_odds, math.log1p(abs(self.number)), *has_tags])
+
+
+class PilotSearch(NamedTuple):
+    traits: LevelTraits
+    grid: LeverGrid
+    readings: Sequence[Measurement]
+
+
+@dataclass(frozen=True)
+class VerbModel:
+    """`terms` are those of the trend, and then the effects of traits, measured from `centre`."""
+
+    tags: Sequence[str]
+    centre: Floats
+    terms: Floats
+    covariance: Floats
+    variances: Floats
+
+    def prior(self, level: LevelTraits) -> Prior:
+        """The less that the level is like the pilots, the wider its prior."""
+        at_default = np.append((1, 0, 0), level.as_numbers(self.tags) - self.centre)
+        variances = self.variances.copy()
+        variances[0] += at_default @ self.covariance @ at_default
+        variances[0] += TAG_DEVIATION**2 * len({*level.tags} - {*self.tags})
+        variances[1] += self.covariance[1, 1]
+        trend = np.append(at_default @ self.terms, self.terms[1:3])
+        # Rounded, so that the last bits of a machine's linear algebra do not reach other levels.
+        return Prior(tuple(trend.round(3).tolist()), tuple((variances.round(5) + 1e-5).tolist()))
 
 
 def generic_prior() -> Prior:
     """No direction, and some of every shape."""
-    return Prior((0.0, 0.0, 0.0), tuple(deviation**2 for deviation in SHARED + OWN))
+    return Prior((0.0, 0.0, 0.0), tuple(GENERIC_VARIANCES.tolist()))
 
 
-def learn(pilot: Sequence[tuple[LeverGrid, Sequence[Measurement]]]) -> Prior:
-    """The prior that best explains the pilot, shrunk towards the generic one."""
-    generic = generic_prior()
-    fits = [GaussianProcess(grid, readings) for grid, readings in pilot if readings]
-    if not fits:
-        return generic
-    trend, expected = np.array(generic.trend), np.array(generic.variances)
-    variances = expected
+def stages(levels: Sequence[Item]) -> Iterator[tuple[Sequence[Item], Sequence[Item]]]:
+    """A verb's levels in runs, each with the pilots among them, from which the later runs learn.
+
+    Both go by place alone, so that appended levels change nothing for the others.
+    """
+    first, last = 0, FIRST_STAGE_LEVELS
+    while first < len(levels):
+        stage = levels[first:last]
+        yield stage, stage[:: math.ceil((last - first) / PILOTS_A_STAGE)]
+        first, last = last, 2 * last
+
+
+def learn(pilots: Sequence[PilotSearch]) -> VerbModel | None:
+    """What best explains the pilots, if any was played."""
+    if not (pilots := [pilot for pilot in pilots if pilot.readings]):
+        return None
+    tags = sorted({tag for pilot in pilots for tag in pilot.traits.tags})
+    traits = np.array([pilot.traits.as_numbers(tags) for pilot in pilots])
+    centre = traits.mean(axis=0)
+    fits = [
+        GaussianProcess(pilot.grid, pilot.readings, own - centre)
+        for pilot, own in zip(pilots, traits, strict=True)
+    ]
+    deviations = [*TREND_DEVIATIONS, BAND_DEVIATION, NUMBER_DEVIATION, *[TAG_DEVIATION] * len(tags)]
+    precision = np.diag(np.power(deviations, -2))
+    expected = BAND_EFFECT * np.eye(len(deviations))[len(TREND_DEVIATIONS)]
+    terms, variances = expected, GENERIC_VARIANCES
     for _ in range(LEARNING_ROUNDS):
         for fit in fits:
-            fit.step(trend, variances)
+            fit.step(terms, variances)
+        weighted = [fit.precision @ fit.design for fit in fits]
+        pairs = [*zip(fits, weighted, strict=True)]
+        covariance = np.linalg.inv(precision + sum(fit.design.T @ own for fit, own in pairs))
+        terms = covariance @ (precision @ expected + sum(fit.sights @ own for fit, own in pairs))
         squares, count = np.sum([fit.evidence() for fit in fits], axis=0)
-        variances = (GENERIC_EVIDENCE * expected + squares) / (GENERIC_EVIDENCE + count)
-        information = sum(fit.powers.T @ fit.precision @ fit.powers for fit in fits)
-        pull = sum(fit.powers.T @ fit.precision @ fit.sights for fit in fits)
-        trend = np.linalg.solve(information + np.diag(TREND_DEVIATIONS**-2), pull)
-    # Rounded, so that the last bits of a machine's linear algebra do not reach other levels.
-    return Prior(tuple(trend.round(3).tolist()), tuple(variances.round(5).tolist()))
+        # As in REML, the terms have used up some of the observations.
+        count -= variances * sum(
+            fit.parts @ (own @ covariance @ own.T).ravel() for fit, own in pairs
+        )
+        variances = (GENERIC_EVIDENCE * GENERIC_VARIANCES + squares) / (GENERIC_EVIDENCE + count)
+    return VerbModel(tags, centre, terms, covariance, variances)

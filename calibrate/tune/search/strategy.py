@@ -39,6 +39,8 @@ REDEAL_TRIALS = 260
 DISTANCE_TRIALS = 50
 # Both are this much stronger for a shipped level, whose layout players know.
 INCUMBENT_FACTOR = 20
+# For leaving the designer's own value at all, where the prior alone favours another.
+LEAVE_DEFAULT_TRIALS = 30
 # The discount on the confirmation under way. Without it, noise makes equal neighbours take turns.
 CONFIRMING_DISCOUNT = 0.65
 
@@ -86,6 +88,7 @@ class _SearchLoop:
         self.cost_model, self.can_confirm = TrialCostModel(band), can_confirm(band)
         self.preferred = grid.nearest(incumbent.value) if incumbent else grid.default
         self.change_penalty = self.cost_model.effort * (INCUMBENT_FACTOR if incumbent else 1)
+        self.leaving_penalty = 0 if incumbent else LEAVE_DEFAULT_TRIALS
         self.values = sorted({self.preferred, *grid.starting_values()})
         # Untried deals are all alike, so only the next one is a candidate.
         self.live_salts, self.waiting_salts = list(salts[:1]), list(salts[1:])
@@ -107,9 +110,9 @@ class _SearchLoop:
         return going_on
 
     def _cheapest(self, posterior: Posterior, costs: ExpectedTrials) -> Setting:
-        totals = costs.trials + self.change_penalty * DISTANCE_TRIALS * posterior.distances(
-            self.preferred
-        )
+        distances = posterior.distances(self.preferred)
+        totals = costs.trials + self.change_penalty * DISTANCE_TRIALS * distances
+        totals += self.leaving_penalty * (distances > 0)
         if self.confirming and self.confirming.salt in posterior.salts:
             totals[posterior.index(self.confirming)] *= CONFIRMING_DISCOUNT
         totals[1:] += self.change_penalty * REDEAL_TRIALS

@@ -9,7 +9,16 @@ import pytest
 from benchmarks.synthetic import GAMES, INTENSITY, SyntheticLevel, score, tune
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import estimate
-from calibrate.tune.search import LeverGrid, Setting, generic_prior, learn, search
+from calibrate.tune.search import (
+    LevelTraits,
+    LeverGrid,
+    PilotSearch,
+    Setting,
+    generic_prior,
+    learn,
+    search,
+    stages,
+)
 from calibrate.tune.search.conclusion import conclude
 from calibrate.tune.search.history import SearchHistory
 from calibrate.tune.search.strategy import BUDGET_TRIALS
@@ -27,6 +36,17 @@ def level_of(curve, band=BAND, name="level", rejection=lambda setting: None):
 
 def run(level, axis=INTENSITY, salts=range(16), incumbent=None):
     return search(level, axis, level.band, salts, generic_prior(), incumbent)
+
+
+def learned(levels, tags=lambda number: ()):
+    return learn(
+        [
+            PilotSearch(
+                LevelTraits(number, level.band, tags(number)), INTENSITY, run(level).readings
+            )
+            for number, level in enumerate(levels, 1)
+        ]
+    )
 
 
 def falling(value):
@@ -219,17 +239,35 @@ def test_a_failure_of_the_game_passes_through():
 
 @pytest.mark.parametrize(("name", "sign"), [("falling", -1), ("rising", 1)])
 def test_a_pilot_teaches_the_direction(name, sign):
-    prior = learn([(INTENSITY, run(level).readings) for level in GAMES[name].levels(6)])
+    prior = learned(GAMES[name].levels(6)).prior(LevelTraits(7, BAND))
     assert sign * prior.trend[1] > 3
     assert pickle.loads(pickle.dumps(prior)) == prior
 
 
 def test_a_pilot_that_misleads_does_no_lasting_harm():
-    prior = learn([(INTENSITY, run(level).readings) for level in GAMES["falling"].levels(12)])
+    prior = learned(GAMES["falling"].levels(12)).prior(LevelTraits(13, BAND))
     levels = GAMES["rising"].levels(12)
     findings = [search(level, INTENSITY, level.band, range(16), prior) for level in levels]
     assert score(GAMES["rising"], levels, findings).claimed >= 0.9
 
 
 def test_an_empty_pilot_teaches_nothing():
-    assert learn([]) == learn([(INTENSITY, [])]) == generic_prior()
+    assert learn([]) is learn([PilotSearch(LevelTraits(1, BAND), INTENSITY, [])]) is None
+
+
+def test_pilots_teach_what_a_tag_does_and_an_unseen_tag_widens_the_prior():
+    levels = [
+        level_of(lambda value, ice=number % 2: -5 * math.log(value) - 1.5 * ice, name=number)
+        for number in range(1, 11)
+    ]
+    model = learned(levels, lambda number: ("ice",) * (number % 2))
+    plain, icy, new = (model.prior(LevelTraits(11, BAND, tags)) for tags in ((), ["ice"], ["fog"]))
+    assert plain.trend[0] == pytest.approx(0, abs=0.3)
+    assert icy.trend[0] == pytest.approx(-1.5, abs=0.3)
+    assert new.variances[0] > 3 * plain.variances[0]
+
+
+def test_appended_levels_displace_no_pilot():
+    few, many = ([one for _, pilots in stages(range(n)) for one in pilots] for n in (70, 5000))
+    assert few == many[: len(few)]
+    assert len(many) < 100
