@@ -94,7 +94,7 @@ def test_each_kind_of_game_is_won_by_playing_and_within_the_budget_of_steps(game
 
     assert rate(game(), "idle", 2) == 0
     assert rate(game(), "perfect", 1, intensity=0.7) == 1
-    trials = play(rules := Counted(), "expert", 2, intensity=0.6)
+    trials = play(rules := Counted(), "expert", 4, intensity=0.6)
     assert trials.clears
     assert rules.steps <= 100 * sum(trials.metrics["moves"])
 
