@@ -117,6 +117,9 @@ def fit_level(grid: LeverGrid, readings: Sequence[Measurement], prior: Prior) ->
     trend, expected = np.array(prior.trend), np.array(prior.variances)
     fit.step(trend, expected)
     for _ in range(FIT_ROUNDS):
-        squares, count = fit.evidence()
-        fit.step(trend, (VERB_EVIDENCE * expected + squares) / (VERB_EVIDENCE + count))
+        fit.step(trend, level_variances(expected, *fit.evidence()))
     return fit
+
+
+def level_variances(verb_variances: Floats, squares: Floats, count: Floats) -> Floats:
+    return (VERB_EVIDENCE * verb_variances + squares) / (VERB_EVIDENCE + count)

@@ -11,15 +11,16 @@ from scipy.special import logit
 from calibrate.stats.band import Band
 from calibrate.tune.search.grid import Floats, LeverGrid
 from calibrate.tune.search.interface import Measurement
-from calibrate.tune.search.model import GaussianProcess, Prior
+from calibrate.tune.search.model import VERB_EVIDENCE, GaussianProcess, Prior, level_variances
 
 Item = TypeVar("Item")
 
 # Each later stage is as long as all before it. Twice the pilots saved about 1% of the trials.
 FIRST_STAGE_LEVELS, PILOTS_A_STAGE = 6, 8
 LEARNING_ROUNDS = 30
-# The generic variances count as this many observations, against those of the pilots.
-GENERIC_EVIDENCE = 0.01
+# The generic variances count as this many observations, against those of the pilots. With a
+# third of this, smooth games took 4% fewer trials, and rough ones lost a point of their plateaus.
+GENERIC_EVIDENCE = 0.03
 # How far a verb's trend may be from flat, in log-odds: its offset, slope and curvature.
 TREND_DEVIATIONS = (1.0, 6.0, 4.0)
 # The same for what a level's traits add. A designer's curve may follow the bands, or ignore them.
@@ -104,17 +105,20 @@ def learn(pilots: Sequence[PilotSearch]) -> VerbModel | None:
     precision = np.diag(np.power(deviations, -2))
     expected = BAND_EFFECT * np.eye(len(deviations))[len(TREND_DEVIATIONS)]
     terms, variances = expected, GENERIC_VARIANCES
+    pilots_variances = np.tile(variances, (len(fits), 1))
     for _ in range(LEARNING_ROUNDS):
-        for fit in fits:
-            fit.step(terms, variances)
-        weighted = [fit.precision @ fit.design for fit in fits]
-        pairs = [*zip(fits, weighted, strict=True)]
-        covariance = np.linalg.inv(precision + sum(fit.design.T @ own for fit, own in pairs))
-        terms = covariance @ (precision @ expected + sum(fit.sights @ own for fit, own in pairs))
-        squares, count = np.sum([fit.evidence() for fit in fits], axis=0)
+        for fit, own in zip(fits, pilots_variances, strict=True):
+            fit.step(terms, own)
+        pairs = [(fit, fit.precision @ fit.design) for fit in fits]
+        covariance = np.linalg.inv(precision + sum(fit.design.T @ pull for fit, pull in pairs))
+        terms = covariance @ (precision @ expected + sum(fit.sights @ pull for fit, pull in pairs))
+        squares, counts = np.stack([fit.evidence() for fit in fits], axis=1)
         # As in REML, the terms have used up some of the observations.
-        count -= variances * sum(
-            fit.parts @ (own @ covariance @ own.T).ravel() for fit, own in pairs
-        )
-        variances = (GENERIC_EVIDENCE * GENERIC_VARIANCES + squares) / (GENERIC_EVIDENCE + count)
+        used = [fit.parts @ (pull @ covariance @ pull.T).ravel() for fit, pull in pairs]
+        counts -= pilots_variances * used
+        # A pilot that is far rougher than the rest, as with a cliff, says little about them.
+        weights = 1 / (1 + squares / (VERB_EVIDENCE * variances))
+        pooled_squares = GENERIC_EVIDENCE * GENERIC_VARIANCES + (weights * squares).sum(axis=0)
+        variances = pooled_squares / (GENERIC_EVIDENCE + (weights * counts).sum(axis=0))
+        pilots_variances = level_variances(variances, squares, counts)
     return VerbModel(tags, centre, terms, covariance, variances)

@@ -12,6 +12,7 @@ from calibrate.stats.estimator import estimate
 from calibrate.tune.search import (
     LevelTraits,
     LeverGrid,
+    Measurement,
     PilotSearch,
     Setting,
     generic_prior,
@@ -265,6 +266,15 @@ def test_pilots_teach_what_a_tag_does_and_an_unseen_tag_widens_the_prior():
     assert plain.trend[0] == pytest.approx(0, abs=0.3)
     assert icy.trend[0] == pytest.approx(-1.5, abs=0.3)
     assert new.variances[0] > 3 * plain.variances[0]
+
+
+def test_one_pilot_with_a_cliff_does_not_make_the_rest_look_rough():
+    smooth = [level_of(falling, name=number) for number in range(8)]
+    beside_it = [Measurement(value, 0, 230 * (value < 0.9), 400) for value in (0.89, 0.91)]
+    pilots = [PilotSearch(LevelTraits(1, BAND), INTENSITY, run(one).readings) for one in smooth]
+    pilots.append(PilotSearch(LevelTraits(1, BAND), INTENSITY, beside_it))
+    shared_jumps, own_jumps = learn(pilots).prior(LevelTraits(1, BAND)).variances[5::6]
+    assert shared_jumps + own_jumps < 0.5
 
 
 def test_appended_levels_displace_no_pilot():
