@@ -100,18 +100,26 @@ class PythonGame:
 
 def load_game(target: str, root: Path) -> Game:
     """The game that `[game] python` names. Call `import_from(root)` first."""
-    key = f"{root / 'calibrate.toml'}: game.python"
-    found = load_object(target, key)
-    game = found() if isinstance(found, type) else found
+    game = load_as_written(target, root)
     if hasattr(game, "describe") and hasattr(game, "play"):
         return cast(Game, game)
     if missing := [name for name in ("describe", *REQUIRED_METHODS) if not hasattr(game, name)]:
         raise InputError(
-            f"{key}: `{target.partition(':')[2]}` is not a game: it has no "
+            f"{_key(root)}: `{target.partition(':')[2]}` is not a game: it has no "
             f"`{'`, `'.join(missing)}`. Give it `describe`, and either its rules (`start`, "
             "`moves`, `step` and `outcome`) or a `play` that runs your own bot."
         )
     return PythonRules(game)
+
+
+def load_as_written(target: str, root: Path) -> object:
+    """The user's own object, unchecked, so that nothing about it is warned of yet."""
+    found = load_object(target, _key(root))
+    return found() if isinstance(found, type) else found
+
+
+def _key(root: Path) -> str:
+    return f"{root / 'calibrate.toml'}: game.python"
 
 
 def load_object(target: str, key: str) -> object:

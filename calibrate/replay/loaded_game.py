@@ -11,7 +11,7 @@ from typing import Self
 from calibrate.errors import CalibrateError, GameError, InputError
 from calibrate.fingerprints.modules import import_from, project_modules
 from calibrate.games.kit import KitGame
-from calibrate.games.python import load_game
+from calibrate.games.python import load_as_written
 from calibrate.kit.engine import Engine, rules_digest
 from calibrate.kit.stage import Stage
 from calibrate.kit.verb import AnyVerb, Setup
@@ -64,7 +64,7 @@ class LoadedGame:
         for module in project_modules():
             del sys.modules[module.__name__]
         import_from(project.root)
-        game = load_game(target, project.root)
+        game = load_as_written(target, project.root)
         return cls(project, game) if isinstance(game, KitGame) else None
 
     @classmethod

@@ -20,6 +20,7 @@ from calibrate.replay.text import for_terminal, safe_name, safe_picture
 from calibrate.replay.text_drawing import NAMED_COLOURS, cells_of, draw_cells, extent
 from calibrate.replay.turn_pictures import TurnPictures
 from calibrate.replay.turns import ShownTurn, Verdict
+from tests.support.toy_project import run_calibrate
 
 
 @pytest.mark.parametrize(("game", "level"), [("Crates", 2), ("Gamble", 1), ("Words", 1)])
@@ -85,6 +86,18 @@ def test_no_solution_leaves_no_picture(puzzle, tmp_path):
     gif = tmp_path / "a.gif"
     assert replay_solution(puzzle("Crates"), Trial(3), Outputs(gif=gif)).files == []
     assert not gif.exists()
+
+
+def test_a_misspelt_key_or_method_is_warned_of_once(puzzle):
+    slips = """
+class Slips(Sum):
+    def describe(self):
+        return super().describe() | {"capabilites": []}
+
+    def imagin(self, state, dice): ...
+"""
+    said = run_calibrate(puzzle("Slips", slips).root, "replay", 1).stderr
+    assert (said.count("'capabilites'"), said.count("`imagin`")) == (1, 1)
 
 
 def test_with_no_show_the_moves_are_listed(puzzle, cli):
