@@ -49,15 +49,18 @@ def pull_request_sections(project: Project, tuning: Tuning, workers: Workers) ->
 
 
 def _basis(result: Forecast) -> str:
-    whose = "simulated players" if result.simulated else "players"
+    whose = "simulated player" if result.simulated else "player"
     if not result.from_telemetry:
         return (
             "This forecast rests on assumptions, and not on any player's history. Use it to "
             "compare tables, and not as a figure to plan on. In brackets are rough ranges."
         )
     return (
-        f"A forecast for new players like the {result.cohort:,} {whose} who began in the data. "
-        "In brackets are 95% intervals."
+        f"A forecast for new players like the {count(result.cohort, whose)} who began in the data. "
+    ) + (
+        "Part of it is assumed, as listed below, so in brackets are rough ranges."
+        if result.assumptions
+        else "In brackets are 95% intervals."
     )
 
 

@@ -16,7 +16,7 @@ MOST_HARDEST = 5
 
 def paragraphs(result: Players, in_full: bool) -> Iterator[str]:
     if result.rows.doubt:
-        yield prose(f"These figures may be wrong. {result.rows.doubt}")
+        yield prose(f"These figures may be wrong: {result.rows.doubt}")
     yield prose(_who(result))
     if result.change:
         yield from _change(result.change, in_full)

@@ -45,6 +45,12 @@ class Assumptions(Settings):
                 "(--quit-after-clear)."
             )
 
+    def unused(self, *, of_skill: bool, of_quitting: bool) -> Iterator[str]:
+        """A note for each figure that the user gave, where telemetry takes its place."""
+        for name in sorted(self.model_fields_set):
+            if of_skill if name == "skill_spread" else of_quitting:
+                yield f"--{name.replace('_', '-')} is not used, since the telemetry shows it."
+
 
 def _factors(seed: int) -> np.ndarray:
     return np.append(1, DOUBT ** np.random.default_rng(seed).standard_normal(DRAWS))

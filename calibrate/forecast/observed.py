@@ -44,6 +44,11 @@ class Observed:
         if report.doubt:
             raise InputError(f"No forecast was made: {report.doubt}")
         population = Population.of(attempts, quit_after_days)
+        if population and not population.histories.clears.any():
+            raise InputError(
+                f"No forecast was made: no player in {', '.join(report.files)} clears any level. "
+                "Check that the export has the clears."
+            )
         seconds = attempts.groupby("level", observed=True)["seconds"].mean().dropna().to_dict()
         warnings = [*report.warnings, *map(str, report.unknown)]
         return cls(population, report, seconds, [*warnings, *limits_of(population, attempts)])

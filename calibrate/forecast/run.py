@@ -111,6 +111,7 @@ def forecast_of(scenario: Scenario, runner: Runner, trials: int) -> Forecast:
     assumed = [*assumptions.in_words(of_skill=not population, of_quitting=not fitted)]
     if not (played or plan.corrections.verbs):
         assumed.insert(0, "Players clear as often as the bot. It has not been checked against any.")
+    unused = assumptions.unused(of_skill=bool(population), of_quitting=bool(fitted))
     return Forecast(
         simulated=plan.corrections.simulated or bool(observed and observed.report.simulated),
         from_telemetry=population is not None,
@@ -120,7 +121,7 @@ def forecast_of(scenario: Scenario, runner: Runner, trials: int) -> Forecast:
         change=then and now.total(less=then),
         levels=levels,
         assumptions=assumed,
-        warnings=[*[NOT_AN_EXPERIMENT] * bool(fitted), *_warnings(scenario, played)],
+        warnings=[*[NOT_AN_EXPERIMENT] * bool(fitted), *_warnings(scenario, played), *unused],
         trials_played=runner.played,
     )
 
@@ -178,7 +179,9 @@ def _warnings(scenario: Scenario, played: Mapping[int, LevelVersion]) -> Iterato
     if played and (unseen := plan.by_level.keys() - {one.level for one in played.values()}):
         yield (
             f"The telemetry does not cover {name_levels(unseen)}, so there the forecast rests on "
-            "the bot, and on how players left the nearest levels."
+            "the bot, and on how players left the nearest levels, if the data shows that."
+        ) + " It counts no change there, unless --table gives the earlier table." * (
+            not scenario.earlier_rows
         )
     if played and not scenario.earlier_rows:
         yield (

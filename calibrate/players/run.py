@@ -9,7 +9,7 @@ from calibrate.audit.source import TelemetrySource
 from calibrate.errors import InputError
 from calibrate.players.change import compare_sides
 from calibrate.players.counted import count_levels
-from calibrate.players.limits import limits_of
+from calibrate.players.limits import doubts_of, limits_of
 from calibrate.players.modelled import losses, skill_spread, with_histories
 from calibrate.players.result import Players
 from calibrate.players.sides import Sides
@@ -54,6 +54,7 @@ def players(
         raise InputError(f"{', '.join(telemetry.report.files)}: no attempt is on {which}.")
     population = Population.of(telemetry.attempts, quit_after_days)
     report = telemetry.report
+    report.doubt = report.doubt or next(doubts_of(population), None)
     result = Players(
         simulated=report.simulated,
         rows=report,

@@ -7,7 +7,7 @@ import pytest
 from scipy.special import logit
 
 from benchmarks.simulated_cohort import People
-from calibrate.api import Assumptions, forecast, tune
+from calibrate.api import Assumptions, InputError, forecast, tune
 from calibrate.cli.forecast_summary import paragraphs, pull_request_sections
 from calibrate.population import Cohort
 from calibrate.population.histories import FAILURE_STEPS
@@ -67,7 +67,10 @@ def test_an_easier_table_is_forecast_against_the_one_that_players_had(toy):
 
 def test_the_table_that_players_had_is_no_change(toy):
     ship(toy)
-    result = forecast(toy.project, workers=ALONE)
+    result = forecast(toy.project, assumptions=Assumptions(skill_spread=2), workers=ALONE)
+    assert [one for one in result.warnings if "is not used" in one] == [
+        "--skill-spread is not used, since the telemetry shows it."
+    ]
     assert result.change.finish.interval == (0, 0)
     assert not any(level.changed for level in result.levels)
 
@@ -106,3 +109,19 @@ def test_the_pull_request_has_the_change_for_no_trials_and_no_new_file(toy):
     assert [path.name for path in (toy.root / "telemetry").iterdir()] == ["simulated.csv"]
     toy.bands(EASIER.replace("0.65", "0.2").replace("0.9", "0.5"))
     assert "| finish the last level |" in toy.run("tune", "--markdown", "--dry-run", "-j1").stdout
+
+
+def test_players_who_never_clear_give_no_forecast(toy):
+    PEOPLE.attempts(np.zeros(4), 40, 1).assign(outcome="died").to_csv(path := toy.root / "a.csv")
+    with pytest.raises(InputError, match=r"no player in .*a\.csv clears any level"):
+        forecast(toy.project, [path], workers=ALONE)
+
+
+def test_a_forecast_from_one_level_says_how_much_it_assumes(toy):
+    (path := toy.root / "a.csv").write_text("player,level,outcome\na,1,died\na,1,cleared\n")
+    text = " ".join(
+        " ".join(paragraphs(forecast(toy.project, [path], workers=ALONE), False)).split()
+    )
+    assert "the 1 player who began" in text
+    assert "95% intervals" not in text
+    assert "It counts no change there" in text

@@ -216,3 +216,39 @@ def test_over_half_never_solve_the_hardest_of_the_virtual_tools():
     [hardest] = (level for level in result.levels if level.level == "Table_B")
     assert hardest.never_clear == pytest.approx(0.56, abs=0.005)
     assert not result.leaks
+
+
+@pytest.fixture(scope="module")
+def few():
+    return PEOPLE.attempts(EASE, 200, 1)
+
+
+@pytest.mark.parametrize("number", [0, 1001])
+def test_a_level_numbered_out_of_turn_puts_the_funnel_in_doubt(few, number):
+    rows = few.assign(level=few["level"].replace({5: number}))
+    assert f"--where 'level!={number}'" in " ".join(next(paragraphs(study(rows), False)).split())
+    assert study(rows[rows["level"] != number]).rows.doubt is None
+
+
+def test_a_file_with_no_clears_is_doubted_first(few):
+    assert "may be wrong: no player clears" in next(
+        paragraphs(study(few.assign(outcome="died")), False)
+    )
+
+
+def test_a_funnel_of_a_few_beginners_is_doubted_first(few):
+    is_whole = few["player"].isin(few["player"].unique()[:25])
+    result = study(few[is_whole | (few["level"] > 1)])
+    assert f"rest on the 25 of {result.players} players" in result.rows.doubt
+
+
+def test_one_level_or_one_moment_is_not_blamed_on_the_players(few):
+    assert "only one level" in (text := notes(study(few[few["level"] == 1])))
+    assert "choose their own" not in text
+    assert "the same time" in (text := notes(study(few.head(1))))
+    assert "come back" not in text
+
+
+def test_a_break_longer_than_the_data_is_questioned(few, tmp_path):
+    few.to_csv(path := tmp_path / "simulated.csv", index=False)
+    assert "nobody counts as gone" in notes(players(None, [path], quit_after_days=365))
