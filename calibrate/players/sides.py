@@ -63,6 +63,11 @@ class Sides:
 
     def _by_name(self, column: pd.Series) -> dict[str, Flags]:
         found = sorted(map(str, column.dropna().unique()), key=_in_natural_order)
+        if len(found) == 1:
+            raise InputError(
+                f"--compare {self.by}: the data has only the {self.by} `{found[0]}`. Add the "
+                "other side's export, or remove any --where that leaves it out."
+            )
         if not self.names and len(found) != 2:
             raise InputError(
                 f"--compare {self.by}: the data has {', '.join(found[:MOST_NAMES_SHOWN])}"

@@ -252,3 +252,8 @@ def test_one_level_or_one_moment_is_not_blamed_on_the_players(few):
 def test_a_break_longer_than_the_data_is_questioned(few, tmp_path):
     few.to_csv(path := tmp_path / "simulated.csv", index=False)
     assert "nobody counts as gone" in notes(players(None, [path], quit_after_days=365))
+
+
+def test_one_side_alone_is_not_compared(few):
+    with pytest.raises(InputError, match="has only the group `A`"):
+        study(few.assign(group="A"), "group")
