@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 
-from calibrate.cli.audit_summary import GROUPS
 from calibrate.cli.output import columns, prose
 from calibrate.cli.telemetry_summary import reading_paragraphs
 from calibrate.fit.result import Discrepancy, ErrorReduction, Fitting, HeldOut, VerbFit
@@ -73,7 +72,7 @@ def _gaps(fitting: Fitting) -> Iterator[str]:
         + " Until then, `calibrate audit --write` corrects the bot's targets for these."
         * (not fitting.simulated)
     )
-    rows = ((GROUPS.get(gap.kind, gap.kind), gap.name, *_shares(gap)) for gap in gaps[:MOST_GAPS])
+    rows = ((gap.kind.replace("verb", "type"), gap.name, *_shares(gap)) for gap in gaps[:MOST_GAPS])
     yield columns(("", "", "players", "bot", "fitted"), rows)
     if len(gaps) > MOST_GAPS:
         yield f"`--json` lists {len(gaps) - MOST_GAPS:,} more."

@@ -79,6 +79,10 @@ def forecast_of(scenario: Scenario, runner: Runner, trials: int) -> Forecast:
     plan, observed, assumptions = scenario.plan, scenario.observed, scenario.assumptions
     population, numbers = observed.population if observed else None, list(plan.by_level)
     after, before, played = _versions(scenario)
+    every_played = {one.level for one in played.values()}
+    if scenario.use_rows:
+        in_a_table = {*after, *before}
+        played = {number: one for number, one in played.items() if one in in_a_table}
     bot = measure(runner, plan, dict.fromkeys([*after, *before, *played.values()]), trials)
     if runner.failures:
         raise GameError(
@@ -109,7 +113,12 @@ def forecast_of(scenario: Scenario, runner: Runner, trials: int) -> Forecast:
         for place, number in enumerate(numbers)
     ]
     assumed = [*assumptions.in_words(of_skill=not population, of_quitting=not fitted)]
-    if not (played or plan.corrections.verbs):
+    if older := every_played - {one.level for one in played.values()}:
+        assumed.append(
+            f"The telemetry of {name_levels(older)} is from an older table, so there the clear "
+            "rates rest on the bot. `calibrate forecast` plays those versions, and is surer."
+        )
+    elif not (played or plan.corrections.verbs):
         assumed.insert(0, "Players clear as often as the bot. It has not been checked against any.")
     unused = assumptions.unused(of_skill=bool(population), of_quitting=bool(fitted))
     return Forecast(
@@ -143,8 +152,6 @@ def _versions(
     played = {
         number: known.get(one := LevelVersion.of(deal), one) for number, deal in deals.items()
     }
-    if use_rows:
-        played = {number: one for number, one in played.items() if one in known.values()}
     before = before or {one.level: one for one in played.values()}
     return list(after.values()), list((after | before).values()) if before else [], played
 

@@ -111,6 +111,17 @@ def test_the_pull_request_has_the_change_for_no_trials_and_no_new_file(toy):
     assert "| finish the last level |" in toy.run("tune", "--markdown", "--dry-run", "-j1").stdout
 
 
+def test_the_pull_request_says_when_the_telemetry_is_of_neither_table(toy):
+    ship(toy)
+    for bands, is_said in (
+        (EASIER, False),
+        (EASIER.replace("0.65", "0.1").replace("0.9", "0.3"), True),
+    ):
+        toy.bands(bands)
+        _, notes = pull_request_sections(toy.project, tune(toy.project, workers=ALONE), ALONE)
+        assert ("from an older table" in str(notes)) == is_said
+
+
 def test_players_who_never_clear_give_no_forecast(toy):
     PEOPLE.attempts(np.zeros(4), 40, 1).assign(outcome="died").to_csv(path := toy.root / "a.csv")
     with pytest.raises(InputError, match=r"no player in .*a\.csv clears any level"):

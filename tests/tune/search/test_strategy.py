@@ -264,7 +264,8 @@ def test_pilots_teach_what_a_tag_does_and_an_unseen_tag_widens_the_prior():
     model = learned(levels, lambda number: ("ice",) * (number % 2))
     plain, icy, new = (model.prior(LevelTraits(11, BAND, tags)) for tags in ((), ["ice"], ["fog"]))
     assert plain.trend[0] == pytest.approx(0, abs=0.3)
-    assert icy.trend[0] == pytest.approx(-1.5, abs=0.3)
+    # Five levels of each leave the effect shrunk a little.
+    assert -1.6 < icy.trend[0] < -1
     assert new.variances[0] > 3 * plain.variances[0]
 
 
