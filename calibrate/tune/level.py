@@ -169,6 +169,7 @@ class LevelTuner:
             expected=self._neighbourhood.expected or [lever.default for lever in level.levers],
             gap=self._neighbourhood.gap,
             incumbent=self._nearest() if keeps_salt else None,
+            is_corrected=level.tuned_for.authored is not None,
         )
 
     def _nearest(self) -> Point:

@@ -35,7 +35,8 @@ def find(
     shipped = problem.incumbent
     incumbent = shipped and Setting(shipped.values[0], shipped.salt)
     level, (grid,) = SingleLeverSimulator(simulator), problem.grids
-    found = search(level, grid, problem.band, problem.salts, prior, incumbent)
+    centred = problem.centred or problem.is_corrected
+    found = search(level, grid, problem.band, problem.salts, prior, incumbent, centred=centred)
     point = found.setting and _point(found.setting)
     return JointResult(point, found.status, found.reason, found.rate, scan=found.readings)
 

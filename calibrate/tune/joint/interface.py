@@ -21,7 +21,8 @@ class SearchProblem:
 
     `salts` are in order of preference. `expected` has the values that would make the curve
     smoothest, going by levels that are `gap` or more away, and `incumbent` those that ship.
-    With `centred`, the rate should be in the middle half of the band.
+    With `centred`, the rate should be in the middle half of the band. If the band `is_corrected`,
+    players may fall to either side of it, so the nearer its middle the better.
     """
 
     level: int
@@ -34,6 +35,7 @@ class SearchProblem:
     gap: int = 1
     incumbent: Point | None = None
     centred: bool = False
+    is_corrected: bool = False
 
     @property
     def useful_rates(self) -> Band:

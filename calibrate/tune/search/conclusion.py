@@ -28,6 +28,7 @@ def conclude(
     band: Band,
     prior: Prior,
     preferred: Setting,
+    centre_worth: float = 0,
     *,
     is_shipped: bool,
 ) -> SearchResult:
@@ -52,9 +53,8 @@ def conclude(
         return _nothing_to_ship(history)
     posterior = fitted()
     if confirmed := history.confirmed():
-        setting = max(
-            confirmed, key=lambda setting: round(posterior.holds[posterior.index(setting)], 3)
-        )
+        merits = posterior.holds - centre_worth * posterior.off_centre
+        setting = max(confirmed, key=lambda setting: round(merits[posterior.index(setting)], 3))
         return _result(history, posterior, band, setting, is_plausible=True)
 
     is_plausible: dict[Setting, bool] = {}

@@ -30,6 +30,8 @@ BUDGET_TRIALS = 8000
 # the rest for getting into band at all.
 PLATEAU_TRIALS = 14000
 PLATEAU_PATIENCE = 0.7
+# What the middle of the band is worth against its edge, in plateaus, where the middle is asked for.
+CENTRE_WORTH = 0.2
 # Above this price a level is given up, once no gap this wide is left between the values tried.
 HOPELESS_TRIALS = 80000
 SWEEP_GAP = 0.04
@@ -61,15 +63,22 @@ def search(
     salts: Sequence[int],
     prior: Prior,
     incumbent: Setting | None = None,
+    *,
+    centred: bool = False,
 ) -> SearchResult:
-    """Tune one level. `salts` are in order of preference, an incumbent's first."""
-    run = _SearchLoop(SearchHistory(simulator, band), grid, band, salts, prior, incumbent)
+    """Tune one level. `salts` are in order of preference, an incumbent's first.
+
+    With `centred`, it spends trials to land near the middle of the band.
+    """
+    history, centre_worth = SearchHistory(simulator, band), CENTRE_WORTH * centred
+    run = _SearchLoop(history, grid, band, salts, prior, incumbent, centre_worth)
     for step in range(MAX_STEPS):
         spent = max(step / MAX_STEPS, run.history.trials / (BUDGET_TRIALS * run.cost_model.effort))
         if spent >= 1 or not run.advance(spent):
             break
     preferred = Setting(run.preferred, salts[0])
-    return conclude(run.history, grid, band, prior, preferred, is_shipped=preferred == incumbent)
+    is_shipped = preferred == incumbent
+    return conclude(history, grid, band, prior, preferred, centre_worth, is_shipped=is_shipped)
 
 
 class _SearchLoop:
@@ -83,7 +92,9 @@ class _SearchLoop:
         salts: Sequence[int],
         prior: Prior,
         incumbent: Setting | None,
+        centre_worth: float,
     ) -> None:
+        self.centre_worth = centre_worth
         self.history, self.grid, self.band, self.prior = history, grid, band, prior
         self.cost_model, self.can_confirm = TrialCostModel(band), can_confirm(band)
         self.preferred = grid.nearest(incumbent.value) if incumbent else grid.default
@@ -103,18 +114,19 @@ class _SearchLoop:
         if costs.trials.min() > worth + HOPELESS_TRIALS * self.cost_model.effort:
             going_on = self._sweep(posterior)
         else:
-            setting = self._cheapest(posterior, costs)
+            setting = self._cheapest(posterior, costs, worth)
             going_on = self._play(setting, posterior, costs)
             self._split_gaps(setting, posterior)
         self._rotate_salts(costs)
         return going_on
 
-    def _cheapest(self, posterior: Posterior, costs: ExpectedTrials) -> Setting:
+    def _cheapest(self, posterior: Posterior, costs: ExpectedTrials, worth: float) -> Setting:
         distances = posterior.distances(self.preferred)
         totals = costs.trials + self.change_penalty * DISTANCE_TRIALS * distances
         totals += self.leaving_penalty * (distances > 0)
         if self.confirming and self.confirming.salt in posterior.salts:
             totals[posterior.index(self.confirming)] *= CONFIRMING_DISCOUNT
+        totals += self.centre_worth * worth * posterior.off_centre
         totals[1:] += self.change_penalty * REDEAL_TRIALS
         row, column = divmod(_highest(-totals), len(posterior.values))
         return Setting(posterior.values[column], posterior.salts[row])

@@ -231,6 +231,18 @@ def test_an_incumbent_keeps_its_salt_and_stays_near_its_value():
         assert sum(abs(finding.setting.value - value) < 0.15 for finding in found) >= 5
 
 
+def test_a_centred_search_lands_nearer_the_middle_of_the_band():
+    def miss(centred):
+        levels = [level_of(falling, name=number) for number in range(24)]
+        found = (
+            search(one, INTENSITY, BAND, [0], generic_prior(), Setting(1, 0), centred=centred)
+            for one in levels
+        )
+        return fmean(abs(levels[0].true_rate(one.setting) - BAND.middle) for one in found)
+
+    assert miss(True) < 0.85 * miss(False)
+
+
 def test_a_failure_of_the_game_passes_through():
     level = level_of(falling)
     level.confirm = lambda setting, trials: 1 // 0
