@@ -48,7 +48,7 @@ class Posterior:
 
         self.positions: Floats = positions[0]
         self.rate: Floats = expit(mean[0])
-        # From 0 in the middle of the band. A setting that may be further off is yet to be ruled out.
+        # It is 0 in the middle of the band. The cap keeps a long shot worth trying.
         share = 2 * np.abs(self.rate - band.middle) / max(band.high - band.low, 0.01)
         self.off_centre: Floats = np.minimum(share, RINGS[-1]) ** 2
         self.deviation: Floats = deviation
