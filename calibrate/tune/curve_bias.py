@@ -18,7 +18,7 @@ FALSE_ALARM_RATE = 0.01
 # Two thirds one way is about where a curve is worth moving, however many levels show it.
 ONE_WAY_SHARE = 0.65
 # Levels that start from one prior share its error, and may all move by about this much.
-LEAST_SHIFT = 0.04
+LEAST_SHIFT = 0.045
 
 
 class BiasedRange(BaseModel):
