@@ -57,7 +57,13 @@ def test_verify_does_not_advise_a_tune_for_rows_that_are_locked(toy):
     toy.write_rows({"level": 1, "intensity": 1, "salt": 0})
     toy.configure('[ledger]\nlocked = "1"')
     printed = toy.run("verify", "--levels", 1, "--trials", 1).stdout
-    assert "locked, so `tune` leaves them.\n  level 1: never measured" in printed
+    assert "Run `calibrate tune`" not in printed
+    toy.configure("")
+    toy.run("tune", "--levels", 1, "-j1")
+    toy.configure('[ledger]\nlocked = "1"')
+    toy.bands("[[band]]\nlevel = 1\nlow = 0.3\nhigh = 0.7\n")
+    printed = toy.run("verify", "--levels", 1, "--trials", 1).stdout
+    assert "locked, so `tune` leaves them.\n  level 1:" in printed
     assert "Run `calibrate tune`" not in printed
 
 
