@@ -183,7 +183,7 @@ class Runner:
                     results.update((chosen[task_result.index], one) for one in task_result.results)
                     if task_result.results or task_result.failure:
                         advance()
-                    self.stop_if_hopeless(sampled)
+                    self._stop_if_hopeless(sampled)
                 if before == (self.played, len(results), len(self._failures)):
                     break
         return {key: results[key] for key in jobs if key in results}
@@ -248,7 +248,12 @@ class Runner:
                     self.game.prepare(verb)
             self._prepared.update(waiting)
 
-    def stop_if_hopeless(self, sampled: set[int]) -> None:
+    def stop_if_many_failed(self) -> None:
+        """For work that has no result yet, and comes in runs too short to have a sample."""
+        if len(self._failures) >= HOPELESS_FAILURES:
+            self._stop_if_hopeless({*self._failures})
+
+    def _stop_if_hopeless(self, sampled: set[int]) -> None:
         if sampled and sampled <= self._failures.keys():
             raise GameError(
                 f"The game failed on every level that was tried first ({name_levels(sampled)}), "

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
 
-from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
+from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
 from calibrate.plan.coherence import is_pinned
@@ -57,9 +57,8 @@ def learned_priors(
         pilots = [pilot.untuned() for one in rounds.values() for pilot in one.pilots]
         search = partial(_search, {n: priors[n] for one in pilots if (n := one.number) in priors})
         found = step_for_each(runner, "Trying a few levels of each type", pilots, search)
-        # No round is large enough for the runner to see this for itself.
-        if not (found or any(searches.values())) and len(runner.failures) >= HOPELESS_FAILURES:
-            runner.stop_if_hopeless({failure.level for failure in runner.failures})
+        if not (found or any(searches.values())):
+            runner.stop_if_many_failed()
         for pilot in (one for one in pilots if one.number in found):
             readings = found[pilot.number].scan
             searches[pilot.verb].append(PilotSearch(_traits(pilot), grid_of(pilot.lever), readings))

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import groupby
 
 from calibrate.measure.guards import Guards
-from calibrate.measure.runner import HOPELESS_FAILURES, Job, Runner
+from calibrate.measure.runner import Job, Runner
 from calibrate.measure.sampler import Sampler
 from calibrate.plan import LevelPlan, by_verb
 from calibrate.plan.coherence import has_rules
@@ -164,9 +164,8 @@ def tune_in_waves(
         failures = {failure.level for failure in runner.failures}
         if not chosen & {*draft.tuned, *failures}:
             return  # The budget is spent.
-        # No wave is large enough for the runner to see this for itself.
-        if len(failures) >= HOPELESS_FAILURES and not draft.tuned:
-            runner.stop_if_hopeless(failures)
+        if not draft.tuned:
+            runner.stop_if_many_failed()
 
 
 def _next_wave(
