@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, NamedTuple
 
 from calibrate.bots import appeal
 from calibrate.bots.appeal import promise, trend
 from calibrate.bots.exploration import Exploration
 from calibrate.bots.simulator import Position
+
+# Every Python game's process imports this module, and few get as far as needing NumPy.
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Goals = NDArray[np.bool_]
+    Values = NDArray[np.float64]
 
 # A win that is d moves away is worth DISCOUNT ** d. With chance, that weighs risk against time.
 DISCOUNT = 0.98
@@ -46,6 +51,8 @@ class StateMap:
     """An exploration, with the value of best play from each of its states."""
 
     def __init__(self, exploration: Exploration) -> None:
+        import numpy as np
+
         self.exploration = exploration
         positions, successors = exploration.positions, exploration.successors
         self.has_deaths = any(position.outcome == "died" for position in positions.values())
@@ -115,12 +122,10 @@ class StateMap:
         return appeal.LOSS if gain == -math.inf else appeal.LEADS_TO_GAIN * (trend(gain) > 0)
 
 
-Goals = NDArray[np.bool_]
-Values = NDArray[np.float64]
-
-
-def _value_iteration(search: Exploration) -> Callable[[Goals, bool], tuple[Values, bool]]:
+def _value_iteration(search: Exploration) -> "Callable[[Goals, bool], tuple[Values, bool]]":
     """A function that gives every state's value, and whether the values settled."""
+    import numpy as np
+
     index = {state: number for number, state in enumerate(search.positions)}
     movers = {index[state]: moves for state, moves in search.successors.items() if moves}
     moves = [ends for options in movers.values() for ends in options]
@@ -131,7 +136,7 @@ def _value_iteration(search: Exploration) -> Callable[[Goals, bool], tuple[Value
     first_moves = np.cumsum(moves_per_state) - moves_per_state
     states = np.fromiter(movers, dtype=int)
 
-    def best_play(goals: Goals, is_lucky: bool) -> tuple[Values, bool]:
+    def best_play(goals: "Goals", is_lucky: bool) -> "tuple[Values, bool]":
         values = goals.astype(float)
         for _ in range(FARTHEST):
             worths = values[ends]

@@ -4,7 +4,6 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.ndimage import distance_transform_cdt
 
 from calibrate.measure.sameness import Runs
 from calibrate.plan import LevelPlan, LeverPlan
@@ -76,6 +75,8 @@ def neighbourhoods(
     levels: Sequence[LevelPlan], settled: Container[int]
 ) -> dict[int, NeighbourConstraints]:
     """For each of one verb's levels, given that the rows of the `settled` ones stay."""
+    from scipy.ndimage import distance_transform_cdt  # Slow to import, and seldom needed.
+
     limits: dict[int, dict[str, Span]] = {level.number: {} for level in levels}
     expected: dict[tuple[int, str], float] = {}
     for name, curve in curves_of(levels).items():

@@ -11,7 +11,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import log_ndtr
 
 from calibrate.tune.search.grid import Floats
@@ -185,6 +184,8 @@ class ResponseSurface:
             value = errors @ pull + np.linalg.slogdet(covariance)[1] + steps @ steps
             gradient = self._kernel.gradient(scales, precision - np.outer(pull, pull))
             return value / 2, doubts * gradient / 2 + steps
+
+        from scipy.optimize import minimize  # Slow to import, and most tunes never get here.
 
         start = (self._scales - expected) / doubts
         bounds = [(-4, 4)] * len(start)
