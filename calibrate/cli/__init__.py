@@ -15,6 +15,7 @@ from calibrate.cli.commands import COMMANDS
 from calibrate.cli.output import exit_with, log_to_stderr
 from calibrate.cli.streams import standard_streams
 from calibrate.errors import CalibrateError
+from calibrate.garbage import collect_seldom
 
 app = typer.Typer(
     add_completion=False,
@@ -52,6 +53,7 @@ def _start(
 
 
 def main() -> None:
+    collect_seldom()
     # Leave by an exception, so that the game and the workers are ended on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with standard_streams():

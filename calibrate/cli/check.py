@@ -7,6 +7,7 @@ import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, out_of_date, printable, raise_failures
+from calibrate.cli.start import project_and_workers
 from calibrate.phrases import count
 from calibrate.replay.command import command_for
 
@@ -18,6 +19,7 @@ Strict = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 
 
 def check(
+    context: typer.Context,
     levels: Levels = None,
     strict: Strict = False,
     jobs: Jobs = None,
@@ -25,12 +27,11 @@ def check(
     json: Json = False,
 ) -> None:
     """Look for faults in the game and its bots that would make clear rates wrong."""
-    from calibrate.check.run import check
-    from calibrate.measure.runner import Workers
-    from calibrate.project.folder import Project
+    project, workers = project_and_workers(context, jobs, scheduler)
 
-    workers = Workers(jobs, scheduler, show_progress=True)
-    result = check(Project.find(), levels=levels, strict=strict, workers=workers)
+    from calibrate.check.run import check
+
+    result = check(project, levels=levels, strict=strict, workers=workers)
     print(_document(result) if json else "\n\n".join(_paragraphs(result)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)

@@ -6,9 +6,11 @@ import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import raise_failures
+from calibrate.cli.start import project_and_workers
 
 
 def tune(
+    context: typer.Context,
     levels: Levels = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Start again from your defaults. Locked levels stay.")
@@ -37,14 +39,14 @@ def tune(
     It moves a level's intensity (the difficulty multiplier that your generator is given), or the
     setting that the game names instead. If that is not enough, it tries other layout seeds.
     """
-    from calibrate.cli.tune_summary import render, summarise
-    from calibrate.measure.runner import Budget, Workers
-    from calibrate.project.folder import Project
-    from calibrate.tune.run import tune
-
     if json and markdown:
         raise typer.BadParameter("Choose one of --json and --markdown.")
-    project, workers = Project.find(), Workers(jobs, scheduler, show_progress=True)
+    project, workers = project_and_workers(context, jobs, scheduler)
+
+    from calibrate.cli.tune_summary import render, summarise
+    from calibrate.measure.runner import Budget
+    from calibrate.tune.run import tune
+
     result = tune(
         project,
         levels=levels,

@@ -8,6 +8,7 @@ import typer
 
 from calibrate.cli.options import Jobs, Json, Levels, Scheduler
 from calibrate.cli.output import columns, out_of_date, printable, raise_failures
+from calibrate.cli.start import project_and_workers
 from calibrate.phrases import RUNS, count, figure, span
 from calibrate.replay.command import command_for
 
@@ -19,6 +20,7 @@ MOST_LEVELS_LISTED = 20
 
 
 def verify(
+    context: typer.Context,
     levels: Levels = None,
     trials: Annotated[
         int | None, typer.Option(metavar="N", help="Play exactly this many trials a level.")
@@ -34,12 +36,11 @@ def verify(
     json: Json = False,
 ) -> None:
     """Play the levels as they ship, on new seeds, and say which are in their band."""
-    from calibrate.measure.runner import Workers
-    from calibrate.project.folder import Project
+    project, workers = project_and_workers(context, jobs, scheduler)
+
     from calibrate.verify.run import verify
 
-    workers = Workers(jobs, scheduler, show_progress=True)
-    result = verify(Project.find(), levels=levels, trials=trials, fresh=fresh, workers=workers)
+    result = verify(project, levels=levels, trials=trials, fresh=fresh, workers=workers)
     print(_document(result) if json else "\n\n".join(_paragraphs(result, every_level)))
     raise_failures(result.failures)
     raise typer.Exit(0 if result.passed else 1)

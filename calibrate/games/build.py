@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
-from rich.text import Text
 
 from calibrate.errors import GameError, InputError
 from calibrate.fingerprints import digest_of
@@ -64,6 +63,8 @@ def _run(command: Sequence[str], root: Path) -> None:
     finally:
         child.stop()
     if child.exit_status:
+        from rich.text import Text
+
         problem = f"took over {BUILD_SECONDS // 60} minutes" if child.timed_out else "failed"
         output = textwrap.indent(Text.from_ansi(child.log_tail).plain, "  | ")
         raise GameError(

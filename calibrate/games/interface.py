@@ -33,6 +33,8 @@ MOST_LEVERS = 8
 IDLE_PROFILE, PERFECT_PROFILE = "idle", "perfect"
 # The capability of a game that the built-in bot plays.
 RULES = "rules"
+# That of a game whose copies can prepare different verbs at the same time.
+PREPARES_IN_PARALLEL = "prepare_in_parallel"
 
 Outcome = Literal["cleared", "died", "stalled", "stuck"]
 

@@ -18,7 +18,15 @@ from calibrate.project.files import suggest
 
 # Stands for this adapter in fingerprints, as the one in calibrate/kit/engine.py does for the kit.
 BEHAVIOUR_VERSION = "68819fc085c097fc"
-CAPABILITIES = ("knobs", "width", "parameters", "inspect", "record", "prepare")
+CAPABILITIES = (
+    "knobs",
+    "width",
+    "parameters",
+    "inspect",
+    "record",
+    "prepare",
+    "prepare_in_parallel",
+)
 WIDTHS = Range(240, 4096)
 INTENSITIES = Range(0.001, 100)
 UNSIGNED = Range(0, MASK)

@@ -1,6 +1,7 @@
 """Start a project's game, and refuse one that is not the game that ships."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -104,6 +105,17 @@ class Launcher:
             f"{key}, but the game builds its levels at width {builds:g}, so the bots would "
             "measure a game that nobody plays. Make the two agree."
         )
+
+
+@contextmanager
+def head_start(project: Project) -> Iterator[ProcessGame]:
+    """A copy of the game that loads while the caller does, if nothing has to come before it."""
+    launcher = Launcher.of(project)
+    settings = launcher.settings
+    with closing(launcher.start()) as game:
+        if settings.python and not (settings.build or settings.sources):
+            game.begin_describing()
+        yield game
 
 
 def _fingerprinted(description: Description, sources_digest: str) -> Description:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from calibrate.errors import GameError, InputError
-from calibrate.games.child import LONGEST_LINE_BYTES, Child
+from calibrate.games.child import GRACE_SECONDS, LONGEST_LINE_BYTES, Child
 from calibrate.games.interface import (
     PROTOCOL_VERSION,
     RULES,
@@ -65,6 +65,7 @@ class ProcessGame:
         self._child_type = LoopbackChild if transport == "tcp" else Child
         self._child: Child | None = None
         self._last_id = 0
+        self._sent_ahead: Json | None = None
         self._runs_bot = runs_bot
         self._rules: RulesGame | None = None
         # A request of the `rules` capability cannot be repeated alone. This is the `play` that it
@@ -78,6 +79,11 @@ class ProcessGame:
     @property
     def log_tail(self) -> str:
         return _as_text(self._child.log_tail) if self._child else ""
+
+    def begin_describing(self) -> None:
+        """Start the process and send `describe`, for the next `describe` to read the reply."""
+        self._child, self._sent_ahead = self._start(), {"op": "describe"}
+        self._send(self._child, self._sent_ahead)
 
     def describe(self) -> Description:
         request = {"op": "describe"}
@@ -123,13 +129,13 @@ class ProcessGame:
     def close(self) -> None:
         """End the process. The next request starts a fresh one."""
         child, self._child = self._child, None
+        unread, self._sent_ahead = self._sent_ahead, None
         if child:
-            child.stop()
+            child.stop(0 if unread else GRACE_SECONDS)
 
     def ask(self, request: Json, timeout_seconds: float | None = None) -> Json:
         """Send one request and return its reply, unless that is an error."""
         child = self._child = self._child or self._start()
-        self._last_id += 1
         try:
             reply = self._exchange(child, request, timeout_seconds or self.timeout_seconds)
         except BaseException:
@@ -158,10 +164,16 @@ class ProcessGame:
                 f"started: {getattr(error, 'strerror', error)}. Install it, or give its full path."
             ) from error
 
+    def _send(self, child: Child, request: Json) -> None:
+        self._last_id += 1
+        child.send(json.dumps({"id": self._last_id, **request}).encode())
+
     def _exchange(self, child: Child, request: Json, timeout_seconds: float) -> Json:
         skipped = b""
+        sent, self._sent_ahead = self._sent_ahead, None
         with child.within(timeout_seconds):
-            child.send(json.dumps({"id": self._last_id, **request}).encode())
+            if request != sent:
+                self._send(child, request)
             while line := child.receive():
                 if len(line) > LONGEST_LINE_BYTES:
                     problem = f"wrote a line over the limit of {LONGEST_LINE_BYTES >> 20} MiB."

@@ -54,7 +54,7 @@ else:
 
         def __init__(self, command: list[str] | str, **options: Any) -> None:
             self.leader = subprocess.Popen(command, start_new_session=True, **options)
-            # It leaves this process's tree, since joblib ends a worker by killing all of that tree.
+            # It leaves this process's tree, since loky ends a worker by killing all of that tree.
             script = f"exec 3<&0; (read _ <&3; kill -s KILL -- -{self.leader.pid} 2>/dev/null) &"
             self._watchdog = subprocess.Popen(
                 ["/bin/sh", "-c", script],

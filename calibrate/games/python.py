@@ -4,8 +4,6 @@ A Python game runs in a process of its own, like any other. So a hang or a crash
 a `print` cannot spoil the tool's output, and every command sees the source as it is now.
 """
 
-import atexit
-import gc
 import importlib
 import io
 import json
@@ -35,10 +33,10 @@ from calibrate.games.interface import (
 )
 from calibrate.games.rules import PythonRules
 from calibrate.games.rules.protocol import OPS, RulesServer
+from calibrate.garbage import collect_seldom
 from calibrate.project.files import suggest
 
 Json = dict[str, Any]
-COLLECT_AFTER_OBJECTS = 50_000
 
 
 def serve_command(target: str, ignored: list[Path]) -> list[str]:
@@ -180,10 +178,7 @@ def main(target: str, *ignored: str) -> None:
     logger.addHandler(_Notices(send))
     logger.setLevel(logging.INFO)
     game = PythonGame(target, Path.cwd().resolve(), [Path(path) for path in ignored])
-    # A compiler makes millions of long-lived objects. Searching them for garbage, as it goes and
-    # again on the way out, costs about a second.
-    gc.set_threshold(COLLECT_AFTER_OBJECTS)
-    atexit.register(gc.freeze)
+    collect_seldom()
     for line in sys.stdin.buffer:
         request = json.loads(line)
         send({"id": request["id"], **game.answer(request)})

@@ -5,7 +5,7 @@ import random
 import time
 import uuid
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, Protocol, Self, TypeVar
@@ -14,7 +14,9 @@ from pydantic import BaseModel
 
 from calibrate.errors import GameError
 from calibrate.games import Level
+from calibrate.games.interface import PREPARES_IN_PARALLEL
 from calibrate.games.launch import Launcher
+from calibrate.games.process import ProcessGame
 from calibrate.measure.pool import Pool
 from calibrate.measure.progress import progress
 from calibrate.measure.sampler import JobBudget, Sampler
@@ -40,6 +42,13 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
     show_progress: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StartedWorkers(Workers):
+    """With a copy of the game that was given a `head_start`."""
+
+    first_copy: ProcessGame
 
 
 @dataclass(frozen=True)
@@ -100,7 +109,8 @@ class Runner:
         self._limit = JobBudget(self.budget.trials, deadline)
         with ExitStack() as cleanup:
             launcher = Launcher.of(project)
-            self.game = cleanup.enter_context(closing(Supervisor(launcher)))
+            started = workers.first_copy if isinstance(workers, StartedWorkers) else None
+            self.game = cleanup.enter_context(closing(Supervisor(launcher, game=started)))
             self.description = self.game.describe()
             if dry_run:
                 store = TrialStore.copy_of(project.root / SCRATCH_FOLDER / STORE_FILE)
@@ -164,11 +174,8 @@ class Runner:
         verbs = {job.level.verb for job in jobs.values()}
         ahead = self._unprepared(next_verbs - verbs)
         here = (here or len(jobs) == 1) and not ahead
-        self._prepare(verbs, warm_up=not (here or ahead))
-        waiting = list(jobs)
-        if not self.budget:
-            # A fair sample comes first, so that the time left is estimated well.
-            random.Random(0).shuffle(waiting)
+        self._prepare(verbs, with_workers=not here)
+        waiting = self._in_order(jobs)
         # Chosen in advance, since with many workers quick failures come back first.
         opening = [] if self._game_has_worked else _opening_sample(jobs)
         waiting = list(dict.fromkeys((*opening, *waiting)))
@@ -197,8 +204,38 @@ class Runner:
         here: bool = False,
     ) -> dict[int, Result]:
         """Do the same work on each level, and give the results by level."""
-        jobs = {level.spec.level: Job(level.spec, partial(work, level)) for level in levels}
-        return self.run(label, jobs, here=here)
+        return self.run(label, _jobs_for(levels, work), here=here)
+
+    def begin_in_fresh_copy(
+        self, label: str, levels: Iterable[Planned], work: Callable[[Planned, Sampler], Result]
+    ) -> Callable[[], dict[int, Result]]:
+        """Like `run_each`, all in one new copy of the game on this machine, and with no budget.
+
+        Gives a function that waits for the results. A worker gets on with them in the meantime.
+        """
+        jobs = _jobs_for(levels, work)
+
+        def play_here() -> dict[int, Result]:
+            self.game.close()
+            return self.run(label, jobs, here=True)
+
+        if not self._pool.has_local_workers:
+            return play_here
+        self._prepare({job.level.verb for job in jobs.values()}, with_workers=True)
+        chosen = [jobs[level] for level in self._in_order(jobs) if level not in self._failures]
+        future = self._pool.run_in_fresh_copy([*self._tasks(chosen, JobBudget())])
+        return lambda: {
+            chosen[task_result.index].level.level: result
+            for task_result in self._kept(chosen, future.result())
+            for result in task_result.results
+        }
+
+    def _in_order(self, jobs: Mapping[Key, Job[Result]]) -> list[Key]:
+        keys = list(jobs)
+        if not self.budget:
+            # A fair sample comes first, so that the time left is estimated well.
+            random.Random(0).shuffle(keys)
+        return keys
 
     def _is_open(self, job: Job[Result], finished: bool) -> bool:
         return not finished and job.level.level not in self._failures
@@ -214,19 +251,21 @@ class Runner:
     def _play(
         self, jobs: list[Job[Result]], job_budget: JobBudget, here: bool, ahead: Set[str]
     ) -> Iterator[TaskResult[Result]]:
-        task_results = self._pool.run(self._tasks(jobs, job_budget), here=here)
-        if ahead:
-            try:
-                self._prepare(ahead, warm_up=False)
-            finally:
-                task_results = iter(list(task_results))
+        tasks = self._tasks(jobs, job_budget)
+        task_results = self._pool.run(tasks, here=here, all_at_once=bool(ahead))
+        self._prepare(ahead, with_workers=True)
+        return self._kept(jobs, task_results)
+
+    def _kept(
+        self, jobs: list[Job[Result]], task_results: Iterable[TaskResult[Result]]
+    ) -> Iterator[TaskResult[Result]]:
         for task_result in task_results:
             level = jobs[task_result.index].level
             self.store.save(self.cache_key(level), task_result.new_trials)
             self.played += task_result.played
             self._game_has_worked |= bool(task_result.results)
-            if task_result.failure:
-                self._failures.setdefault(level.level, task_result.failure)
+            if task_result.failure and level.level not in self._failures:
+                self._failures[level.level] = task_result.failure
                 log.warning("%s", task_result.failure.partition("\n")[0])
             yield task_result
 
@@ -241,12 +280,19 @@ class Runner:
     def _unprepared(self, verbs: Set[str]) -> Set[str]:
         return verbs - self._prepared if "prepare" in self.description.capabilities else set()
 
-    def _prepare(self, verbs: Set[str], *, warm_up: bool) -> None:
-        if waiting := self._unprepared(verbs):
-            with self._pool.warming_up() if warm_up else nullcontext():
-                for verb in sorted(waiting):
-                    self.game.prepare(verb)
-            self._prepared.update(waiting)
+    def _prepare(self, verbs: Set[str], *, with_workers: bool) -> None:
+        """`with_workers` says that they are about to be needed, so starting them wastes nothing."""
+        if not (waiting := sorted(self._unprepared(verbs))):
+            return
+        if with_workers:
+            self._pool.warm_up()
+        can_share = len(waiting) > 1 and PREPARES_IN_PARALLEL in self.description.capabilities
+        if with_workers and can_share and self._pool.has_local_workers:
+            self._pool.prepare(waiting, shown=self._workers.show_progress)
+        else:
+            for verb in waiting:
+                self.game.prepare(verb)
+        self._prepared.update(waiting)
 
     def stop_if_many_failed(self) -> None:
         """For work that has no result yet, and comes in runs too short to have a sample."""
@@ -263,6 +309,12 @@ class Runner:
     def _forget_unfingerprinted(self) -> None:
         levels = self.description.levels
         self.store.forget(self.cache_key(level) for level in levels if not level.fingerprint)
+
+
+def _jobs_for(
+    levels: Iterable[Planned], work: Callable[[Planned, Sampler], Result]
+) -> dict[int, Job[Result]]:
+    return {level.spec.level: Job(level.spec, partial(work, level)) for level in levels}
 
 
 def _opening_sample(jobs: Mapping[Key, Job[Result]]) -> list[Key]:

@@ -5,7 +5,6 @@ It is only a cache. Whatever goes wrong with it costs time, and never changes a 
 
 import logging
 import sqlite3
-import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
@@ -52,12 +51,11 @@ class CacheKey(NamedTuple):
 
 
 class TrialStore:
-    """Packed trials by cache key and series. Safe to call from joblib's dispatching thread."""
+    """Packed trials by cache key and series."""
 
     def __init__(self, path: Path | None) -> None:
         """With no path, the trials last as long as the object."""
         self.path = path
-        self._lock = threading.RLock()
         try:
             self._database = _connect(path or ":memory:")
         except sqlite3.Error as error:
@@ -110,14 +108,13 @@ class TrialStore:
 
     def _execute(self, statement: str, *parameters: Sequence[object]) -> list[Any]:
         """Run a statement once for each set of parameters, in one transaction."""
-        with self._lock:
-            try:
-                with self._database as database:
-                    return [row for each in parameters for row in database.execute(statement, each)]
-            except sqlite3.Error as error:
-                self._database.close()
-                self._recover(error)
-                return []
+        try:
+            with self._database as database:
+                return [row for each in parameters for row in database.execute(statement, each)]
+        except sqlite3.Error as error:
+            self._database.close()
+            self._recover(error)
+            return []
 
     def _recover(self, error: sqlite3.Error) -> None:
         path, self.path = self.path, None
@@ -147,7 +144,7 @@ def _rows(cache_key: CacheKey, packed: Mapping[str, bytes]) -> list[tuple[object
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=30, check_same_thread=False)
+    database = sqlite3.connect(path, timeout=30)
     try:
         database.executescript(_SCHEMA)
     except sqlite3.Error:

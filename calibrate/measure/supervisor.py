@@ -10,7 +10,7 @@ from calibrate.errors import InputError
 from calibrate.fingerprints import text_digest
 from calibrate.games import Deal, Description, Inspection, Play, Trials
 from calibrate.games.launch import Launcher
-from calibrate.games.process import GameCrashed, GameHung
+from calibrate.games.process import GameCrashed, GameHung, ProcessGame
 from calibrate.games.rules import RulesGame
 from calibrate.measure.series import NO_TRIALS, joined
 
@@ -28,10 +28,12 @@ ATTEMPTS = 2
 class Supervisor:
     """A `Game` that survives crashes and hangs. Every process that it starts is the same game."""
 
-    def __init__(self, launcher: Launcher, identity: str | None = None) -> None:
+    def __init__(
+        self, launcher: Launcher, identity: str | None = None, game: ProcessGame | None = None
+    ) -> None:
         self.launcher = launcher
         self.identity = identity
-        self._game = launcher.start()
+        self._game = game or launcher.start()
         self._description: Description | None = None
         self._batch_sizes: dict[str, int] = defaultdict(lambda: 1)
 

@@ -1,13 +1,15 @@
 """What happens to one job, in whichever process it lands."""
 
 import atexit
+import io
 import logging
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -18,12 +20,14 @@ from threadpoolctl import ThreadpoolController
 from calibrate.errors import GameError
 from calibrate.games.launch import Launcher
 from calibrate.games.metrics import UnreportedMetric
+from calibrate.garbage import collect_seldom
 from calibrate.measure.sampler import BudgetSpent, JobBudget, Sampler
 from calibrate.measure.store import CacheKey, checkpoint
 from calibrate.measure.supervisor import Supervisor
 from calibrate.project.folder import CONFIG_FILE
 
 Result = TypeVar("Result")
+MOMENT_SECONDS = 0.03
 _games: dict[tuple[str, int], Supervisor] = {}
 
 
@@ -78,6 +82,37 @@ def run_task(
     return TaskResult(task.index, results, failure, sampler.played, sampler.new_trials())
 
 
+def run_for_a_moment(
+    tasks: Sequence[Task[Result]], context: WorkerContext
+) -> list[TaskResult[Result]]:
+    """The first task, and those after it that can be started within a moment."""
+    results, end = [], time.monotonic() + MOMENT_SECONDS
+    for task in tasks:
+        results.append(run_task(task, context))
+        if time.monotonic() > end:
+            break
+    return results
+
+
+def run_in_fresh_copy(
+    tasks: Sequence[Task[Result]], context: WorkerContext
+) -> list[TaskResult[Result]]:
+    with closing(Supervisor(context.launcher, context.identity)) as game:
+        return [run_task(task, context, game) for task in tasks]
+
+
+def prepare(verb: str, shown: bool, context: WorkerContext) -> None:
+    """If `shown`, what the game says of it goes to standard error, which is the tool's."""
+    game, logger = _own_game(context), logging.getLogger("calibrate")
+    game.describe()
+    logger.handlers = [logging.StreamHandler(sys.stderr)]
+    logger.setLevel(logging.INFO if shown else logging.ERROR)
+    try:
+        game.prepare(verb)
+    finally:
+        logger.setLevel(logging.ERROR)
+
+
 def start_game(context: WorkerContext) -> None:
     """Start this worker's game ahead of its first job, which reports any failure."""
     with suppress(GameError):
@@ -110,9 +145,12 @@ def close_games(run: str) -> None:
 
 def start_local_worker(run: str, tool_pid: int) -> None:
     """Leave Ctrl-C to the tool, and do not outlive it even if it is killed outright."""
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The tool has already said whatever a description warns of.
     logging.getLogger("calibrate").setLevel(logging.ERROR)
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     atexit.register(close_games, run)
     threading.Thread(target=_end_with, args=(tool_pid,), daemon=True).start()
 
