@@ -12,7 +12,7 @@ from calibrate.games import Play, Trials
 from calibrate.measure.guards import Guards
 from calibrate.measure.runner import Runner
 from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import Purpose, Series
+from calibrate.measure.series import Purpose, Series, first_difference
 from calibrate.measure.subject import Symptom
 from calibrate.measure.worker import Result
 from calibrate.plan import LevelPlan, ProjectPlan, by_verb
@@ -102,6 +102,24 @@ def play(
     level: LevelPlan, sampler: Sampler, count: int, profile: str | None = None, **extras: Any
 ) -> Trials:
     return sampler.play_afresh(request(level, count, profile, **extras))
+
+
+def plays_alike(
+    level: LevelPlan,
+    sampler: Sampler,
+    count: int,
+    one: Mapping[str, Any],
+    other: Mapping[str, Any],
+    *,
+    record: bool,
+) -> bool:
+    """Whether `count` trials are the same under two changes to the request. Most differ at once."""
+
+    def agree_on(trials: int) -> bool:
+        both = (play(level, sampler, trials, record=record, **change) for change in (one, other))
+        return first_difference(*both) is None
+
+    return agree_on(1) and agree_on(count)
 
 
 def finding(

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from calibrate.check.context import SAMPLE_TRIALS, CheckContext, CheckOutput, finding, play
+from calibrate.check.context import (
+    SAMPLE_TRIALS,
+    CheckContext,
+    CheckOutput,
+    finding,
+    play,
+    plays_alike,
+)
 from calibrate.check.result import Figures
 from calibrate.check.symptoms import few_runs
 from calibrate.games import Trials
@@ -14,7 +21,7 @@ from calibrate.games.interface import IDLE_PROFILE
 from calibrate.measure.guards import Guards
 from calibrate.measure.sameness import shared_series
 from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import first_difference
+from calibrate.measure.series import NO_TRIALS, first_difference
 from calibrate.plan import LevelPlan
 
 # A digest shows any difference at once. A bare outcome shows one only half the time.
@@ -40,20 +47,21 @@ def reproduces(context: CheckContext) -> CheckOutput:
     """The same request gives the same trials: repeated, reversed, and in a fresh process."""
     record = context.can("record")
     count = RECORDED_TRIALS if record else BARE_TRIALS
-    # Both passes use this process's own copy of the game, which is the one that can be restarted.
+    # Each of two copies plays every level, so what one level leaves behind can reach any other.
+    twice = partial(_play_twice, context.guards, count)
+    finish = context.runner.begin_in_fresh_copy("Replaying afresh", reversed(context.levels), twice)
     replays = context.each("Replaying", partial(_replay, context.guards, count), here=True)
-    context.runner.game.close()
-    again = partial(_play_again, context.guards, count)
-    fresh = context.each("Replaying afresh", again, reversed(context.levels), here=True)
+    fresh = finish()
     findings = []
     for number, replay in replays.items():
+        own, (afresh, repeated) = replay.original, fresh.get(number, (NO_TRIALS, NO_TRIALS))
         comparisons = {
-            ("the same request twice plays differently", _UNSEEDED): replay.repeated,
-            ("it plays differently when the seeds are reordered", _LEAKS): replay.reordered,
-            ("it plays differently in a fresh process", _PER_PROCESS): fresh.get(number),
+            ("the same request twice plays differently", _UNSEEDED): (afresh, repeated),
+            ("it plays differently when the seeds are reordered", _LEAKS): (own, replay.reordered),
+            ("it plays differently in a fresh process", _PER_PROCESS): (own, afresh),
         }
-        for (problem, cause), other in comparisons.items():
-            if other and (trial := first_difference(replay.original, other)) is not None:
+        for (problem, cause), pair in comparisons.items():
+            if (trial := first_difference(*pair)) is not None:
                 level = context.plan.by_level[number]
                 findings.append(finding(level, problem, cause, seed=replay.seeds[trial]))
                 break
@@ -64,22 +72,24 @@ def reproduces(context: CheckContext) -> CheckOutput:
 class _Repeats(NamedTuple):
     seeds: tuple[int, ...]
     original: Trials
-    repeated: Trials
     reordered: Trials
 
 
-def _play_again(guards: Guards, count: int, level: LevelPlan, sampler: Sampler) -> Trials:
-    return sampler.play_afresh(shared_series(guards, level.deal, level.profile).request(0, count))
+def _play_twice(
+    guards: Guards, count: int, level: LevelPlan, sampler: Sampler
+) -> tuple[Trials, Trials]:
+    request = shared_series(guards, level.deal, level.profile).request(0, count)
+    return sampler.play_afresh(request), sampler.play_afresh(request)
 
 
 def _replay(guards: Guards, count: int, level: LevelPlan, sampler: Sampler) -> _Repeats:
     """On the seeds that all deals share, so that later checks can compare these trials."""
     series = shared_series(guards, level.deal, level.profile)
     forwards = series.request(0, count)
-    original, repeated = sampler.trials(series, count), sampler.play_afresh(forwards)
+    original = sampler.trials(series, count)
     backwards = sampler.play_afresh(forwards.model_copy(update={"seeds": forwards.seeds[::-1]}))
     columns = {name: column[::-1] for name, column in backwards.columns().items()}
-    return _Repeats(forwards.seeds, original, repeated, Trials.of_columns(columns))
+    return _Repeats(forwards.seeds, original, Trials.of_columns(columns))
 
 
 def depends_on_input(context: CheckContext) -> CheckOutput:
@@ -99,8 +109,7 @@ def depends_on_input(context: CheckContext) -> CheckOutput:
 
 
 def _plays_as_idle(level: LevelPlan, sampler: Sampler, count: int, record: bool) -> bool:
-    idle = play(level, sampler, count, IDLE_PROFILE, record=record)
-    return first_difference(play(level, sampler, count, record=record), idle) is None
+    return plays_alike(level, sampler, count, {"profile": IDLE_PROFILE}, {}, record=record)
 
 
 def depends_on_seed(context: CheckContext) -> CheckOutput:
@@ -168,7 +177,7 @@ class _RecorderEffect(NamedTuple):
 
 def _with_and_without_recording(level: LevelPlan, sampler: Sampler) -> _RecorderEffect:
     # The first trial may load the level, which is no cost of either kind of run.
-    play(level, sampler, 1, record=True)
+    play(level, sampler, 1)
     started = time.perf_counter()
     plain = play(level, sampler, WATCHED_TRIALS)
     between = time.perf_counter()

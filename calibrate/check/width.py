@@ -10,6 +10,7 @@ from calibrate.check.context import (
     CheckSkipped,
     finding,
     play,
+    plays_alike,
     rate_row,
     rate_table,
 )
@@ -73,11 +74,8 @@ def _probe(
             request = f"width {asked:g}" if asked else f"the design width, {design:g},"
             return finding(level, f"asked for {request} it builds at {built:g}", _IGNORED)
     if record and len(widths) > 1:
-        narrow, wide = (
-            play(level, sampler, RECORDED_TRIALS, width=asked, record=True)
-            for asked in (widths[0], widths[-1])
-        )
-        if first_difference(narrow, wide) is None:
+        narrow, wide = {"width": widths[0]}, {"width": widths[-1]}
+        if plays_alike(level, sampler, RECORDED_TRIALS, narrow, wide, record=True):
             problem = f"its trajectory is the same at widths {widths[0]:g} and {widths[-1]:g}"
             return finding(level, problem, _IGNORED, trial=0)
     return None
