@@ -12,11 +12,10 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from glob import glob
-from inspect import getclosurevars
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -55,13 +54,13 @@ class Engine:
 
         try:
             named = os.environ.get("CALIBRATE_CACHE_DIR")
-            cache = Path(named or user_cache_path("calibrate", appauthor=False)).expanduser()
+            home = Path(named or user_cache_path("calibrate", appauthor=False)).expanduser()
         except RuntimeError:
             # A container's user may have no home folder.
-            cache = self._root / ".calibrate"
+            home = self._root / ".calibrate"
         tools = (version("numba"), sys.version, platform.machine(), _KIT_SOURCE)
         name = digest_of(self.digest, *tools, *_compiled_in(make_loop(self.verb), set()))
-        return cache.resolve() / "compiled" / f"loop_{name}"
+        return home.resolve() / "compiled" / f"loop_{name}"
 
     @property
     def is_cached(self) -> bool:
@@ -91,6 +90,21 @@ class Engine:
         return self._loop
 
 
+@cache
+def _names_read(code: CodeType) -> list[list[str]]:
+    """Each global or enclosed name, with the attributes that follow it. Verbs share many."""
+    paths: list[list[str]] = []
+    path: list[str] = []
+    for op in dis.get_instructions(code):
+        if op.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            paths.append(path := [op.argval])
+        elif op.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(op.argval)
+        elif op.opname != "EXTENDED_ARG":
+            path = []
+    return paths
+
+
 def _compiled_in(value: object, seen: set[object]) -> Iterator[object]:
     """The code and constants that a function reaches, which numba freezes into the loop.
 
@@ -99,14 +113,14 @@ def _compiled_in(value: object, seen: set[object]) -> Iterator[object]:
     if isinstance(value, FunctionType) and value not in seen:
         seen.add(value)
         yield value.__code__.co_code, value.__code__.co_names
-        scope, named = {**value.__globals__, **getclosurevars(value).nonlocals}, None
-        for op in dis.get_instructions(value):
-            if op.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-                named = scope.get(op.argval)
-            elif op.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(named, ModuleType | type):
-                named = getattr(named, op.argval, None)
-            elif op.opname != "EXTENDED_ARG":
-                named = None
+        cells = zip(value.__code__.co_freevars, value.__closure__ or (), strict=True)
+        scope = value.__globals__ | {name: cell.cell_contents for name, cell in cells}
+        for name, *attributes in _names_read(value.__code__):
+            named = scope.get(name)
+            for attribute in attributes:
+                if not isinstance(named, ModuleType | type):
+                    break
+                named = getattr(named, attribute, None)
             yield from _compiled_in(named, seen)
         yield from _compiled_in((value.__code__.co_consts, value.__defaults__), seen)
     elif isinstance(value, tuple):

@@ -11,7 +11,6 @@ from typing import Any
 import numba.extending
 import numpy as np
 from numba.core import caching, cgutils
-from rich.text import Text
 
 from calibrate.errors import GameError
 from calibrate.kit.loop import Loop
@@ -67,6 +66,14 @@ class CacheLocator(caching.UserProvidedCacheLocator):
         """A folder that cannot be written can still be read."""
 
 
+class _Cache(caching.FunctionCache):
+    def load_overload(self, signature: object, context: object) -> Any:
+        """Numba would first import all that it can compile, which finished code has no use for."""
+        cache: Any = self
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
+
+
 def compile_loop(loop: Loop, verb: str, arguments: Sequence[type[Record]], folder: Path) -> Loop:
     """Load the loop from `folder`, or compile it into there."""
     for function in COMPILABLE:
@@ -103,7 +110,7 @@ def _load_or_compile(loop: Loop, signature: object, folder: Path) -> Any:
     jit: Any = numba.njit(nogil=True, **OPTIONS)
     dispatcher, usual = jit(loop), (_config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES)
     _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.CacheLocator"
-    dispatcher.enable_caching()
+    dispatcher._cache = _Cache(loop)  # type: ignore[no-untyped-call]
     _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = usual
     try:
         return dispatcher.compile(signature)
@@ -118,6 +125,8 @@ def _load_or_compile(loop: Loop, signature: object, folder: Path) -> Any:
 
 def _cause(error: Exception) -> str:
     """Numba wraps the cause once for each call on the way to it, and spells out every record."""
+    from rich.text import Text
+
     innermost = Text.from_ansi(str(error)).plain.rpartition("(step: nopython frontend)")[2]
     to_the_line_at_fault = re.split(r"(?m)^ *\^$", innermost)[0]
     lines = re.sub(r"Record\(.*\)", "…)", to_the_line_at_fault).splitlines()

@@ -88,7 +88,9 @@ class Rollout:
     def digest(self) -> str:
         """A hash of every field of every body on every tick, and of how the run ended."""
         ending = ascii(tuple(self.result)).encode()
-        return hashlib.sha256(self.frames.packed + ending).hexdigest()[:16]
+        digest = hashlib.sha256(self.frames.packed)
+        digest.update(ending)
+        return digest.hexdigest()[:16]
 
 
 class Stage:
@@ -103,13 +105,13 @@ class Stage:
     def play(self, profile: Profile, seeds: Sequence[int]) -> list[Result]:
         batch, results = self._batch(profile), []
         for start in range(0, len(seeds), MOST_TRIALS):
-            results += self._run(batch, seeds[start : start + MOST_TRIALS], _unused_buffer())
+            results += self._run(batch, seeds[start : start + MOST_TRIALS], _shared_buffer())
         return results
 
     def record(self, profile: Profile, seeds: Sequence[int]) -> Iterator[Rollout]:
         """The same trials as `play` gives, with all that happened in each."""
-        batch, buffer = self._batch(profile), _new_buffer()
-        return (self._record(batch, seed, buffer) for seed in seeds)
+        batch = self._batch(profile)
+        return (self._record(batch, seed, _shared_buffer()) for seed in seeds)
 
     def play_back(self, inputs: Sequence[Input]) -> Rollout:
         """Play recorded inputs, and no input after the last of them."""
@@ -211,7 +213,8 @@ def _new_buffer() -> RolloutBuffer:
     return RolloutBuffer.from_buffer(mmap.mmap(-1, ctypes.sizeof(RolloutBuffer)))
 
 
-_unused_buffer = cache(_new_buffer)
+# Writing to new memory costs more than the trial does. A rollout takes its own copy.
+_shared_buffer = cache(_new_buffer)
 
 
 def _bytes(items: Sequence[Body | Touch], kind: type[Body | Touch], count: int) -> bytes:
