@@ -36,7 +36,7 @@ def module_digests(parts: Parts, root: Path) -> list[tuple[str, str]]:
 @cache
 def _project_imports(module: ModuleType, root: Path) -> set[str]:
     names = []
-    for node in ast.walk(_syntax_tree(module)):
+    for node in _all_statements(_syntax_tree(module)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -45,6 +45,14 @@ def _project_imports(module: ModuleType, root: Path) -> set[str]:
             children = (f"{parent}.{alias.name}" for alias in node.names)
             names += [child if _is_in_project(child, root) else parent for child in children]
     return {name for name in names if _is_in_project(name, root)}
+
+
+def _all_statements(node: ast.AST) -> Iterator[ast.AST]:
+    """However deep. Expressions, which are most of a tree, hold none."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _all_statements(child)
 
 
 def _is_in_project(name: str, root: Path) -> bool:

@@ -55,7 +55,11 @@ class Message(BaseModel):
 
     # Only a limit on length has text decoded, which refuses the half characters that JSON allows.
     model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, str_min_length=0
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        str_min_length=0,
+        defer_build=True,
     )
 
 

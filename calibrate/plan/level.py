@@ -3,6 +3,7 @@
 from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from itertools import chain, count, islice
 from typing import Self
 
@@ -86,7 +87,7 @@ class LevelPlan:
     def band(self) -> Band:
         return Band(*self.tuned_for.band)
 
-    @property
+    @cached_property
     def values(self) -> tuple[Number, ...]:
         """Each lever's value in the row."""
         deal = Deal(level=self.number, intensity=self.row.intensity, knobs=self.row.knobs or {})
@@ -101,7 +102,7 @@ class LevelPlan:
     def value(self) -> Number:
         return self.values[0]
 
-    @property
+    @cached_property
     def deal(self) -> Deal:
         """The level as it ships. The game is sent no knob but the levers that it lists."""
         return self.deal_at(self.values, self.row.salt, self.row.intensity)
@@ -119,7 +120,7 @@ class LevelPlan:
         return list(islice(unbanned, self.max_salts + 1))
 
     def with_row(self, row: Row) -> Self:
-        return replace(self, row=row)
+        return self if row is self.row else replace(self, row=row)
 
     def untuned(self) -> Self:
         return self.with_row(untuned_row(self.spec))
@@ -140,6 +141,10 @@ class LevelPlan:
 
     def staleness(self) -> list[Staleness]:
         """What has changed since the row was tuned."""
+        return [*self._staleness]
+
+    @cached_property
+    def _staleness(self) -> list[Staleness]:
         row, was, now = self.row, self.row.tuned_for, self.tuned_for
         if was is None:
             is_new = row.status == "unmeasured"

@@ -161,7 +161,8 @@ class Row(_TablePart):
 
     def with_stars_of(self, other: "Row | None") -> Self:
         keys = "stars", "par", "stars_for"
-        return self.model_copy(update={key: other and getattr(other, key) for key in keys})
+        stars = {key: other and getattr(other, key) for key in keys}
+        return self if other is self else self.model_copy(update=stars)
 
     @property
     def is_unfit(self) -> bool:
