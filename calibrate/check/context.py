@@ -115,11 +115,11 @@ def plays_alike(
 ) -> bool:
     """Whether `count` trials are the same under two changes to the request. Most differ at once."""
 
-    def agree_on(trials: int) -> bool:
+    def agree_on(trials: int, *, record: bool) -> bool:
         both = (play(level, sampler, trials, record=record, **change) for change in (one, other))
         return first_difference(*both) is None
 
-    return agree_on(1) and agree_on(count)
+    return agree_on(1, record=False) and agree_on(count, record=record)
 
 
 def finding(

@@ -55,11 +55,7 @@ class Message(BaseModel):
 
     # Only a limit on length has text decoded, which refuses the half characters that JSON allows.
     model_config = ConfigDict(
-        frozen=True,
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-        str_min_length=0,
-        defer_build=True,
+        frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, str_min_length=0
     )
 
 
@@ -227,7 +223,7 @@ class Deal(Message):
     level: int
     intensity: float = 1.0
     salt: int = 0
-    knobs: dict[str, Number] = {}
+    knobs: dict[str, Number] = Field(default_factory=dict)
     width: Number | None = None
 
 
@@ -236,7 +232,7 @@ class Play(Deal):
 
     profile: str
     seeds: tuple[int, ...]
-    parameters: dict[str, Number] = {}
+    parameters: dict[str, Number] = Field(default_factory=dict)
     record: bool = False
 
 
@@ -279,8 +275,8 @@ class Trials(Message):
 
     def columns(self) -> dict[str, list[Any]]:
         """Every list that the game gave, with a metric's as `metrics.NAME`."""
-        own = {name: column for name, column in self if name != "metrics" and column is not None}
-        metrics = (self.metrics or {}).items()
+        own = {name: column for name, column in vars(self).items() if column is not None}
+        metrics = own.pop("metrics", {}).items()
         count = len(self.outcomes)
         return own | {f"metrics.{name}": values for name, values in metrics if len(values) == count}
 

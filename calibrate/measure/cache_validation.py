@@ -99,8 +99,8 @@ def unrepeatable_trials(runner: Runner, levels: Sequence[Level]) -> dict[int, in
 def _replay(
     level: Level, stored: Mapping[str, bytes], purpose: Purpose, *, backwards: bool = False
 ) -> Job[int | None] | None:
-    own = (key for key in stored if _purpose_of(key) == purpose)
-    if not (key := max(own, key=lambda key: len(stored[key]), default=None)):
+    longest_first = sorted(stored, key=lambda key: -len(stored[key]))
+    if not (key := next((key for key in longest_first if _purpose_of(key) == purpose), None)):
         return None
     expected = first(unpack(stored[key]), TRIALS_PER_REPLAY)
     return Job(level, partial(_changed_seed, key, expected, backwards))

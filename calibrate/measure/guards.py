@@ -69,7 +69,7 @@ class Guards:
         return self._inspect(sampler, deal).layout
 
     def _inspect(self, sampler: Sampler, deal: Deal) -> Inspection:
-        return sampler.game.inspect(deal) if self.assertions else Inspection()
+        return sampler.inspect(deal) if self.assertions else Inspection()
 
     def self_clearing_seed(
         self, sampler: Sampler, deal: Deal, *, in_full: bool = True

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from calibrate.games import Play, Trials
+from calibrate.games import Deal, Inspection, Play, Trials
 from calibrate.games.metrics import CLEARED, Metric
 from calibrate.measure.series import NO_TRIALS, Series, first, joined, pack, unpack
 from calibrate.measure.supervisor import Supervisor
@@ -48,6 +48,7 @@ class Sampler:
         self._checkpoint = checkpoint
         self._checkpointed = time.monotonic()
         self._known: dict[str, Trials] = {}
+        self._inspections: dict[str, Inspection] = {}
         self._grown: set[str] = set()
         self._stored_counts: dict[str, int] = {}
         self._reused: dict[str, int] = {}
@@ -72,6 +73,13 @@ class Sampler:
         if trials is not None:
             return judge(self.hits(series, trials, metric), trials, band)
         return estimate(lambda count: self.hits(series, count, metric), band)
+
+    def inspect(self, deal: Deal) -> Inspection:
+        """A search asks about one deal again and again, and the game is asked once."""
+        key = deal.model_dump_json()
+        if key not in self._inspections:
+            self._inspections[key] = self.game.inspect(deal)
+        return self._inspections[key]
 
     def play_afresh(self, request: Play) -> Trials:
         """Trials that neither come from the store nor go into it."""
@@ -98,7 +106,7 @@ class Sampler:
         affordable = stop if most is None else min(stop, start + most - self.played)
         # The last level's batch size could overrun a deadline by far, so one trial sets a new one.
         timed = min(start + (deadline is not None and not self.played), max(start, affordable))
-        requests = series.request(start, timed), series.request(timed, affordable)
+        requests = (series.request(a, b) for a, b in ((start, timed), (timed, affordable)) if a < b)
         batches = chain.from_iterable(self.game.batches(one, deadline) for one in requests)
         while len(self._known[key].outcomes) < stop:
             if self._budget.is_overdue or (batch := next(batches, None)) is None:

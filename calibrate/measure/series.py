@@ -4,6 +4,7 @@ import zlib
 from enum import IntEnum
 
 import numpy as np
+from pydantic import Field
 
 from calibrate.errors import InputError
 from calibrate.games import Deal, Play, Trials
@@ -33,13 +34,13 @@ class Series(Deal):
 
     purpose: Purpose
     profile: str
-    parameters: dict[str, Number] = {}
+    parameters: dict[str, Number] = Field(default_factory=dict)
     record: bool = False
     skip: int = 0
 
     @classmethod
     def of(cls, deal: Deal, purpose: Purpose, profile: str) -> "Series":
-        return cls(**dict(deal), purpose=purpose, profile=profile)
+        return cls(**vars(deal), purpose=purpose, profile=profile)
 
     @property
     def key(self) -> str:
@@ -58,8 +59,7 @@ class Series(Deal):
         return tuple((index + (self.purpose << INDEX_BITS) + 1).tolist())
 
     def request(self, start: int, stop: int) -> Play:
-        fields = {name: value for name, value in self if name not in ("purpose", "skip")}
-        return Play(**fields, seeds=self.seeds(start, stop))
+        return Play(**vars(self), seeds=self.seeds(start, stop))
 
 
 def check_trials(count: int) -> None:

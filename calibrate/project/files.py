@@ -22,7 +22,7 @@ MOST_FAULTS_SHOWN = 5
 class Settings(BaseModel):
     """A section of a file that people type, where an unknown key is most likely a slip."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 def _is_a_pair(written: object) -> object:
