@@ -77,10 +77,15 @@ class Column:
 
 
 def from_arrow(texts: "pa.Array[Any]") -> Texts:
-    return pd.Series(pd.arrays.ArrowExtensionArray(texts)).astype("str")
+    return pd.Series(texts, dtype="str")
 
 
 def matches(texts: Texts, pattern: str) -> Flags:
     """With Arrow's expressions, which take linear time, and where a digit is 0 to 9."""
     found = pc.match_substring_regex(pa.array(texts), f"(?is)^(?:{pattern})$")
     return np.array(found.fill_null(False), dtype=bool)
+
+
+def only_digits(texts: Texts) -> Flags:
+    r"""As matching `\d+`, many times as fast."""
+    return np.array(pc.ascii_is_decimal(pa.array(texts)).fill_null(False), dtype=bool)

@@ -56,6 +56,10 @@ def as_texts(column: Array) -> Texts:
     is_odd = pa.types.is_duration(kind) or "binary" in str(kind) or pa.types.is_nested(kind)
     if is_odd or isinstance(kind, pa.BaseExtensionType) or has_large_floats(column):
         return nested.as_texts(column.to_pylist())
+    if pa.types.is_float64(kind):
+        # To write a float costs several times as much as to find that it has come up before.
+        found = column.view(pa.int64()).dictionary_encode()
+        return from_arrow(found.dictionary.view(kind).cast(pa.large_string()).take(found.indices))
     texts = from_arrow(column.cast(pa.large_string()))
     return texts.str.capitalize() if pa.types.is_boolean(kind) else texts
 
@@ -105,8 +109,8 @@ def _parameters(lists: Any, prefix: str, wanted: Wanted, read: Reader) -> Iterat
         if not wanted(prefix + name):
             yield prefix + name, None
             continue
-        places = np.full(len(lists), -1)
-        places[rows[codes == code]] = np.flatnonzero(codes == code)
+        places, found = np.full(len(lists), -1), np.flatnonzero(codes == code)
+        places[rows[found]] = found
         values = entries.field("value").take(pa.array(places, mask=places < 0))
         typed = _fields(values) if pa.types.is_struct(values.type) else {"_value": values}
         filled = [

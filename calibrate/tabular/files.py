@@ -105,13 +105,15 @@ def open_text(path: Path, options: FileOptions) -> Iterator[TextIO]:
 
 def read_lines(path: Path, text: TextIO) -> Iterator[str]:
     """As iterating over `text`, but a file that is all one line is refused before it is read."""
+    return chain.from_iterable(map(io.StringIO, read_blocks(path, text)))
 
-    def block() -> list[str]:
-        start, end = text.read(LONGEST_LINE // 16), text.readline(LONGEST_LINE)
+
+def read_blocks(path: Path, text: TextIO) -> Iterator[str]:
+    """As `read_lines`, with many whole lines in each piece."""
+    while start := text.read(LONGEST_LINE // 4):
+        end = text.readline(LONGEST_LINE)
         if len(end) == LONGEST_LINE:
             raise InputError(
                 f"{path}: has a line of over {LONGEST_LINE:,} characters. Write one row a line."
             )
-        return io.StringIO(start + end).readlines()
-
-    return chain.from_iterable(iter(block, []))
+        yield start + end

@@ -3,8 +3,11 @@
 import io
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice, starmap
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -22,13 +25,23 @@ from calibrate.tabular.files import (
     TableFile,
     Wanted,
     open_text,
-    read_lines,
+    read_blocks,
 )
 from calibrate.tabular.nested import JsonObject, columns_of, flatten, parse_record
+
+Item = TypeVar("Item")
 
 LARGEST_JSON_DOCUMENT = 2**27
 # A nested event takes some kilobytes as Python objects.
 CHUNK_RECORDS = 10_000
+
+
+class Part(NamedTuple):
+    """Some lines in UTF-8, and the first byte of each. An object for each line would be slow."""
+
+    first_line: int
+    text: bytes
+    initials: bytes
 
 
 class JsonFile(TableFile):
@@ -62,18 +75,20 @@ class JsonFile(TableFile):
             records = (entry if isinstance(entry, dict) else None for entry in listed)
             yield from self._flattened(enumerate(records, 1))
             return
-        with open_text(self.path, self.options) as text:
-            lines, first = read_lines(self.path, text), 1
-            for part in iter(lambda: list(islice(lines, CHUNK_ROWS)), []):
-                if cells := read_regular(part, self.wanted):
-                    yield Chunk(np.arange(len(part)) + first, cells)
-                else:
-                    yield from self._flattened(
-                        (number, parse_record(line.strip("\ufeff, \t\n")))
-                        for number, line in enumerate(part, first)
-                        if not line.isspace()
-                    )
-                first += len(part)
+        with open_text(self.path, self.options) as text, ThreadPoolExecutor(1) as thread:
+            # Half the work is Arrow's parsing, so it is kept one part ahead, on another core.
+            parts = parts_of(read_blocks(self.path, text))
+            started = ((part, thread.submit(parse_regular, part)) for part in parts)
+            yield from chain.from_iterable(starmap(self._chunks_of, _one_ahead(started)))
+
+    def _chunks_of(self, part: Part, parsed: Future[pa.RecordBatch | None]) -> Iterable[Chunk]:
+        if cells := flatten_regular(parsed.result(), self.wanted):
+            return [Chunk(np.arange(len(part.initials)) + part.first_line, cells)]
+        return self._flattened(
+            (number, parse_record(line.strip("\ufeff, \t\n")))
+            for number, line in enumerate(map(bytes.decode, io.BytesIO(part.text)), part.first_line)
+            if not line.isspace()
+        )
 
     def _flattened(self, numbered: Iterator[tuple[int, JsonObject | None]]) -> Iterator[Chunk]:
         for part in iter(lambda: list(islice(numbered, CHUNK_RECORDS)), []):
@@ -88,13 +103,41 @@ class JsonFile(TableFile):
         return {line: json.dumps(listed[line - 1], ensure_ascii=False) for line in lines}
 
 
-def read_regular(lines: Sequence[str], wanted: Wanted) -> list[NamedTexts] | None:
-    """What `flatten` would give, or None if Arrow cannot be sure of it.
+def parts_of(blocks: Iterable[str]) -> Iterator[Part]:
+    """Blocks of whole lines, regrouped as `CHUNK_ROWS` lines at a time."""
+    first_line, held, initials = 1, list[bytes](), b""
+    for block in map(str.encode, blocks):
+        codes = np.frombuffer(block, np.uint8)
+        starts = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)
+        taken, cuts = 0, starts[CHUNK_ROWS - len(initials) :: CHUNK_ROWS]
+        initials += codes[starts].tobytes()
+        for cut in cuts:
+            text, held = b"".join([*held, block[taken:cut]]), []
+            yield Part(first_line, text, initials[:CHUNK_ROWS])
+            first_line, initials, taken = first_line + CHUNK_ROWS, initials[CHUNK_ROWS:], cut
+        held.append(block[taken:])
+    if initials:
+        yield Part(first_line, b"".join(held), initials)
 
-    Where each field keeps its type, Arrow reads far faster than Python can.
+
+def _one_ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """Each item, once the next has been made."""
+    waiting: deque[Item] = deque()
+    for item in items:
+        waiting.append(item)
+        if len(waiting) > 1:
+            yield waiting.popleft()
+    yield from waiting
+
+
+def parse_regular(part: Part) -> pa.RecordBatch | None:
+    """None unless each line is one object, and each field keeps its type.
+
+    Then Arrow reads far faster than Python can.
     """
-    text, first = "".join(lines).encode(), parse_record(lines[0])
-    if not (first and text.count(b"\n{") == len(lines) - 1):
+    text, lines = part.text, len(part.initials)
+    first = parse_record(io.BytesIO(text).readline().decode())
+    if not (first and part.initials.count(b"{", 1) == lines - 1):
         return None
     # Left to choose the types, Arrow would turn a build named 2025-03-01 into a time.
     strings = {name: pa.string() for name, value in first.items() if isinstance(value, str)}
@@ -105,10 +148,18 @@ def read_regular(lines: Sequence[str], wanted: Wanted) -> list[NamedTexts] | Non
             arrow_json.ParseOptions(explicit_schema=pa.schema(strings)),
         )
         table.validate(full=True)
-        if len(table) != len(lines):
-            return None
         in_order = table.select(list(dict.fromkeys((*first, *table.column_names))))
-        return columnar.flatten(in_order.combine_chunks().to_batches()[0], wanted, _as_written)
+        return in_order.combine_chunks().to_batches()[0] if len(table) == lines else None
+    except (pa.ArrowException, ValueError):
+        return None
+
+
+def flatten_regular(table: pa.RecordBatch | None, wanted: Wanted) -> list[NamedTexts] | None:
+    """What `flatten` would give, or None if Arrow cannot be sure of it."""
+    if table is None:
+        return None
+    try:
+        return columnar.flatten(table, wanted, _as_written)
     except (pa.ArrowException, ValueError):
         return None
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from calibrate.errors import InputError
-from calibrate.tabular.column import Column, Floats, Texts, matches
+from calibrate.tabular.column import Column, Floats, Texts, matches, only_digits
 from calibrate.tabular.table import TextTable
 
 DecimalMark = Literal["point", "comma"]
@@ -82,7 +82,7 @@ def plain_label(text: str) -> str:
 
 def parse_numbers(texts: Texts, mark: DecimalMark) -> Floats:
     """`mark` decides only where both readings are possible."""
-    is_whole = matches(texts, r"\d+")
+    is_whole = only_digits(texts)
     # Unix times are millions of distinct whole numbers, which need none of the work on marks.
     plain = texts.where(is_whole) if (is_whole | (texts == "")).all() else _with_point(texts, mark)
     numbers = plain.astype("float64[pyarrow]").to_numpy(np.float64, na_value=np.nan)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from calibrate.errors import InputError
-from calibrate.tabular.column import Codes, Column, Flags, Texts, key
+from calibrate.tabular.column import Codes, Column, Flags, Texts, key, only_digits
 from calibrate.tabular.columnar import ParquetFile
 from calibrate.tabular.files import Chunk, FileOptions, TableFile, open_bytes, open_text
 from calibrate.tabular.grid import DelimitedFile, WorkbookFile
@@ -137,6 +137,8 @@ def _open(path: Path, keys: Container[str], options: FileOptions) -> TableFile:
 
 
 def _tidy(texts: Texts) -> Texts:
+    if only_digits(texts).all():
+        return texts
     # `'007` and `="007"` are how a spreadsheet is told to leave a cell alone. A byte-order mark
     # within a file is what joining two files leaves.
     if (wrapped := texts.str.startswith(("'", '="', "\ufeff"))).any():

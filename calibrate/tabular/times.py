@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibrate.errors import InputError
-from calibrate.tabular.column import Column, Floats, Texts, matches
+from calibrate.tabular.column import BLOCK_ROWS, Column, Floats, Texts, matches, only_digits
 from calibrate.tabular.hashes import Hashes, hash_numbers, hash_texts
 from calibrate.tabular.numbers import parse_clock, parse_numbers
 from calibrate.tabular.table import TextTable
@@ -48,7 +48,8 @@ def read_times(
     # The hash of 01/02/2024 is its text's, since another export may settle the order.
     seconds = column.map(_parse_unambiguous)
     hashes = hash_numbers(seconds)
-    has_clock = bool((seconds % DAY_SECONDS > 0).any())
+    blocks = np.split(seconds, range(BLOCK_ROWS, len(seconds), BLOCK_ROWS))
+    has_clock = any((block % DAY_SECONDS > 0).any() for block in blocks)
     if (rest := np.isnan(seconds) & column.filled()).any():
         hashes[rest] = column.map(hash_texts)[rest]
         has_clock |= bool(column.matches(rf"{_LOCAL}[1-9].*").any())
@@ -79,7 +80,10 @@ def parse_moment(text: str, source: str, *, is_end: bool) -> float:
 
 
 def _sample(column: Column) -> Texts:
-    texts = column.texts.iloc[:: max(1, len(column.texts) // 1000)]
+    step = max(1, len(column.texts) // 1000)
+    # By blocks, since to step through the whole column Arrow would first copy it.
+    blocks = enumerate(column.blocks())
+    texts = pd.concat(block.iloc[-before * BLOCK_ROWS % step :: step] for before, block in blocks)
     return texts[texts != ""]
 
 
@@ -89,19 +93,27 @@ def _mostly(column: Column, pattern: str) -> bool:
 
 
 def _parse_unambiguous(texts: Texts) -> Floats:
+    # Unix times are millions of distinct numbers, which need no pattern. Eight digits are a date.
+    if only_digits(texts).all() and (texts.str.len() != len("20250131")).all():
+        return _from_numbers(parse_numbers(texts, "point"))
     seconds = np.full(len(texts), np.nan)
     is_iso = matches(texts, _ISO)
     seconds[is_iso] = _to_seconds(texts[is_iso].str.removesuffix(" UTC"))
     others = texts[~is_iso]
     numbers = parse_numbers(others, "point")
-    readings = [numbers / unit for unit in (1, 1e3, 1e6, 1e9)]
-    readings.append(np.round((numbers - SPREADSHEET_DAYS_TO_1970) * DAY_SECONDS))
-    found = np.select([(one >= EARLIEST) & (one < LATEST) for one in readings], readings, np.nan)
+    found = _from_numbers(numbers)
     words = others.where(np.isnan(numbers))
     is_worded = matches(words, _MONTH_NAME) & matches(words, _WITH_YEAR)
     found[is_worded] = _to_seconds(others[is_worded])
     seconds[~is_iso] = found
     return seconds
+
+
+def _from_numbers(numbers: Floats) -> Floats:
+    """Unix times in any unit, or a spreadsheet's days."""
+    readings = [numbers / unit for unit in (1, 1e3, 1e6, 1e9)]
+    readings.append(np.round((numbers - SPREADSHEET_DAYS_TO_1970) * DAY_SECONDS))
+    return np.select([(one >= EARLIEST) & (one < LATEST) for one in readings], readings, np.nan)
 
 
 def _to_seconds(texts: Texts) -> Floats:

@@ -3,6 +3,7 @@ import json
 import random
 from contextlib import suppress
 from datetime import datetime
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -11,8 +12,15 @@ from hypothesis import strategies as st
 
 from benchmarks.fuzz import TARGETS
 from calibrate.errors import CalibrateError, InputError
-from calibrate.tabular import Defect, NumberReader, column_keys, read_columns, read_times
-from calibrate.tabular.json_lines import read_regular
+from calibrate.tabular import (
+    Defect,
+    NumberReader,
+    column_keys,
+    json_lines,
+    read_columns,
+    read_times,
+)
+from calibrate.tabular.json_lines import flatten_regular, parse_regular, parts_of
 from calibrate.tabular.nested import columns_of, flatten
 from calibrate.tabular.numbers import parse_numbers
 
@@ -119,6 +127,25 @@ SHAPES = {
 }
 
 
+def read_regular(records):
+    (part,) = parts_of(json.dumps(record) + "\n" for record in records)
+    return flatten_regular(parse_regular(part), bool)
+
+
+@given(
+    st.lists(st.text("{é\n", min_size=1, max_size=9), max_size=4), st.integers(1, 3), st.booleans()
+)
+def test_parts_hold_the_same_lines_however_the_text_came(pieces, size, is_ended):
+    blocks = [piece + "\n" for piece in pieces] + ([] if is_ended else ["{"])
+    lines = "".join(blocks).encode().splitlines(keepends=True)
+    groups = {first + 1: lines[first : first + size] for first in range(0, len(lines), size)}
+    with mock.patch.object(json_lines, "CHUNK_ROWS", size):
+        assert list(parts_of(blocks)) == [
+            (first, b"".join(group), bytes(line[0] for line in group))
+            for first, group in groups.items()
+        ]
+
+
 @settings(max_examples=150)
 @given(
     st.lists(st.sampled_from([*SCALARS, "absent"]), min_size=1, max_size=3),
@@ -134,10 +161,10 @@ def test_the_quick_reader_of_json_declines_or_agrees_with_the_general_one(values
     def plain(cells):
         return {name.lower(): texts.fillna("").tolist() for name, texts in cells}
 
-    if cells := read_regular([json.dumps(record) + "\n" for record in records], bool):
+    if cells := read_regular(records):
         assert plain(cells) == plain(flatten(columns_of(records), bool))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_quick_reader_of_json_takes_every_regular_shape(shape):
-    assert read_regular([json.dumps({"data": SHAPES[shape](n)}) + "\n" for n in (1, 2)], bool)
+    assert read_regular({"data": SHAPES[shape](n)} for n in (1, 2))

@@ -13,7 +13,7 @@ from pyarrow import parquet
 
 from calibrate.errors import InputError
 from calibrate.tabular import grid, json_lines
-from calibrate.tabular.json_lines import read_regular
+from calibrate.tabular.json_lines import parse_regular, parts_of
 from calibrate.telemetry import ReadOptions, find_files, read_telemetry
 from tests.support.tallies import counts
 
@@ -153,7 +153,7 @@ def test_parquet_may_hold_parameters_in_a_map(read):
 def test_regular_json_is_read_quickly_and_keeps_its_line_numbers(read, write, monkeypatch):
     monkeypatch.setattr(json_lines, "CHUNK_ROWS", 2)
     lines = ['{"level": 1, "won": true}\n'] * 7
-    assert read_regular(lines, bool)
+    assert all(map(parse_regular, parts_of(lines)))
     lines[3], lines[5] = "null\n", '{"won": false}\n'
     telemetry = read(write("".join(lines), "log.jsonl"))
     assert counts(telemetry) == {1: (5, 5)}
