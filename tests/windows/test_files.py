@@ -59,10 +59,10 @@ def test_a_file_that_another_program_has_open_is_named_and_no_trial_is_lost(toy,
 def test_no_job_carries_a_path_which_only_its_own_system_could_load(toy, monkeypatch):
     run, sent = pool.Pool.run, []
 
-    def pickling(self, tasks, *, here):
+    def pickling(self, tasks, *, here, **options):
         tasks = list(tasks)
         sent.extend(pickle.dumps((task.work, self._context.launcher)) for task in tasks if not here)
-        return run(self, tasks, here=here)
+        return run(self, tasks, here=here, **options)
 
     monkeypatch.setattr(pool.Pool, "run", pickling)
     toy.game(levels=3, levers=[3])
