@@ -40,10 +40,11 @@ class People:
         for who, level, cleared in self._play(ease, players, dice):
             rests = dice.random(len(who)) < self.share_of_breaks
             day[who] += np.where(rests, self.break_days(dice, len(who)), 0.001)
-            columns = {"player": who, "day": day[who], "level": level + 1, "outcome": cleared}
-            parts.append(pd.DataFrame(columns)[day[who] <= self.days])
-        rows = pd.concat(parts, ignore_index=True)
-        when = OPENING + pd.to_timedelta((rows.pop("day") * 86_400).round(), unit="s")
+            parts.append((who, day[who], level + 1, cleared))
+        columns = map(np.concatenate, zip(*parts, strict=True))
+        rows = pd.DataFrame(dict(zip(("player", "day", "level", "outcome"), columns, strict=True)))
+        rows = rows[rows["day"] <= self.days].reset_index(drop=True)
+        when = OPENING + pd.to_timedelta((rows.pop("day") * 86_400).round().astype(int), unit="s")
         return rows.assign(time=when, outcome=rows["outcome"].astype(int))
 
     def truth(self, ease: Floats) -> dict[str, Floats]:
@@ -75,14 +76,15 @@ class People:
         """Round by round: who made an attempt, on which level from 0, and whether it cleared."""
         skill, temper = self.skill(dice, players), self.temper(dice, players)
         who, (level, failures) = np.arange(players), np.zeros((2, players), int)
+        is_dull = np.isin(np.arange(len(ease)) + 1, self.dull)
+        after_clear = np.where(is_dull, self.quit_after_dull, self.quit_after_clear)
         while len(who):
             log_odds = ease[level] + skill[who] + self.practice * np.minimum(failures, 4)
             cleared = dice.random(len(who)) < expit(log_odds)
             yield who, level, cleared
             failures = np.where(cleared, 0, failures + 1)
-            is_dull = np.isin(level + 1, self.dull)
-            after_clear = np.where(is_dull, self.quit_after_dull, self.quit_after_clear)
-            quits = np.where(cleared, after_clear, self.quit_per_failure * np.minimum(failures, 12))
+            after_failure = self.quit_per_failure * np.minimum(failures, 12)
+            quits = np.where(cleared, after_clear[level], after_failure)
             level = level + cleared
             stays = (dice.random(len(who)) >= quits * temper[who]) & (level < len(ease))
             who, level, failures = who[stays], level[stays], failures[stays]

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy
 from scipy import sparse
 
 from calibrate.audit.counts import Counts, Indices, Mask, PlayerCounts
@@ -15,7 +16,6 @@ from calibrate.project.table import INTENSITY_DECIMALS
 from calibrate.telemetry import SUMS, LevelName, deal_columns
 from calibrate.telemetry.names import UNNAMED_VERB
 
-TOTALS = dict.fromkeys(SUMS, "sum") | {"progress_max": "max"}
 BOT_MEANS = ["bot_seconds", "bot_progress", "bot_best_runs"]
 BOT = ["bot_trials", "bot_clears", *BOT_MEANS]
 COHORT = ["cohort_rate", "survivor_advantage"]
@@ -23,11 +23,11 @@ COHORT = ["cohort_rate", "survivor_advantage"]
 
 @dataclass(frozen=True)
 class DealTotals:
-    """`deals` has `keys_of`, `TOTALS`, `BOT` and `bot_rate`, in order. `code` numbers levels.
+    """`deals` has `keys_of`, `SUMS`, `progress_max`, `BOT` and `bot_rate`, in order.
 
-    A verb's total has no `level`, and counts as one. `width` is NaN at the design width, and the
-    bot's columns are NaN where it was not measured. `tags` and `verdict` come with a game.
-    `COHORT` is NaN unless weaker players left.
+    `code` numbers levels. A verb's total has no `level`, and counts as one. `width` is NaN at the
+    design width, and the bot's columns are NaN where it was not measured. `tags` and `verdict` come
+    with a game. `COHORT` is NaN unless weaker players left.
     `of_tally` is the row that each tally was summed into.
     """
 
@@ -46,9 +46,9 @@ class DealTotals:
         keys = keys_of(tallies)
         # The tallies may have millions of rows, so they are grouped once and tidied afterwards.
         as_read = tallies.groupby(keys, dropna=False, sort=False)
-        tidy = _tidied(as_read.agg(TOTALS).reset_index(), verbs, design_width)
+        tidy = _tidied(_totals(as_read), verbs, design_width)
         as_tidied = tidy.groupby(keys, dropna=False, sort=False)
-        deals = as_tidied.agg(TOTALS).reset_index()
+        deals = _totals(as_tidied)
         deals = deals.astype({"level": object}).assign(
             **dict.fromkeys([*BOT, "bot_rate", *COHORT], np.nan),
             tags=pd.Series([()] * len(deals)),
@@ -128,6 +128,10 @@ class DealTotals:
 def keys_of(table: pd.DataFrame) -> list[str]:
     """The columns that tell one deal from another."""
     return ["level", "verb", *deal_columns(table.columns)]
+
+
+def _totals(groups: "DataFrameGroupBy[Any, Any]") -> pd.DataFrame:
+    return groups[SUMS].sum().assign(progress_max=groups["progress_max"].max()).reset_index()
 
 
 def _tidied(

@@ -83,21 +83,18 @@ class Quitting:
         dice = np.random.default_rng(1)
         drawn = dice.multivariate_normal(terms, covariance, DRAWS, method="cholesky")
 
-        def chances(usual: Floats, own: Floats) -> Chances:
-            return Chances(np.minimum(usual * own[:, KIND], 1), skip)
+        usual_draws = np.exp(np.tensordot(drawn, design, (1, 2)))
+        own_draws = dice.gamma(shape, size=(DRAWS, *shape.shape))
+        own_draws /= _by_kind(usual_draws * decisions) + prior
 
-        draws = [
-            chances(
-                one := np.exp(design @ values),
-                dice.gamma(shape) / (_by_kind(one * decisions) + prior),
-            )
-            for values in drawn
-        ]
+        def leave(usual: Floats, own: Floats) -> Floats:
+            return np.minimum(usual * own[..., KIND], 1)
+
         visitors = np.maximum(np.bincount(histories.visits.level, settled, len(lost)), 1)[:, None]
         ordinary = (usual * np.median(decisions / visitors, axis=0) * visitors).sum(axis=1)
         return cls(
-            chances(usual, shape / rate),
-            draws,
+            Chances(leave(usual, shape / rate), skip),
+            [Chances(one, skip) for one in leave(usual_draws, own_draws)],
             lost,
             expected,
             ordinary,
