@@ -10,17 +10,21 @@ import random
 import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from numpy.typing import NDArray
 
 from calibrate.games import Deal, Description, Inspection, Play, Trials
-from calibrate.tune.search.grid import Floats
 
+Floats = NDArray[np.float64]
 Span = tuple[float, float]
 Columns = dict[str, Any]
-EVEN_DRAWS = ndtri((np.arange(2000) + 0.5) / 2000)
+# SciPy has these too, but importing it would double the time that a game takes to start.
+normal_cdf = np.vectorize(NormalDist().cdf, [float])
+normal_quantile = np.vectorize(NormalDist().inv_cdf, [float])
+EVEN_DRAWS = normal_quantile((np.arange(2000) + 0.5) / 2000)
 
 
 def lever(name: str, low: float, high: float, default: float, **more: Any) -> dict[str, Any]:
@@ -57,7 +61,7 @@ class LeverGame:
         stream = np.random.RandomState(zlib.crc32(self.key.encode()))
         # Seeds are already scattered, so one multiplication makes each a uniform draw.
         mixed = (np.array(request.seeds) * (2 * stream.randint(2**30, 2**31) + 1)) % 2**32
-        columns = self._columns(request, ndtri((mixed + 0.5) / 2**32))
+        columns = self._columns(request, normal_quantile((mixed + 0.5) / 2**32))
         lists = {name: column.tolist() for name, column in columns.items()}
         outcomes = ["cleared" if won else "died" for won in lists.pop("cleared")]
         seconds, progress = lists.pop("seconds"), lists.pop("progress")
@@ -214,7 +218,7 @@ class Endless(LeverGame):
 
     def columns(self, level: int, knobs: Columns, dice: random.Random, draws: Floats) -> Columns:
         usual = 900 * knobs["lanes"] / knobs["speed"] ** 2 * dice.lognormvariate(0, 0.25)
-        seconds = usual * (-np.log(ndtr(draws))) ** 0.6
+        seconds = usual * (-np.log(normal_cdf(draws))) ** 0.6
         return {"cleared": draws > 99, "seconds": seconds, "progress": 0 * draws}
 
 

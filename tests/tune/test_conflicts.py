@@ -1,44 +1,18 @@
 """False promises, rules that bind and targets that cannot be met, on synthetic games."""
 
 import re
-from typing import ClassVar
 
-import numpy as np
 import pytest
 
 from benchmarks import levers_games as games
 from calibrate.api import Project
 from calibrate.export.freshness import freshness
 from calibrate.plan import Staleness
-from tests.tune.test_levers import Crowded, Tunable
+from tests.tune.odd_games import Crowded, Length, MovesLeft, WideStart
+from tests.tune.test_levers import Tunable
 
 pytestmark = pytest.mark.slow
 RISES = '[tune.levers.size]\nonly = "rises"\n'
-
-
-class MovesLeft(games.MoveLimit):
-    """It reports the moves that are left, where `caps` needs those that were used."""
-
-    def columns(self, level, knobs, dice, draws):
-        columns = super().columns(level, knobs, dice, draws)
-        return columns | {"moves": knobs["moves"] - columns["moves"]}
-
-
-class Length(games.LeverGame):
-    """Ten seconds for each unit of size, on every layout."""
-
-    levers = (games.lever("size", 4, 20, 5),)
-    band = None
-    targets: ClassVar = {("seconds", "all"): ((145, 155), (95, 105))}
-
-    def columns(self, level, knobs, dice, draws):
-        ones = np.ones(len(draws))
-        seconds = 10 * knobs["size"] * (1 + 0.02 * draws)
-        return {"cleared": ones > 0, "seconds": seconds, "progress": ones}
-
-
-class WideStart(Length):
-    targets: ClassVar = {("seconds", "all"): ((45, 125), (125, 135))}
 
 
 def checked(project, ask_game):

@@ -2,7 +2,6 @@
 
 import re
 from itertools import pairwise
-from typing import ClassVar
 
 import pytest
 
@@ -10,6 +9,7 @@ from benchmarks import levers_games as games
 from calibrate.api import Budget, InputError, Project, Workers, tune
 from calibrate.cli.tune_summary import summarise
 from calibrate.plan import resolve
+from tests.tune.odd_games import ClimbToATime, Crowded, CrowdedPlain
 
 pytestmark = pytest.mark.slow
 
@@ -46,21 +46,6 @@ class Tunable:
             ("in_band", [])
         ] * self.game.levels
         assert len({self.game.inspect(one.deal).layout for one in self.levels}) == self.game.levels
-
-
-class ClimbToATime(games.Climb):
-    band = None
-    targets: ClassVar = {("seconds", "clears"): ((14, 21), (45, 66))}
-
-
-class Crowded(games.MoveLimit):
-    """Every level's salts give the same few layouts."""
-
-    layouts = 7
-
-
-class CrowdedPlain(Crowded):
-    levers = (games.lever("moves", 5, 90, 25),)
 
 
 @pytest.mark.parametrize("kind", [games.Sorting, games.Climb, games.Endless, games.Jigsaw])
