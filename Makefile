@@ -9,11 +9,14 @@ tables: $(INSTALLED)
 	$(BIN)/calibrate check
 	$(BIN)/calibrate verify
 
+# The tests start hundreds of processes, which would each compile the tool's source again.
+quick test: export PYTHONDONTWRITEBYTECODE =
+
 quick: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" --quiet --durations 3
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 # Under Wine, the tests that depend on the system.
 test-windows:

@@ -1,8 +1,12 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
+from calibrate.garbage import collect_seldom
 from tests.support.toy_project import ToyProject
 
+collect_seldom()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -27,6 +31,11 @@ def pytest_collection_modifyitems(config, items):
         places = item.path.relative_to(config.rootpath).parts
         if SLOW_PLACES.intersection(places) or SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """All that has been imported stays, so the collector need not search it again."""
+    gc.freeze()
 
 
 @pytest.fixture

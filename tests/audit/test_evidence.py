@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from calibrate.api import InputError, ReadOptions, audit, tune
+from calibrate.api import InputError, ReadOptions, audit
 from calibrate.audit.history import HISTORY_FILE
 from calibrate.project.corrections import corrections_path, read_corrections
 from tests.audit.test_files import TOTALS, audit_of, text_of, write
 from tests.audit.test_loop import play, run, ship
-from tests.support.toy_project import ALONE
 
 WITH_VERB = "level,verb,attempts,clears"
 
@@ -125,7 +124,7 @@ def test_an_export_that_replaces_the_last_adds_to_it_until_the_game_changes(toy)
         return np.mean([*read_corrections(toy.project).verbs.values()]), recalls
 
     assert offset_after_a_drop(-1) == (pytest.approx(-1, abs=0.15), False)
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     both = offset_after_a_drop(-0.4)
     assert both == (pytest.approx(-0.65, abs=0.15), True)
     assert offset_after_a_drop(-0.4) == both

@@ -14,7 +14,7 @@ from calibrate.api import Audit, InputError, audit
 from calibrate.audit.slices import driving_levels
 from calibrate.cli.audit_summary import paragraphs
 from calibrate.telemetry import ReadOptions
-from tests.support.toy_project import run_calibrate
+from tests.support.command_line import call_calibrate
 
 SIX_VERBS = {
     "ascent": (8, 6, 26),
@@ -77,7 +77,7 @@ def test_on_real_people_the_model_does_as_well_as_a_plain_fit_over_seven_bots():
 def test_the_command_needs_no_project_and_prints_the_documented_json(tmp_path):
     write(tmp_path / "players.csv", TOTALS, [(n, 100, 8 * n) for n in range(1, 10)])
     write(tmp_path / "bot.csv", TOTALS, [(n, 400, 32 * n) for n in range(1, 9)])
-    done = run_calibrate(tmp_path, "audit", "players.csv", "--bot", "bot.csv", "--json")
+    done = call_calibrate(tmp_path, "audit", "players.csv", "--bot", "bot.csv", "--json")
     found = json.loads(done.stdout, parse_constant=pytest.fail)
     assert (found["rows"]["read"], found["rows"]["used"], found["rows"]["skipped"]) == (9, 9, {})
     assert found["levels"][0].items() >= {"level": 1, "attempts": 100, "bot_rate": 0.08}.items()

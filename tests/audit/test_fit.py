@@ -16,7 +16,8 @@ from calibrate.cli.fit_summary import paragraphs
 from calibrate.fit.experiment import ScaledParameter
 from calibrate.fit.validation import SquaredErrors, held_out
 from calibrate.games import Knob
-from tests.support.toy_project import ALONE, run_calibrate
+from tests.support.command_line import call_calibrate
+from tests.support.toy_project import ALONE
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +115,7 @@ def test_the_command_skips_a_verb_with_few_levels_and_changes_no_file(project):
 
     save_telemetry(project, TRUTHS["the same as the bot"], players=5, seed=4)
     before = files()
-    done = run_calibrate(project.root, "fit", "simulated.csv", "--levels", "1-9", "-j1", "--json")
+    done = call_calibrate(project.root, "fit", "simulated.csv", "--levels", "1-9", "-j1", "--json")
     result = json.loads(done.stdout)
     assert [verb["verb"] for verb in result["verbs"]] == ["lob"]
     assert result["skipped_verbs"] == {"throw": "a fit needs 5 usable levels, and it has 4"}

@@ -73,7 +73,7 @@ def test_one_drop_and_one_tune_bring_players_into_band_and_a_second_audit_change
     written = corrections_path(toy.project).read_text()
     assert json.loads(written)["simulated"]
 
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assert in_band() >= 17
     verified = verify(toy.project, workers=ALONE)
     assert [one.band for one in verified.levels] == [one.target for one in first.levels]
@@ -185,7 +185,7 @@ def test_a_failing_game_writes_no_corrections(toy):
     ship(toy, 4)
     play(toy, biased(toy))
     toy.game(fault="refusal", faulty_levels=[2])
-    done = toy.run("audit", "--write", "--jobs", 1)
+    done = toy.call("audit", "--write", "--jobs", 1)
     assert done.returncode == 3
     assert "Nothing was written" in done.stdout
     assert not corrections_path(toy.project).exists()
@@ -251,5 +251,5 @@ def test_the_commands_pass_on_the_options_for_reading(toy):
     ship(toy, 2)
     (toy.root / "players.csv").write_text("map,won,date\n1,1,01/02/2025\n2,0,02/01/2025\n")
     options = "--column", "level=map", "--since", "2025-02-01", "--date-order", "day-first"
-    done = toy.run("audit", "players.csv", "--players-only", "--json", *options)
+    done = toy.call("audit", "players.csv", "--players-only", "--json", *options)
     assert [one["level"] for one in json.loads(done.stdout)["levels"]] == [1]

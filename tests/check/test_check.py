@@ -77,7 +77,7 @@ def test_the_seed_in_a_finding_shows_the_fault(game):
     stuck = findings(game)["stuck"]
     assert len(stuck) == 2, "the game has two traps"
     request = '{"op": "play", "level": 3, "intensity": 1.0, "salt": 0, "profile": "median", '
-    assert '["stuck"]' in game.run("send", request + f'"seeds": [{stuck[0].seed}]}}').stdout
+    assert '["stuck"]' in game.call("send", request + f'"seeds": [{stuck[0].seed}]}}').stdout
 
 
 def test_running_out_of_time_is_counted_and_is_not_stuck(game):
@@ -152,7 +152,7 @@ def test_what_a_game_cannot_do_is_skipped_and_never_sent(game):
 
 def test_having_checked_nothing_is_a_failure(game):
     game.game(levels=0)
-    done = game.run("check")
+    done = game.call("check")
     assert (done.returncode, "nothing was checked" in done.stdout) == (1, True)
 
 
@@ -163,12 +163,12 @@ def passing(done, name):
 
 def test_no_level_of_a_verb_passes_a_check_that_the_verb_fails(game):
     game.game(fault="one_skill", faulty_levels=[2, 4, 6])
-    assert passing(game.run("check", "-j1"), "skill_order") == ["3/3", "0/3"]
+    assert passing(game.call("check", "-j1"), "skill_order") == ["3/3", "0/3"]
 
 
 def test_a_failure_of_the_game_is_a_finding_of_the_check_that_met_it(game):
     game.game(fault="no_digests", faulty_levels=[3])
-    done = game.run("check", "-j1")
+    done = game.call("check", "-j1")
     assert [passing(done, name)[0] for name in ("builds", "reproduces")] == ["3/3", "2/3"]
     assert (done.returncode, "skipped, 1 finding." in done.stdout) == (3, True)
 
@@ -184,9 +184,9 @@ def test_a_run_of_like_results_is_not_taken_for_a_game_that_ignores_its_seeds(to
 def test_the_printed_command_replays_a_row_whose_lever_has_changed(game, knobs):
     game.game(fault="stuck", faulty_levels=[3], levers=[3], secret_shift=-8)
     game.write_rows({"level": 3, "intensity": 1, "salt": 2, "knobs": knobs})
-    checks = json.loads(game.run("check", "--levels", 3, "--json").stdout)["checks"]
+    checks = json.loads(game.call("check", "--levels", 3, "-j1", "--json").stdout)["checks"]
     [found, *_] = next(one for one in checks if one["name"] == "stuck")["findings"]
-    replayed = game.run(*shlex.split(found["replay"])[1:]).stdout
+    replayed = game.call(*shlex.split(found["replay"])[1:]).stdout
     assert f"moves {knobs.get('moves', 25)}, layout seed 2" in replayed
     assert "Outcome: stuck" in replayed
 

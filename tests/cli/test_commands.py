@@ -36,18 +36,18 @@ def test_tune_names_what_it_missed_and_verify_fails_it(toy):
     assert "5 of 6 levels in band" in tuned.stdout
     assert "out of reach" in tuned.stdout
 
-    verified = toy.run("verify", "--jobs", 1)
+    verified = toy.call("verify", "--jobs", 1)
     assert verified.returncode == 1
     assert "Over ten points outside the band: level 2." in verified.stdout
 
-    level = json.loads(toy.run("verify", "--levels", 1, "--json").stdout)["levels"][0]
+    level = json.loads(toy.call("verify", "--levels", 1, "--json").stdout)["levels"][0]
     assert level.keys() >= {"level", "verdict", "rate", "interval", "trials", "band"}
     assert level["band"] == [0.35, 0.65]
 
 
 def test_verify_counts_the_levels_that_it_could_not_measure(toy):
     toy.game(fault="refusal", faulty_levels=[2])
-    done = toy.run("verify", "--trials", 1, "--jobs", 1)
+    done = toy.call("verify", "--trials", 1, "--jobs", 1)
     assert done.returncode == 3
     assert done.stdout.startswith("0 of 6 levels in band")
     assert "5 undecided, 1 on which the game failed." in done.stdout
@@ -56,13 +56,13 @@ def test_verify_counts_the_levels_that_it_could_not_measure(toy):
 def test_verify_does_not_advise_a_tune_for_rows_that_are_locked(toy):
     toy.write_rows({"level": 1, "intensity": 1, "salt": 0})
     toy.configure('[ledger]\nlocked = "1"')
-    printed = toy.run("verify", "--levels", 1, "--trials", 1).stdout
+    printed = toy.call("verify", "--levels", 1, "--trials", 1).stdout
     assert "Run `calibrate tune`" not in printed
     toy.configure("")
-    toy.run("tune", "--levels", 1, "-j1")
+    toy.call("tune", "--levels", 1, "-j1")
     toy.configure('[ledger]\nlocked = "1"')
     toy.bands("[[band]]\nlevel = 1\nlow = 0.3\nhigh = 0.7\n")
-    printed = toy.run("verify", "--levels", 1, "--trials", 1).stdout
+    printed = toy.call("verify", "--levels", 1, "--trials", 1).stdout
     assert "locked, so `tune` leaves them.\n  level 1:" in printed
     assert "Run `calibrate tune`" not in printed
 
@@ -82,7 +82,7 @@ def test_results_are_utf8_whatever_the_locale(toy):
 
 def test_sweep_prints_json_and_saves_its_plot(toy):
     toy.game(verbs=["$\\broken{$"])
-    done = toy.run("sweep", 1, "--points", 4, "--jobs", 1, "--json", "--out", "plot.png")
+    done = toy.call("sweep", 1, "--points", 4, "--jobs", 1, "--json", "--out", "plot.png")
     assert len(json.loads(done.stdout)["points"]) == 5, "with the value that ships"
     assert (toy.root / "plot.png").read_bytes().startswith(b"\x89PNG")
 
@@ -95,7 +95,7 @@ def test_a_bad_file_gets_one_message_and_the_table_stays(toy, name):
     with (toy.root / name).open("a") as file:
         file.write("\n<<<<<<< HEAD\n")
     before = toy.table_path.read_bytes()
-    done = toy.run("tune", "--fresh")
+    done = toy.call("tune", "--fresh")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith(f"error: {toy.root / name}: ")
     assert "Traceback" not in done.stderr
@@ -110,7 +110,7 @@ def test_a_hand_made_level_is_not_counted_as_a_miss(toy):
 
 def test_a_summary_calls_no_level_out_of_band_that_it_could_not_judge(toy):
     toy.game(levels=2, verbs=["hop"])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     on_the_edge = toy.true_rate(toy.rows()[1])
     toy.bands(f"[[band]]\nlevel = 1\nlow = {on_the_edge}\nhigh = {on_the_edge + 0.3}")
     printed = summarise(tune(toy.project, levels="1", workers=ALONE), markdown=False)
@@ -141,7 +141,7 @@ def test_help_imports_no_heavy_library():
 )
 def test_a_run_that_fails_still_prints_one_json_document(toy, arguments, status, key):
     toy.game(fault="refusal", faulty_levels=[2])
-    done = toy.run(*arguments, "--jobs", 1, "--json")
+    done = toy.call(*arguments, "--jobs", 1, "--json")
     assert done.returncode == status
     assert json.loads(done.stdout)[key]
     assert "error: " in done.stderr

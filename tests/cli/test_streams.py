@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.toy_project import CALIBRATE
+from tests.support.command_line import CALIBRATE
 
 pytestmark = pytest.mark.slow
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and sh")

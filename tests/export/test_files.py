@@ -126,8 +126,8 @@ def test_with_no_table_there_is_nothing_to_export(toy):
 
 
 def test_the_command_gates_on_a_stale_export(toy):
-    assert toy.run("export", "--to", "lua").stdout == "Wrote generated_tables/levels.lua.\n"
+    assert toy.call("export", "--to", "lua").stdout == "Wrote generated_tables/levels.lua.\n"
     toy.write_rows(ROW | {"intensity": 1.05})
-    check = toy.run("export", "--check", "--json")
+    check = toy.call("export", "--check", "--json")
     assert check.returncode == 1
     assert [file["state"] for file in json.loads(check.stdout)["files"]] == ["stale"]

@@ -41,7 +41,7 @@ def test_a_current_table_passes_without_a_trial(toy):
 
 def test_the_command_says_why_the_table_is_stale(toy):
     toy.game(shift={"hop": 1})
-    done = toy.run("export", "--check")
+    done = toy.call("export", "--check")
     assert done.returncode == 1
     assert "levels 1,3,5: the game changed" in done.stdout
 

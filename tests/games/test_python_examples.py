@@ -1,5 +1,6 @@
 """The match-3 and the Gymnasium example, on a few levels each."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -29,8 +30,20 @@ def run_shipped(project):
     return subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=False)
 
 
+def keep_telling_trials(path):
+    """A level's earliest losses, whose exact times any change would move, and its longest run."""
+    saved = json.loads(path.read_text())
+    for vector in saved["vectors"]:
+        runs = sorted(zip(vector["seconds"], vector["seeds"], strict=True))
+        vector["seconds"], vector["seeds"] = zip(*runs[:3], runs[-1], strict=True)
+    path.write_text(json.dumps(saved))
+
+
 def test_the_committed_table_is_current_and_the_game_plays_it_as_measured(example):
     assert export(example, check=True, ask_game=True).passed
+    if (example.root / "flappy.py").exists():
+        # A trial of it takes a third of a second.
+        keep_telling_trials(example.table_path.with_name("vectors.json"))
     assert "play as they were measured" in run_shipped(example).stdout
 
 

@@ -8,7 +8,8 @@ import pytest
 from calibrate.api import GameError, InputError, Project, check, sweep, verify
 from calibrate.games import Play
 from calibrate.games.rules import PythonRules
-from tests.support.toy_project import ALONE, BANDS, run_calibrate
+from tests.support.command_line import call_calibrate
+from tests.support.toy_project import ALONE, BANDS
 
 # Walk from 0 to the goal by +1, +3 or -1. Passing it loses.
 STAIRS = """
@@ -223,10 +224,10 @@ def test_where_only_peeking_can_win_every_profile_wins_by_chance(tmp_path):
 
 def test_verify_reports_the_metrics_and_calls_the_time_an_estimate(tmp_path):
     project_of(tmp_path)
-    printed = run_calibrate(tmp_path, "verify", "--trials", 30, "-j", 1).stdout
+    printed = call_calibrate(tmp_path, "verify", "--trials", 30, "-j", 1).stdout
     assert "moves  score  seconds (an estimate)" in printed
     request = {"op": "play", "level": 1, "knobs": {"moves": 5}, "profile": "perfect", "seeds": [1]}
-    reply = json.loads(run_calibrate(tmp_path, "send", json.dumps(request)).stdout)
+    reply = json.loads(call_calibrate(tmp_path, "send", json.dumps(request)).stdout)
     assert reply["metrics"] == {"moves": [5], "score": [110]}
 
 

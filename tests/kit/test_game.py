@@ -15,7 +15,7 @@ from calibrate.games import Deal, Play
 from calibrate.games.kit import KitGame
 from calibrate.kit.progression import _ramp
 from recipes import game
-from tests.support.toy_project import run_calibrate
+from tests.support.command_line import call_calibrate
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -200,7 +200,7 @@ def test_compiled_code_cannot_run_off_the_end_of_a_list():
 def test_a_verb_that_does_not_compile_is_told_why_in_brief(project, mistake, message):
     edit(project / "recipes" / "ascent.py", r"^(def bodies.*\n)", rf"\1    {mistake}\n")
     (project / "calibrate.toml").write_text('[game]\npython = "recipes:game"\n')
-    done = run_calibrate(project, "send", '{"op": "prepare", "verb": "ascent"}')
+    done = call_calibrate(project, "send", '{"op": "prepare", "verb": "ascent"}')
     assert done.returncode == 3
     assert re.search(message, done.stderr)
     assert len(done.stderr) < 1500

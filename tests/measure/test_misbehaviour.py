@@ -31,7 +31,7 @@ def test_the_seed_behind_a_failure_is_named(toy, fault):
 
 
 def test_a_failing_level_keeps_its_row_while_the_rest_go_on(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     before = toy.rows()
     toy.game(shift={"hop": -2}, fault="crash", faulty_levels=[3])
     done = toy.run("tune", "--jobs", 2)

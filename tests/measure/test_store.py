@@ -76,7 +76,7 @@ def test_a_fingerprint_that_lies_is_caught_and_remembered_until_a_tune(toy, capl
 
 
 def test_a_tune_catches_the_lie_too(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     toy.game(secret_shift=-3)
     tune(toy.project, workers=ALONE)
     assert all(0.33 < toy.true_rate(row) < 0.67 for row in toy.rows().values())

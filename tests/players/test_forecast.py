@@ -27,7 +27,7 @@ def ease_of(toy):
 
 
 def ship(toy, *, with_deals=True):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     rows, table = PEOPLE.attempts(ease_of(toy), 3000, 1), toy.rows()
     for name in ("intensity", "salt") * with_deals:
         rows[name] = rows["level"].map({level: row[name] for level, row in table.items()})
@@ -53,7 +53,7 @@ def test_an_easier_table_is_forecast_against_the_one_that_players_had(toy):
     ship(toy)
     had = PEOPLE.truth(ease_of(toy))["reach"]
     toy.bands(EASIER)
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     result, truth = forecast(toy.project, workers=ALONE), PEOPLE.truth(ease_of(toy))["reach"]
     assert np.abs(truth - had).mean() > 0.1
     assert np.abs(reach(result) - truth).mean() < 0.035
@@ -86,7 +86,7 @@ def test_a_change_to_the_game_itself_is_seen_through_the_old_table(toy, tmp_path
 
 
 def test_with_no_telemetry_the_assumptions_are_printed_and_used(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assumed = Assumptions(quit_after_failure=0, quit_after_clear=0.1)
     result = forecast(toy.project, assumptions=assumed, workers=ALONE)
     assert reach(result) == pytest.approx(0.9 ** np.arange(6), abs=1e-3)
@@ -108,7 +108,7 @@ def test_the_pull_request_has_the_change_for_no_trials_and_no_new_file(toy):
     assert toy.trials() == 0
     assert [path.name for path in (toy.root / "telemetry").iterdir()] == ["simulated.csv"]
     toy.bands(EASIER.replace("0.65", "0.2").replace("0.9", "0.5"))
-    assert "| finish the last level |" in toy.run("tune", "--markdown", "--dry-run", "-j1").stdout
+    assert "| finish the last level |" in toy.call("tune", "--markdown", "--dry-run", "-j1").stdout
 
 
 def test_the_pull_request_says_when_the_telemetry_is_of_neither_table(toy):

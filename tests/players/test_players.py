@@ -15,7 +15,7 @@ from benchmarks.players import score, study
 from benchmarks.simulated_cohort import OPENING, SHAPES, People, some_levels
 from calibrate.api import InputError, ReadOptions, players
 from calibrate.cli.players_summary import paragraphs
-from tests.support.toy_project import run_calibrate
+from tests.support.command_line import call_calibrate
 
 EASE = some_levels(14, 1)
 PEOPLE = People(dull=(4, 9))
@@ -163,7 +163,7 @@ def test_chosen_levels_are_still_judged_for_the_whole_cohort(rows, tmp_path):
 
 def test_the_command_needs_no_project(rows, tmp_path):
     rows.to_csv(tmp_path / "simulated.csv", index=False)
-    answer = json.loads(run_calibrate(tmp_path, "players", "simulated.csv", "--json").stdout)
+    answer = json.loads(call_calibrate(tmp_path, "players", "simulated.csv", "--json").stdout)
     assert answer["simulated"]
     assert {"level", "players", "rate", "cohort_rate", "reach"} <= answer["levels"][0].keys()
     assert sorted(leak["level"] for leak in answer["leaks"]) == [4, 9]

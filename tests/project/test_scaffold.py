@@ -13,7 +13,8 @@ from typer.testing import CliRunner
 from calibrate.api import InputError, Project, check, init, tune
 from calibrate.cli import app
 from calibrate.project.scaffold import TEMPLATES
-from tests.support.toy_project import ALONE, run_calibrate
+from tests.support.command_line import run_calibrate
+from tests.support.toy_project import ALONE
 
 REPOSITORY = Path(__file__).parents[2]
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from calibrate import api
-from tests.support.toy_project import ALONE, run_calibrate
+from tests.support.command_line import run_calibrate
+from tests.support.toy_project import ALONE
 
 STORED = Path(__file__).with_name("stored")
 GAMES = ("darts", "ferry", "cart")

@@ -1,11 +1,10 @@
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
-from calibrate.fingerprints.modules import project_modules
 from calibrate.project.folder import Project
+from tests.support.command_line import own_import_path
 
 RELEASE = Path(__file__).parents[1] / "release"
 FERRY = RELEASE / "games" / "ferry"
@@ -14,14 +13,9 @@ PUZZLES = Path(__file__).parent / "puzzles"
 
 @pytest.fixture(autouse=True)
 def _own_import_path(monkeypatch):
-    """These commands load a game into the process, which no other test may inherit."""
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    monkeypatch.setattr(sys, "path_hooks", list(sys.path_hooks))
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    yield
-    for module in project_modules():
-        del sys.modules[module.__name__]
-    sys.path_importer_cache.clear()
+    with own_import_path():
+        yield
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from calibrate.replay.text import for_terminal, safe_name, safe_picture
 from calibrate.replay.text_drawing import NAMED_COLOURS, cells_of, draw_cells, extent
 from calibrate.replay.turn_pictures import TurnPictures
 from calibrate.replay.turns import ShownTurn, Verdict
-from tests.support.toy_project import run_calibrate
+from tests.support.command_line import call_calibrate
 
 
 @pytest.mark.parametrize(("game", "level"), [("Crates", 2), ("Gamble", 1), ("Words", 1)])
@@ -96,7 +96,7 @@ class Slips(Sum):
 
     def imagin(self, state, dice): ...
 """
-    said = run_calibrate(puzzle("Slips", slips).root, "replay", 1).stderr
+    said = call_calibrate(puzzle("Slips", slips).root, "replay", 1).stderr
     assert (said.count("'capabilites'"), said.count("`imagin`")) == (1, 1)
 
 

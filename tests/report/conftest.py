@@ -17,7 +17,7 @@ def browser(tmp_path_factory):
 
 @pytest.fixture
 def tuned(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     return toy
 
 

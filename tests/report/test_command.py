@@ -12,7 +12,7 @@ from tests.support.toy_project import ALONE
 
 
 def test_it_writes_the_page_and_each_figure_and_prints_their_paths(tuned):
-    done = tuned.run(
+    done = tuned.call(
         "report", "--out", "a/b.html", "--figures", "c", "--levels", 2, "-j1", "--json"
     )
     assert done.returncode == 0, done.stderr

@@ -74,7 +74,7 @@ def test_the_printed_command_replays_a_loss_even_with_another_table(page, projec
     page.click("tr[data-level='3'] a")
     [command] = page.texts("#endings code")
     toy.game(**project.script)
-    assert "Outcome: died" in toy.run(*shlex.split(command)[1:]).stdout
+    assert "Outcome: died" in toy.call(*shlex.split(command)[1:]).stdout
     assert toy.plays()[0]["knobs"] == project.rows()[3]["knobs"]
 
 

@@ -1,6 +1,7 @@
 """A synthetic game with known clear rates, which misbehaves as `toy.json` tells it to.
 
 It speaks the protocol with the standard library alone, and logs each request to `requests/`.
+The tests start it a thousand times, so what only a fault needs is imported there.
 """
 
 import hashlib
@@ -8,9 +9,6 @@ import json
 import math
 import os
 import random
-import signal
-import socket
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -111,53 +109,64 @@ class Toy:
         fault = self.fault(request)
         self.chances += bool(fault)
         fault = None if self.chances % self.toy["fault_every"] else fault
-        time.sleep(self.toy["seconds_per_trial"] * len(request["seeds"]))
-        trials = [self.trial(request, index, fault) for index in range(len(request["seeds"]))]
+        if pause := self.toy["seconds_per_trial"]:
+            time.sleep(pause * len(request["seeds"]))
+        trials = list(self.trials(request, fault))
         names = ["outcomes", "seconds", "places", *["digests", "events"] * ("record" in request)]
         reply = {name: [trial[name] for trial in trials] for name in names}
         return self.spoil(reply, fault)
 
-    def trial(self, request, index, fault):
+    def trials(self, request, fault):
         profile = "median" if fault == "ignores_input" else request["profile"]
         width = 412 if fault in ("ignores_width", "echoes_width") else request.get("width", 412)
-        seed = 0 if fault == "ignores_seed" else request["seeds"][index]
-        leak = {
-            "unseeded": random.random(),
-            "leaks_between_trials": index,
-            "differs_by_process": self.own_secret,
-            "recorder_interferes": "record" in request,
-        }.get(fault)
         deal = request["level"], request["intensity"], request["salt"], request.get("knobs")
-        digest = hashlib.sha256(repr((deal, profile, width, seed, leak)).encode()).digest()
         skill = "median" if fault == "one_skill" and profile in SKILL else profile
-        cleared = int.from_bytes(digest[:4]) / 2**32 < true_rate(self.toy, *deal, skill, width)
+        rate = true_rate(self.toy, *deal, skill, width)
         lost = fault if fault in ("stuck", "stalled") and profile != "idle" else "died"
-        seconds = 12 if cleared else 6 + digest[4] / 64
-        moments = {"slow_start": [], "long_lull": [1]}.get(fault, range(1, int(seconds), 2))
-        return {
-            "outcomes": "cleared" if cleared else lost,
-            "seconds": seconds,
-            "places": [100 + 200 * (digest[5] % 2) + digest[6] / 64, 50],
-            "digests": digest.hex() + str(random.random() if fault == "drifts" else ""),
-            "events": [{"name": "score", "seconds": moment} for moment in moments],
-        }
+        for index, seed in enumerate(request["seeds"]):
+            leak = fault and {
+                "unseeded": random.random(),
+                "leaks_between_trials": index,
+                "differs_by_process": self.own_secret,
+                "recorder_interferes": "record" in request,
+            }.get(fault)
+            played = deal, profile, width, 0 if fault == "ignores_seed" else seed, leak
+            digest = hashlib.sha256(repr(played).encode()).digest()
+            cleared = int.from_bytes(digest[:4]) / 2**32 < rate
+            trial = {
+                "outcomes": "cleared" if cleared else lost,
+                "seconds": 12 if cleared else 6 + digest[4] / 64,
+                "places": [100 + 200 * (digest[5] % 2) + digest[6] / 64, 50],
+            }
+            if "record" in request:
+                usual = range(1, int(trial["seconds"]), 2)
+                moments = {"slow_start": [], "long_lull": [1]}.get(fault, usual)
+                trial["digests"] = digest.hex() + str(random.random() if fault == "drifts" else "")
+                trial["events"] = [{"name": "score", "seconds": moment} for moment in moments]
+            yield trial
 
     def spoil(self, reply, fault):
         match fault:
             case "crash":
                 sys.exit("Segmentation fault in the hazard pool")
             case "hang":
+                import subprocess
+
                 helper = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)"])
                 Path(f"requests/{helper.pid}.log").touch()
                 Path("hanging").touch()
                 time.sleep(99)
             case "crash_behind_a_daemon":
+                import subprocess
+
                 daemon = subprocess.Popen(
                     ["sleep", "20"], stderr=subprocess.DEVNULL, start_new_session=True
                 )
                 Path("daemon").write_text(str(daemon.pid))
                 sys.exit(1)
             case "killed":
+                import signal
+
                 print("\x1b[31mFatal\x1b[0m\a", file=sys.stderr, flush=True)
                 os.kill(os.getpid(), signal.SIGKILL)
             case "no_digests":
@@ -195,6 +204,8 @@ class Toy:
 
 def connect():
     """Call back over TCP, after a silent stranger and one with the wrong token."""
+    import socket
+
     address = ("127.0.0.1", int(os.environ["CALIBRATE_PORT"]))
     silent, wrong, own = (socket.create_connection(address) for _ in range(3))
     wrong.sendall(b"0" * 32 + b'\n{"id": 1, "protocol": 1, "name": "impostor"}\n')

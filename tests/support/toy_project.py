@@ -9,21 +9,15 @@ from pathlib import Path
 
 import psutil
 
-from calibrate.api import Project, Workers
+from calibrate.api import Project, Workers, tune
 from tests.support import toy_game
+from tests.support.command_line import CALIBRATE, call_calibrate, run_calibrate
 from tests.support.waiting import wait_until
 
 ALONE = Workers(jobs=1)
 BANDS = "[[band]]\nlevel = 1\nlow = 0.35\nhigh = 0.65\n"
-CALIBRATE = [sys.executable, "-m", "calibrate"]
-
-
-def run_calibrate(folder, *arguments, **options):
-    """Run the real command line in `folder`."""
-    command = [*CALIBRATE, *map(str, arguments)]
-    return subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, timeout=300, check=False, **options
-    )
+# From the files of a project to its files after a tune.
+_TUNED = {}
 
 
 class ToyProject:
@@ -52,6 +46,27 @@ class ToyProject:
     @property
     def project(self):
         return Project.find(self.root)
+
+    def start_tuned(self):
+        """Tune it to set a test up. If an equal project was tuned before, take that one's files."""
+        before = self._files()
+        if before not in _TUNED:
+            tune(self.project, workers=ALONE)
+            # Logs are named by process id, which a later process may be given.
+            for log in self.root.glob("requests/*.log"):
+                log.rename(log.with_stem(f"ended-{log.stem}"))
+            _TUNED[before] = self._files()
+            return
+        for name, content in _TUNED[before]:
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_bytes(content)
+
+    def _files(self):
+        paths = filter(Path.is_file, self.root.rglob("*"))
+        return frozenset((path.relative_to(self.root), path.read_bytes()) for path in paths)
+
+    def call(self, *arguments):
+        return call_calibrate(self.root, *arguments)
 
     def run(self, *arguments, **options):
         return run_calibrate(self.root, *arguments, **options)
@@ -94,7 +109,7 @@ class ToyProject:
 
     def game_processes(self):
         """The game's processes, and their helpers, that live on. A kill takes a moment to land."""
-        pids = [int(log.stem) for log in self.root.glob("requests/*.log")]
+        pids = [int(log.stem) for log in self.root.glob("requests/[0-9]*.log")]
         with suppress(AssertionError):
             wait_until(lambda: not any(map(is_alive, pids)), seconds=3)
         return list(filter(is_alive, pids))

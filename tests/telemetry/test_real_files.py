@@ -1,14 +1,13 @@
 """Files as studios and researchers publish them, which follow no convention of ours."""
 
 import shlex
-import sys
 import zipfile
 
 import pytest
 
-from calibrate.cli import main
 from calibrate.errors import InputError
 from calibrate.telemetry.columns import ChoiceNeeded
+from tests.support.command_line import call_calibrate
 from tests.support.tallies import counts
 
 COLLECTIONS = "pack,level,attempts,clears\nEasy,1,100,95\nHard,01,100,6\nHard,2,10,1\n"
@@ -121,20 +120,13 @@ def test_levels_are_chosen_by_name_pattern_or_number(read):
     ],
     ids=["collections", "named levels", "attempts", "totals", "durations"],
 )
-def test_the_suggested_command_works_when_pasted(write, monkeypatch, capsys, text, flags, seen):
-    def run(words):
-        monkeypatch.setattr(sys, "argv", words)
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, capsys.readouterr()
-
+def test_the_suggested_command_works_when_pasted(write, text, flags, seen):
     path = write(text, "my export.csv")
-    monkeypatch.chdir(path.parent)
-    status, printed = run(["calibrate", "audit", path.name, *flags])
-    assert status == 2
-    status, printed = run(shlex.split(printed.err.splitlines()[-1]))
-    assert status == 0
-    assert seen in " ".join(printed.out.split())
+    refused = call_calibrate(path.parent, "audit", path.name, *flags)
+    assert refused.returncode == 2
+    done = call_calibrate(path.parent, *shlex.split(refused.stderr.splitlines()[-1])[1:])
+    assert done.returncode == 0
+    assert seen in " ".join(done.stdout.split())
 
 
 def test_all_that_is_missing_is_named_at_once_and_nothing_wild_is_suggested(read):

@@ -35,7 +35,7 @@ for request in map(json.loads, sys.stdin):
 def test_an_edited_row_fails_the_export_check_until_it_is_measured(toy, level, edit):
     toy.game(levels=2, hopeless=[2])
     toy.configure("[tune]\nmax_salts = 0\n[export]\nto = ['csv']")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     rows = toy.rows()
     toy.write_rows(*(rows | {level: rows[level] | edit}).values())
     for ask_game in (True, False):
@@ -71,7 +71,7 @@ def test_a_first_tune_says_if_the_game_is_not_deterministic(toy, fault):
 def test_the_summary_leads_with_refused_levels_and_counts_them_in_the_shift(toy):
     toy.game(levels=2, verbs=["hop"])
     toy.configure("[tune]\nmax_salts = 0")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     toy.game(shift={"hop": 0.001}, hopeless=[2], unclearable=[[2, 0]])
     result = tune(toy.project, dry_run=True, workers=ALONE)
     first, *rest = summarise(result, markdown=True).split("\n\n")

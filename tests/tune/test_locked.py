@@ -81,7 +81,7 @@ def test_a_change_that_no_player_could_notice_raises_nothing(toy, change):
 @pytest.mark.parametrize(("part", "tunes_once_locked"), [("seconds", False), ("trajectory", True)])
 def test_a_level_that_was_tuned_and_then_locked_is_watched(toy, part, tunes_once_locked):
     build(toy, locked="")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     if tunes_once_locked:
         build(toy)
         tune(toy.project, workers=ALONE)
@@ -101,7 +101,7 @@ def test_an_imported_level_that_is_not_locked_only_warns_and_a_tune_does_not_hus
 def test_no_command_advises_a_tune_that_would_leave_the_level_alone(toy):
     adopt(toy)
     toy.bands("[[band]]\nlevel = 1\nlow = 0.05\nhigh = 0.15\n")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     checked = " ".join(check_words(check(toy.project, workers=ALONE)))
     verified = " ".join(verify_words(verify(toy.project, workers=ALONE), every_level=False))
     assert "Locked, so `tune` will not help: levels 1-2." in verified
@@ -123,7 +123,7 @@ def test_an_edit_to_a_locked_row_fails_until_it_is_accepted(toy):
 @pytest.mark.parametrize("lost", ["a row", "the table", "the folder"])
 def test_a_locked_level_that_lost_its_row_is_never_given_another(toy, lost):
     adopt(toy)
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     shipped = shutil.copy(toy.table_path.with_suffix(".csv"), toy.root / "shipped.csv")
     match lost:
         case "a row":

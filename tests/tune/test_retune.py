@@ -13,7 +13,7 @@ LOCKED = '[ledger]\nlocked = "1-2"'
 @pytest.fixture
 def tuned(toy):
     toy.game(hopeless=[6])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     toy.first_rows, toy.first_bytes = toy.rows(), toy.table_path.read_bytes()
     toy.first_plays = toy.plays()
     return toy
@@ -32,7 +32,7 @@ def test_nothing_changed_so_no_byte_does(tuned, monkeypatch):
 
 def test_a_game_without_fingerprints_is_measured_again_and_stays(toy):
     toy.game(fingerprints=False, hopeless=[6])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     before = toy.table_path.read_bytes()
     assert len(tune(toy.project, workers=ALONE).levels_that("held")) == 6
     assert toy.table_path.read_bytes() == before
@@ -121,7 +121,7 @@ def test_a_row_that_the_settings_no_longer_allow_is_replaced(tuned):
 
 def test_rows_tuned_without_an_idle_bot_are_guarded_once_there_is_one(toy):
     toy.game(levels=2, profiles=["median"], self_clearing=[[1, 0]])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     toy.game(profiles=["median", "idle"])
     for actions in (["redealt", "held"], ["kept", "kept"]):
         assert [one.action for one in tune(toy.project, workers=ALONE).levels] == actions
@@ -130,7 +130,7 @@ def test_rows_tuned_without_an_idle_bot_are_guarded_once_there_is_one(toy):
 def test_a_lever_that_takes_larger_steps_moves_a_row_between_them(toy):
     lever = {"name": "moves", "min": 10, "max": 40, "step": 1, "default": 25}
     toy.game(describe={"levels": [{"level": 1, "fingerprint": "same", "lever": lever}]})
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     moves = toy.rows()[1]["knobs"]["moves"]
     lever |= {"min": 11 + moves % 2, "step": 2}
     toy.game()
@@ -179,13 +179,13 @@ def test_a_second_tune_at_the_same_time_is_refused(toy):
 
 def test_stored_trials_are_replayed_while_a_changed_verb_is_prepared(tuned):
     tuned.game(capabilities=["prepare"], shift={"hop": 1}, unbuildable=["hop"])
-    failed = tuned.run("tune", "--jobs", 2)
+    failed = tuned.call("tune", "--jobs", 2)
     assert (failed.returncode, tuned.table_path.read_bytes()) == (3, tuned.first_bytes)
     assert "it does not compile" in failed.stderr
     assert not tuned.game_processes()
 
     tuned.game(unbuildable=[], hopeless=[], secret_shift=9)
-    assert "no longer plays as it did" in tuned.run("tune", "--jobs", 2).stderr
+    assert "no longer plays as it did" in tuned.call("tune", "--jobs", 2).stderr
 
 
 def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
@@ -205,7 +205,7 @@ def test_an_edited_row_does_not_pass_for_a_measured_one(tuned):
 
 def test_a_row_is_stale_once_its_lever_is_gone(toy):
     toy.game(levels=1, levers=[1])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assert not export(toy.project, check=True, ask_game=False).table.stale
     toy.game(levers=[])
     assert export(toy.project, check=True).table.stale == {"the lever changed": [1]}

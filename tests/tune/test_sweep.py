@@ -121,10 +121,10 @@ def test_the_command_draws_a_map_and_names_stay_text(board):
     levers = [LEVERS[0], LEVERS[1] | {"name": name}]
     board_game.install(board, levers, describe={"seconds_are_estimates": True})
     both = "sweep", 1, "--knob", "moves", "--knob", name, "--jobs", 1
-    done = board.run(*both, "--points", 3, "--out", "map.svg")
+    done = board.call(*both, "--points", 3, "--out", "map.svg")
     [shipped] = [line for line in done.stdout.splitlines() if "%*]" in line]
     assert shipped.split()[0] == "20"
     assert "seconds (estimated) in clears" in done.stdout
     assert "\x1b" not in done.stdout
     assert "on target in every panel" in (board.root / "map.svg").read_text()
-    assert "--from: give it once for each --knob" in board.run(*both, "--from", 8).stderr
+    assert "--from: give it once for each --knob" in board.call(*both, "--from", 8).stderr

@@ -12,7 +12,7 @@ def entry(level, **more):
 
 
 def test_every_level_comes_into_band(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assert list(toy.rows()) == [1, 2, 3, 4, 5, 6]
     for row in toy.rows().values():
         assert row["status"] == "in_band"
@@ -34,7 +34,7 @@ def test_the_table_depends_on_neither_jobs_nor_the_choice_of_levels(toy, tmp_pat
 
 def test_a_hopeless_level_is_named_with_its_reason(toy):
     toy.game(hopeless=[4])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assert toy.rows()[4]["status"] == "out_of_reach"
     assert "too hard" in toy.rows()[4]["reason"].lower()
 
@@ -42,7 +42,7 @@ def test_a_hopeless_level_is_named_with_its_reason(toy):
 def test_no_deal_that_fails_a_guard_is_shipped(toy):
     toy.game(self_clearing=[[1, 0], [1, 1]], unclearable=[[2, 0]], malformed=[[3, 0]])
     toy.configure(f"[ledger]\nbanned = [{entry(4, salt=0)}]")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     rows = toy.rows().values()
     assert {row["status"] for row in rows} == {"in_band"}
     assert not {(row["level"], row["salt"]) for row in rows} & {
@@ -57,7 +57,7 @@ def test_no_deal_that_fails_a_guard_is_shipped(toy):
 def test_a_level_plays_itself_only_while_the_ledger_says_so(toy):
     toy.game(self_clearing=[[1, 0]])
     toy.configure(f"[ledger]\nmay_self_clear = [{entry(1)}]")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assert toy.rows()[1]["salt"] == 0
     toy.configure()
     assert [one.level for one in tune(toy.project, workers=ALONE).levels_that("redealt")] == [1]
@@ -73,7 +73,7 @@ def test_a_level_with_no_fit_deal_is_never_called_in_band(toy):
 
 def test_a_verb_has_its_own_settings(toy):
     toy.configure("[tune.verbs.hop]\nintensity = [1.5, 1.6]\nmax_salts = 0")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     for row in toy.rows().values():
         confined = row["intensity"] >= 1.5 and row["salt"] == 0 and row["status"] == "out_of_reach"
         assert confined == (row["verb"] == "hop")
@@ -81,7 +81,7 @@ def test_a_verb_has_its_own_settings(toy):
 
 def test_a_fixed_level_is_measured_and_never_tuned(toy):
     toy.game(fixed=[2], hopeless=[2])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     row = toy.rows()[2]
     assert (row["status"], row["intensity"], row["salt"]) == ("fixed", 1, 0)
     assert "too hard" in row["reason"]
@@ -152,5 +152,5 @@ def test_time_runs_out_in_the_middle_of_a_level(toy):
 
 def test_a_deal_that_plays_itself_on_some_seeds_is_not_shipped(toy):
     toy.game(levels=12, self_clearing=[[level, 0] for level in range(1, 13)], idle_rate=0.3)
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     assert all(row["salt"] for row in toy.rows().values())

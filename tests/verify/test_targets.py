@@ -3,7 +3,8 @@
 import pytest
 
 from calibrate.api import InputError, Project, check, verify
-from tests.support.toy_project import ALONE, run_calibrate
+from tests.support.command_line import call_calibrate
+from tests.support.toy_project import ALONE
 
 pytestmark = pytest.mark.slow
 
@@ -108,7 +109,7 @@ def test_check_holds_a_cap_to_its_promise(project, was, becomes, problem):
 )
 def test_a_misspelt_key_in_describe_gets_its_nearest_match(project, was, becomes, advice):
     root = project(game=GAME.replace(was, becomes)).root
-    assert run_calibrate(root, "verify", "--trials", 1).stderr.count(advice) == 1
+    assert call_calibrate(root, "verify", "--trials", 1).stderr.count(advice) == 1
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ def seeds(plays):
 
 
 def test_a_tuned_table_passes_on_seeds_that_tuning_never_used(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     tuning_seeds = seeds(toy.plays())
     result = verify(toy.project, workers=ALONE)
     assert result.passed
@@ -35,7 +35,7 @@ def test_with_no_table_the_untuned_levels_are_measured_truly(toy):
 
 def test_the_ledger_must_list_exactly_the_levels_that_are_out(toy):
     toy.game(hopeless=[2])
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     result = verify(toy.project, workers=ALONE)
     assert (result.passed, result.unexcused, result.far_out) == (False, [2], [2])
 
@@ -55,7 +55,7 @@ def test_undecided_fails_no_gate(toy):
 
 
 def test_a_stale_table_says_why(toy):
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     toy.game(shift={"hop": 0.01}, levels=7)
     toy.bands(BANDS + "[[override]]\nlevels = 2\nshift = 0.01")
     assert verify(toy.project, trials=1, workers=ALONE).stale == {
@@ -103,7 +103,7 @@ def test_a_builder_that_is_not_at_the_described_width_is_refused(toy, command):
 def test_a_level_with_no_version_fit_to_ship_fails_whatever_excuses_it(toy, fault, problem):
     toy.game(levels=2, **{fault: [[2, 0]]})
     toy.configure("[tune]\nmax_salts = 0\n[ledger]\nmay_miss_band = [{ level = 2, reason = 'x' }]")
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     result = verify(toy.project, trials=3, workers=ALONE)
     assert (result.passed, result.refused) == (False, [2])
     assert problem in result.levels[1].problems[0]
@@ -129,7 +129,7 @@ def test_a_first_verify_sees_from_the_tuners_trials_that_the_game_changed(toy, c
 
 def test_a_row_shown_to_be_wrong_is_tuned_again_on_a_fresh_checkout(toy):
     toy.game(levels=2)
-    tune(toy.project, workers=ALONE)
+    toy.start_tuned()
     shutil.rmtree(toy.root / ".calibrate")
     toy.game(secret_shift=1.5)
     assert verify(toy.project, levels="1", workers=ALONE).stale == {Staleness.REFUTED: [1]}

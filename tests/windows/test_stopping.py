@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support import toy_game
-from tests.support.toy_project import CALIBRATE
+from tests.support.command_line import CALIBRATE
 from tests.support.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="see tests/cli/test_interruption")
