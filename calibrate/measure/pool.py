@@ -1,15 +1,16 @@
 """Where jobs run: in this process, in local workers, or on a Dask cluster."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from calibrate.errors import InputError
 from calibrate.measure.supervisor import Supervisor
@@ -101,7 +102,7 @@ class Pool:
 
     def _run_here(self, tasks: Iterable[Task[Result]]) -> Iterator[TaskResult[Result]]:
         # Workers use one BLAS thread too: more would be slower, and round differently.
-        with threadpool_limits(limits=1):
+        with _thread_pools(len(sys.modules)).limit(limits=1):
             yield from (run_task(task, self._context, self._game) for task in tasks)
 
     def _share_out(self, parcels: "_Parcels[Result]") -> Iterator[TaskResult[Result]]:
@@ -144,6 +145,12 @@ class Pool:
         executor = self._executor = client.get_executor(pure=False)
         self._count_workers = lambda: count_threads(client)
         self._cleanup.callback(executor.shutdown, wait=False)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_imported: int) -> ThreadpoolController:
+    """Finding them reads the process's whole memory map, and only an import adds one."""
+    return ThreadpoolController()
 
 
 class _Parcels(Generic[Result]):
