@@ -3,9 +3,9 @@
 import ctypes
 import hashlib
 import mmap
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple, overload
 
 from calibrate.kit.bodies import HAZARD, PLAYER, TARGET, Body, Scene, distance_to
@@ -213,8 +213,17 @@ def _new_buffer() -> RolloutBuffer:
     return RolloutBuffer.from_buffer(mmap.mmap(-1, ctypes.sizeof(RolloutBuffer)))
 
 
-# Writing to new memory costs more than the trial does. A rollout takes its own copy.
-_shared_buffer = cache(_new_buffer)
+class _ThreadsOwn(threading.local):
+    def __init__(self) -> None:
+        self.buffer = _new_buffer()
+
+
+_threads_own = _ThreadsOwn()
+
+
+def _shared_buffer() -> RolloutBuffer:
+    """One for each thread. Writing to new memory costs more than the trial does."""
+    return _threads_own.buffer
 
 
 def _bytes(items: Sequence[Body | Touch], kind: type[Body | Touch], count: int) -> bytes:
