@@ -95,7 +95,7 @@ class RulesBot:
     ) -> Routine[Playthrough]:
         wants_map = profile == "perfect" or (profile != "idle" and self._is_worth_mapping(start))
         state_map = self._map(start) if wants_map else None
-        player = SimulatedPlayer(self.graph, state_map, start, seed, skill)
+        player = SimulatedPlayer(self.graph, state_map, start, seed, skill, record=record)
         if profile == "perfect":
             trial = yield from self._play_perfectly(player, state_map)
         else:

@@ -91,4 +91,6 @@ def _hash_now(value: object) -> int:
     """A tuple is opened, since it would hash a changeable object in it by its address."""
     if not isinstance(value, tuple):
         return hash(key_of(value))
+    if PLAIN.issuperset(map(type, value)):
+        return hash(tuple(value))
     return hash(tuple([one if type(one) in PLAIN else _hash_now(one) for one in value]))

@@ -10,6 +10,9 @@ class WatchedDice(random.Random):
     Seeding costs more than most games' steps, so it waits for the first roll.
     """
 
+    # They are set before every step, and slots are the quickest to set.
+    __slots__ = ("_seed", "gauss_next", "touched")
+
     def __init__(self, seed: int = 1) -> None:
         self.reset(seed)
 

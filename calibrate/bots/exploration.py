@@ -97,34 +97,44 @@ class Exploration:
 
     def _expand(self, states: list[int]) -> list[tuple[int, Position]]:
         """Try every move, and return each new state that is still in play, after its parent."""
-        counts = self._graph.count_moves(states)
+        counts, seeds = self._graph.count_moves(states), self._seeds
         steps = [
-            (state, move, next(self._seeds))
+            (state, move, next(seeds))
             for state, count in zip(states, counts, strict=True)
             for move in range(count)
         ]
-        firsts = self._graph.step(steps)
-        rolled = [step for step, first in zip(steps, firsts, strict=True) if first.chance]
-        more = range(min(CHANCE_SAMPLES - 1, MOST_SAMPLES_A_BATCH // max(len(rolled), 1)))
-        again = [(state, move, next(self._seeds)) for state, move, _ in rolled for _ in more]
-        others = iter(self._graph.step(again))
-        self.met_chance |= bool(rolled)
-        self.successors.update((state, []) for state in states)
-        found = []
-        for (state, _, _), first in zip(steps, firsts, strict=True):
-            ends = (first, *(next(others) for _ in more)) if first.chance else (first,)
-            self.successors[state].append(ends)
-            cost = COST_OF_CHANCE if first.chance else 1
-            for end in ends:
-                if end.state in self.positions:
-                    self._repeated += cost
-                    continue
-                self._new += cost
-                self.positions[end.state] = end
-                self.met_win |= end.outcome == "cleared"
-                if not end.outcome:
-                    found.append((state, end))
+        moves = iter(self._sample(steps))
+        positions, found = self.positions, []
+        for state, count in zip(states, counts, strict=True):
+            self.successors[state] = options = list(itertools.islice(moves, count))
+            for ends in options:
+                cost = COST_OF_CHANCE if ends[0].chance else 1
+                for end in ends:
+                    if end.state in positions:
+                        self._repeated += cost
+                        continue
+                    self._new += cost
+                    positions[end.state] = end
+                    if not end.outcome:
+                        found.append((state, end))
+                    elif end.outcome == "cleared":
+                        self.met_win = True
         return found
+
+    def _sample(self, steps: list[tuple[int, int, int]]) -> list[tuple[Position, ...]]:
+        """Where each step leads: one place, or several if it rolls the dice."""
+        firsts = self._graph.step(steps)
+        moves: list[tuple[Position, ...]] = list(zip(firsts))
+        if rolled := [index for index, first in enumerate(firsts) if first.chance]:
+            self.met_chance = True
+            more = min(CHANCE_SAMPLES - 1, MOST_SAMPLES_A_BATCH // len(rolled))
+            again = [
+                (*steps[index][:2], next(self._seeds)) for index in rolled for _ in range(more)
+            ]
+            others = iter(self._graph.step(again))
+            for index in rolled:
+                moves[index] += tuple(itertools.islice(others, more))
+        return moves
 
 
 def _take(queue: deque[tuple[Position, int]], count: int) -> Iterator[tuple[Position, int]]:

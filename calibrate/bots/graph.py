@@ -31,7 +31,7 @@ class StateGraph:
         self.size = 0
         self.steps_made = 0
         self._counts: dict[int, int] = {}
-        self._successors: dict[tuple[int, int], Position] = {}
+        self._successors: dict[int, Position] = {}
         self._start: Position | None = None
 
     def forget(self) -> None:
@@ -63,19 +63,24 @@ class StateGraph:
 
     def step(self, steps: list[tuple[int, int, int]]) -> list[Position]:
         """Where each (state, move, seed) leads."""
+        # Steps in imagined states are many, and hardly ever come up again.
+        if self.simulator.hides:
+            return self._ask(steps)
         known = self._successors
-        answers: list[Any] = [known.get(step[:2]) for step in steps]
-        if missing := [index for index, answer in enumerate(answers) if answer is None]:
-            found = self.simulator.step([steps[index] for index in missing])
-            self.steps_made += len(missing)
-            self.size += len(missing)
-            # Steps in imagined states are many, and hardly ever come up again.
-            is_worth_keeping = not self.simulator.hides
-            for index, position in zip(missing, found, strict=True):
-                answers[index] = position
-                if is_worth_keeping and not position.chance:
-                    known[steps[index][:2]] = position
+        # One number is quicker to look up than a pair, and is smaller.
+        keys = [state * MOST_LEGAL_MOVES + move for state, move, _ in steps]
+        answers: list[Any] = list(map(known.get, keys))
+        missing = [index for index, answer in enumerate(answers) if answer is None]
+        for index, end in zip(missing, self._ask([steps[at] for at in missing]), strict=True):
+            answers[index] = end
+            if not end.chance:
+                known[keys[index]] = end
         return answers
+
+    def _ask(self, steps: list[tuple[int, int, int]]) -> list[Position]:
+        self.steps_made += len(steps)
+        self.size += len(steps)
+        return list(self.simulator.step(steps)) if steps else []
 
     def imagine(self, states: list[tuple[int, int]]) -> list[Position]:
         self.size += len(states)
@@ -84,6 +89,8 @@ class StateGraph:
 
 def run_together(routines: Sequence[Routine[Result]]) -> list[Result]:
     """Run each to its end, with one call a round for each kind of request."""
+    if len(routines) == 1:
+        return [_run_alone(routines[0])]
     results: dict[int, Result] = {}
     answers: dict[int, Any] = dict.fromkeys(range(len(routines)))
     while answers:
@@ -99,3 +106,14 @@ def run_together(routines: Sequence[Routine[Result]]) -> list[Result]:
             replies = iter(call([item for items in asked.values() for item in items]))
             answers |= {index: list(islice(replies, len(items))) for index, items in asked.items()}
     return [results[index] for index in range(len(routines))]
+
+
+def _run_alone(routine: Routine[Result]) -> Result:
+    answer: Any = None
+    while True:
+        try:
+            call, items = routine.send(answer)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        answer = call(items)

@@ -24,6 +24,8 @@ def key_of(state: object) -> Hashable:
 
 def contents(value: Any) -> Hashable:
     """A hashable snapshot, equal for two values that hold the same."""
+    if type(value) in (list, tuple) and PLAIN.issuperset(map(type, value)):
+        return tuple(value)
     if type(value) in PLAIN or isinstance(value, enum.Enum) or callable(value):
         return value  # type: ignore[no-any-return]
     if isinstance(value, list | tuple | deque):

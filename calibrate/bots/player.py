@@ -1,7 +1,6 @@
 """One player's attempt at a deal."""
 
 import math
-from collections import Counter
 from typing import Literal, NamedTuple
 
 from calibrate.bots import appeal, results
@@ -69,6 +68,7 @@ class SimulatedPlayer:
     """The game's dice and the player's own are separate streams, so neither foretells the other.
 
     A move limit makes the player careful, but its value does nothing except end the run.
+    `turns` stays empty without `record`.
     """
 
     def __init__(
@@ -78,6 +78,8 @@ class SimulatedPlayer:
         start: Position,
         seed: int,
         skill: Skill,
+        *,
+        record: bool = False,
     ) -> None:
         self._graph, self._map = graph, state_map
         self._dice, self.draws = Draws(3 * seed + 1), Draws(3 * seed + 2)
@@ -88,24 +90,30 @@ class SimulatedPlayer:
             patience=skill.patience * self.draws.log_normal(PATIENCE_SPREAD),
         )
         self._limit, self._hides = graph.simulator.move_limit, graph.simulator.hides
-        self._has_chance = state_map is not None and state_map.exploration.met_chance
-        self._visits = Counter[int](() if self._hides else (start.state,))
+        self._adapt(has_chance=state_map is not None and state_map.exploration.met_chance)
+        self._visits = {} if self._hides else {start.state: 1}
         self._lookahead = Lookahead(graph, self.draws, self._skill, self._visits)
         self._start, self._moves, self._effort = start, 0, 0.0
-        self._here, self._record = start, promise(start)
+        self._begin_line()
+        self._seconds = 0.0
+        self.turns: list[PendingTurn] = []
+        if record:
+            rolled = start_seed(seed) if start.chance else None
+            self.turns.append(PendingTurn("start", None, rolled, start, 0.0))
+
+    def _begin_line(self) -> None:
+        self._here = self._start
+        self._looks = self._record = promise(self._start)
         self._line_moves = self._trend = 0
-        self.turns = [
-            PendingTurn("start", None, start_seed(seed) if start.chance else None, start, 0.0)
-        ]
 
     def play(self) -> Routine[Playthrough]:
         while not (ending := self._ending()):
             state = self._here.state
             view = self._map.view(state) if self._map else None
-            (count,) = [len(view.options)] if view else (yield self._graph.count_moves, [state])
+            count = len(view.options) if view else (yield self._graph.count_moves, [state])[0]
             if not count and not (self._moves and self._can_restart):
                 return self.end("died" if self._moves else "stuck", results.DEAD_END)
-            if self._is_out_of_patience():
+            if self._effort > self._patience:
                 return self.end("died", results.GAVE_UP)
             if not count or (view and view.lost and self._notices_the_loss()):
                 self._restart()
@@ -137,18 +145,17 @@ class SimulatedPlayer:
         return move
 
     def end(self, outcome: Ending, cause: str | None) -> Playthrough:
-        last, seconds = self._here, self.turns[-1].seconds
+        last, seconds = self._here, self._seconds
         progress = 1.0 if outcome == "cleared" and last.progress is not None else last.progress
         return Playthrough(outcome, cause, self._moves, progress, last.score, seconds)
 
-    @property
-    def _can_restart(self) -> bool:
+    def _adapt(self, *, has_chance: bool) -> None:
         """Starting again would undo a roll of the dice, a secret learned, or moves that count."""
-        return not (self._has_chance or self._hides or self._limit is not None)
-
-    @property
-    def _manner(self) -> Manner:
-        return CASUAL if self._can_restart and not (self._map and self._map.has_deaths) else CAREFUL
+        self._has_chance = has_chance
+        self._can_restart = not (has_chance or self._hides or self._limit is not None)
+        is_casual = self._can_restart and not (self._map and self._map.has_deaths)
+        self._manner = CASUAL if is_casual else CAREFUL
+        self._patience = self._skill.patience * (1 if self._can_restart else COMMITTED_PATIENCE)
 
     def _ending(self) -> Playthrough | None:
         if outcome := self._here.outcome:
@@ -158,10 +165,6 @@ class SimulatedPlayer:
         if self._moves == MOST_MOVES:
             return self.end("stalled", results.NEVER_ENDED)
         return None
-
-    def _is_out_of_patience(self) -> bool:
-        patience = self._skill.patience * (1 if self._can_restart else COMMITTED_PATIENCE)
-        return self._effort > patience
 
     def _notices_the_loss(self) -> bool:
         if not (self._can_restart and self._line_moves):
@@ -185,39 +188,44 @@ class SimulatedPlayer:
         return [option for option in options if uniform() >= overlooking] or options
 
     def _pick(self, options: list[Option]) -> Option:
-        noise, gumbel, visits = self._skill.misjudgement, self.draws.gumbel, self._visits
-
-        def looks(option: Option) -> float:
-            seen = visits.get(option.result.state, 0) if option.result else 0
-            return option.appeal + appeal.FAMILIAR * math.log1p(seen) + noise * gumbel()
-
-        return max(options, key=looks) if len(options) > 1 else options[0]
+        best, top = options[0], -math.inf
+        if len(options) > 1:
+            noise, gumbel, visits = self._skill.misjudgement, self.draws.gumbel, self._visits
+            for option in options:
+                _, result, looks = option
+                if result and (seen := visits.get(result.state)):
+                    looks += appeal.FAMILIAR * math.log1p(seen)
+                if (looks := looks + noise * gumbel()) > top:
+                    best, top = option, looks
+        return best
 
     def _move(self, move: int, result: Position | None = None, effort: float = 1) -> Routine[None]:
         seed = self._dice.seed()
         after = result or (yield self._graph.step, [(self._here.state, move, seed)])[0]
         looks = promise(after)
-        direction = trend(looks - promise(self._here))
-        is_routine = direction * self._trend > 0 or trend(looks - self._record) > 0
+        direction = trend(looks - self._looks)
+        is_routine = direction * self._trend > 0 or looks - self._record > appeal.TOLERANCE
         self._effort += ROUTINE_EFFORT if is_routine else effort
-        self._here, self._trend, self._record = after, direction, max(self._record, looks)
+        self._here, self._looks, self._trend = after, looks, direction
+        self._record = max(self._record, looks)
         self._moves += 1
         self._line_moves += 1
-        self._has_chance |= after.chance
+        if after.chance and not self._has_chance:
+            self._adapt(has_chance=True)
         if not self._hides:
             self._remember(after.state)
         self._log("move", move, seed if after.chance else None)
 
     def _remember(self, state: int) -> None:
         if self.draws.uniform() >= self._skill.forgetting:
-            self._visits[state] += 1
+            self._visits[state] = self._visits.get(state, 0) + 1
 
     def _restart(self) -> None:
-        self._here, self._record = self._start, promise(self._start)
-        self._line_moves = self._trend = 0
+        self._begin_line()
         self._effort += RESTART_EFFORT
         self._log("restart", None, None)
 
     def _log(self, action: Literal["move", "restart"], move: int | None, seed: int | None) -> None:
-        seconds = self.turns[-1].seconds + self._manner.seconds_per_move
-        self.turns.append(PendingTurn(action, move, seed, self._here, seconds))
+        self._seconds += self._manner.seconds_per_move
+        if self.turns:
+            self.turns.append(PendingTurn(action, move, seed, self._here, self._seconds))

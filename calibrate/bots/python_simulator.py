@@ -46,6 +46,9 @@ class PythonSimulator:
         # Rules may work out their limit as they start.
         one, other = (rules.start(deal, self._roll(1)) for _ in range(2))
         self._goes_by_contents |= self._identify(one) != self._identify(other)
+        # Most states are their own keys, and need not be hashed once more to find that out.
+        is_own_key = not (self._key or self._goes_by_contents) and self._identify(one) is one
+        self._own_key_type = type(one) if is_own_key else None
         limit = optional_method(rules, "move_limit")
         self.move_limit = _checked_limit(limit(deal)) if limit else None
         self.forget()
@@ -72,11 +75,15 @@ class PythonSimulator:
         return [len(self.moves(state)) for state in states]
 
     def step(self, steps: Sequence[tuple[int, int, int]]) -> list[Position]:
-        step, moves = self._rules.step, self.moves
-        return [
-            self._arrive("step", step(self._given(state), moves(state)[move], self._roll(seed)))
-            for state, move, seed in steps
-        ]
+        step, arrive, dice, ends = self._rules.step, self._arrive, self._dice, []
+        last = None
+        for handle, move, seed in steps:
+            if handle != last:
+                last, state, moves = handle, self._states[handle], self.moves(handle)
+            given = self._given(handle) if self._copy else state
+            dice.reset(seed)
+            ends.append(arrive("step", step(given, moves[move], dice)))
+        return ends
 
     def imagine(self, states: Sequence[tuple[int, int]]) -> list[Position]:
         return [self._imagine(state, seed) for state, seed in states]
@@ -121,19 +128,22 @@ class PythonSimulator:
         return copied
 
     def _arrive(self, method: str, state: Any) -> Position:
-        key = None if state is None else self._identify(state)
-        position = None if state is None else self._positions.get(key)
+        if state is None:
+            raise _returned_none(method)
+        key = state if type(state) is self._own_key_type else self._identify(state)
+        try:
+            position = self._positions.get(key)
+        except (TypeError, RecursionError):
+            # Unlike the first state, this one holds something that cannot be hashed.
+            position = self._positions.get(key := self._identify(state))
         if position is None:
             position = self._positions[key] = self._keep(method, state)
-        return position._replace(chance=True) if self._dice.touched else position
+        return Position(*position[:-1], True) if self._dice.touched else position
 
     def _keep(self, method: str, state: Any, chance: bool = False) -> Position:
         """Give the state a new handle."""
         if state is None:
-            raise GameError(
-                f"`{method}` returned None. Return the state. To change a board in place, also "
-                "give the game a `copy(state)` method."
-            )
+            raise _returned_none(method)
         self._states.append(state)
         return Position(
             len(self._states) - 1,
@@ -173,6 +183,13 @@ def listed_moves(moves: Any) -> Sequence[Any]:
     return list(islice(moves, MOST_LEGAL_MOVES + 1))
 
 
+def _returned_none(method: str) -> GameError:
+    return GameError(
+        f"`{method}` returned None. Return the state. To change a board in place, also "
+        "give the game a `copy(state)` method."
+    )
+
+
 def _same(real: Sequence[Any], imagined: Sequence[Any]) -> bool:
     try:
         if real is imagined or real == imagined:
@@ -193,6 +210,8 @@ def _checked_outcome(outcome: Any) -> Any:
 
 
 def _checked_progress(progress: Any) -> float:
+    if type(progress) is float and 0 <= progress <= 1:
+        return progress
     # Shares that should sum to 1 often miss it by a rounding error.
     if _is_number(progress) and -1e-9 <= progress <= 1 + 1e-9:
         return min(max(float(progress), 0.0), 1.0)

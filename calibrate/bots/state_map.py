@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from calibrate.bots import appeal
@@ -92,10 +93,10 @@ class StateMap:
     def _view(self, here: Position) -> View:
         options, best, trends, value = [], [], set(), self._values[here.state]
         moves = self.exploration.successors[here.state]
-        worths = [sum(self._values[end.state] for end in ends) / len(ends) for ends in moves]
+        worths = _means(lambda end: self._values[end.state], moves)
         top, choices = max(worths, default=0.0), len(moves)
-        for move, (ends, worth) in enumerate(zip(moves, worths, strict=True)):
-            looks = sum(self._looks(here, end) for end in ends) / len(ends)
+        appeals = _means(partial(self._looks, here), moves)
+        for move, (ends, worth, looks) in enumerate(zip(moves, worths, appeals, strict=True)):
             is_best = worth > top * (1 - PRECISION)
             if top and not is_best:
                 looks += appeal.SPOILS_THE_WIN * (1 - worth / top)
@@ -116,10 +117,16 @@ class StateMap:
         if end.state not in self._best_promises:
             # Beyond the map's edge, the second move is taken to keep what the first has gained.
             moves = self.exploration.successors.get(end.state, [(end,)])
-            promises = [sum(map(promise, ends)) / len(ends) for ends in moves]
-            self._best_promises[end.state] = max(promises, default=-math.inf)
+            self._best_promises[end.state] = max(_means(promise, moves), default=-math.inf)
         gain = self._best_promises[end.state] - promise(here)
         return appeal.LOSS if gain == -math.inf else appeal.LEADS_TO_GAIN * (trend(gain) > 0)
+
+
+def _means(value: Callable[[Position], float], moves: list[tuple[Position, ...]]) -> list[float]:
+    """For each move, over the places that it leads to. Most lead to only one."""
+    return [
+        value(ends[0]) if len(ends) == 1 else sum(map(value, ends)) / len(ends) for ends in moves
+    ]
 
 
 def _value_iteration(search: Exploration) -> "Callable[[Goals, bool], tuple[Values, bool]]":

@@ -75,6 +75,12 @@ def test_any_kind_of_state_plays_as_a_tuple_does(kind, in_place):
     assert other.solve().states == plain.solve().states == 64
 
 
+def test_later_states_may_hold_lists_though_the_first_does_not():
+    rules = Dials(lambda cells: (tuple(cells), []), lambda state: state[0], False)
+    rules.start = lambda deal, dice: ((0, 1, 0), ())
+    assert bot_for(rules).solve().states == 64
+
+
 def test_a_key_says_which_states_are_the_same():
     ticks = itertools.count()
     rules = Dials(lambda cells: (cells, next(ticks)), lambda state: state[0], False)

@@ -54,19 +54,22 @@ class Imagination:
     def follow(self, belief: Belief, moves: Sequence[str]) -> Routine[list[Leg]]:
         """The legs from the present on, until the moves or the run end."""
         (branch, seed), size = belief, self.leg_ticks
+        # As a tuple, so that each slice is a key as it stands.
+        moves = tuple(moves)
         legs: list[Leg] = []
         self.effort += self._plan_ticks
         for first in range(0, len(moves), size):
             if not branch.leg.moves:
                 break
-            if known := branch.onward.get(tuple(moves[first : first + size])):
+            if known := branch.onward.get(moves[first : first + size]):
                 branch = known
                 legs.append(known.leg)
                 continue
             new = yield from self.hold(branch.leg.end.state, moves[first:], seed + first, size)
-            for start, leg in zip(range(first, len(moves), size), new, strict=False):
-                later = branch.onward[tuple(moves[start : start + size])] = Branch(leg, {})
-                branch = later
+            start, onward = first, branch.onward
+            for leg in new:
+                later = onward[moves[start : start + size]] = Branch(leg, {})
+                start, onward = start + size, later.onward
             return legs + new
         return legs
 

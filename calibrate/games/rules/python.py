@@ -47,7 +47,7 @@ class PythonRules(RulesGame):
         self._rules.prepare(verb)
 
     def _simulator_for_the_bot(self, deal: Deal) -> CheckableSimulator:
-        return _WatchedSimulator(self._rules, deal_of(deal), real_time=self._real_time)
+        return WatchedSimulator(self._rules, deal_of(deal), real_time=self._real_time)
 
     def _open(self, deal: Deal) -> CheckableSimulator:
         if all(level.level != deal.level for level in self.describe().levels):
@@ -55,7 +55,7 @@ class PythonRules(RulesGame):
         return CheckablePythonSimulator(self._rules, deal, real_time=self._real_time)
 
 
-class _WatchedSimulator(CheckablePythonSimulator):
+class WatchedSimulator(CheckablePythonSimulator):
     """Catches rules that change a state only on a rare move, which no short walk would meet."""
 
     def step(self, steps: Sequence[tuple[int, int, int]]) -> list[Position]:
