@@ -50,6 +50,7 @@ def reproduces(context: CheckContext) -> CheckOutput:
     # Each of two copies plays every level, so what one level leaves behind can reach any other.
     twice = partial(_play_twice, context.guards, count)
     finish = context.runner.begin_in_fresh_copy("Replaying afresh", reversed(context.levels), twice)
+    context.runner.game.close()  # What it has played so far depends on the number of workers.
     replays = context.each("Replaying", partial(_replay, context.guards, count), here=True)
     fresh = finish()
     findings = []

@@ -127,6 +127,9 @@ class Child:
         finally:
             self._deadline = None
 
+    def kill(self) -> None:
+        self._group.kill()
+
     def stop(self, grace_seconds: float = GRACE_SECONDS) -> None:
         """Close the child's input, let it leave, then kill whatever is left of it."""
         if self._stopped.is_set():

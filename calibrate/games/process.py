@@ -133,6 +133,11 @@ class ProcessGame:
         if child:
             child.stop(0 if unread else GRACE_SECONDS)
 
+    def kill(self) -> None:
+        """Safe to call while another thread waits for a reply, to which it looks like a crash."""
+        if child := self._child:
+            child.kill()
+
     def ask(self, request: Json, timeout_seconds: float | None = None) -> Json:
         """Send one request and return its reply, unless that is an error."""
         child = self._child = self._child or self._start()

@@ -3,21 +3,25 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from threadpoolctl import ThreadpoolController
 
 from calibrate.errors import InputError
+from calibrate.games.child import WATCH_SECONDS
 from calibrate.measure.supervisor import Supervisor
 from calibrate.measure.worker import (
+    Answer,
+    Item,
     Result,
     Task,
     TaskResult,
+    Work,
     WorkerContext,
     prepare,
     run_for_a_moment,
@@ -27,8 +31,6 @@ from calibrate.measure.worker import (
     start_local_worker,
 )
 
-Answer = TypeVar("Answer")
-
 # The libraries under NumPy, and a game's own, would each take every core.
 ONE_THREAD = dict.fromkeys(
     (
@@ -37,8 +39,9 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
-# One to work on, and one that is waiting when that is done.
-PARCELS_A_WORKER = 2
+# With no more jobs than this, a thread here does one of them, which saves starting a worker and
+# its game. With more, it would hold up the handing out of work.
+MOST_JOBS_TO_JOIN = 4
 
 
 class Pool:
@@ -51,9 +54,11 @@ class Pool:
         self._game = game
         self._wanted_jobs = jobs
         self._executor: Executor | None = None
-        self._count_workers: Callable[[], int] = lambda: self._jobs
+        self._count_workers: Callable[[], int] = lambda: self._jobs - self._joins_in
+        self._own_work: Future[Any] | None = None
         self._unfinished: set[Future[Any]] = set()
         self._cleanup = ExitStack()
+        self._thread = self._cleanup.enter_context(ThreadPoolExecutor(1))
         if scheduler:
             self._join_cluster(scheduler)
 
@@ -62,18 +67,19 @@ class Pool:
         return not self._context.remote and self._jobs > 1
 
     def run(
-        self, tasks: Iterable[Task[Result]], *, here: bool, all_at_once: bool = False
+        self, tasks: Iterable[Task[Result]], *, count: int, here: bool, all_at_once: bool = False
     ) -> Iterator[TaskResult[Result]]:
-        """Results as they come, in no fixed order.
+        """The results of up to `count` tasks as they come, in no fixed order.
 
         Workers get more tasks as results are read, unless they are given them `all_at_once`.
+        That leaves this process's copy of the game free.
         """
         if here or not (self._context.remote or self.has_local_workers):
             return self._run_here(tasks)
         if all_at_once:
             futures = [self._submit(run_task, task) for task in tasks]
             return (future.result() for future in futures)
-        return self._share_out(_Parcels(tasks))
+        return self._share_out(run_task, _Parcels(tasks, count))
 
     def run_in_fresh_copy(self, tasks: Sequence[Task[Result]]) -> Future[list[TaskResult[Result]]]:
         return self._submit(run_in_fresh_copy, tasks)
@@ -81,16 +87,26 @@ class Pool:
     def warm_up(self) -> None:
         """Start the local workers and their games, while this process does something else."""
         if self.has_local_workers and not self._executor:
-            for _ in range(self._jobs):
+            for _ in range(self._count_workers()):
                 self._submit(start_game)
 
-    def prepare(self, verbs: Iterable[str], *, shown: bool) -> None:
-        """Have the workers' games prepare a verb each, until all are done."""
-        for future in [self._submit(prepare, verb, shown) for verb in verbs]:
-            future.result()
+    def prepare(self, verbs: Sequence[str], *, shown: bool) -> None:
+        """Have each copy of the game prepare a verb, until all are done."""
+        list(self._share_out(partial(prepare, shown), _Parcels(verbs, len(verbs))))
 
     def close(self) -> None:
-        self._cleanup.close()
+        with self._cleanup:
+            while self._own_work and not self._own_work.done():
+                self._game.abandon()
+                wait([self._own_work], timeout=WATCH_SECONDS)
+
+    @property
+    def _has_busy_workers(self) -> bool:
+        return not all(future.done() for future in [*self._unfinished])
+
+    @property
+    def _joins_in(self) -> bool:
+        return not self._context.remote and self._jobs <= MOST_JOBS_TO_JOIN
 
     @cached_property
     def _jobs(self) -> int:
@@ -105,18 +121,28 @@ class Pool:
         with _thread_pools(len(sys.modules)).limit(limits=1):
             yield from (run_task(task, self._context, self._game) for task in tasks)
 
-    def _share_out(self, parcels: "_Parcels[Result]") -> Iterator[TaskResult[Result]]:
-        sent: dict[Future[list[TaskResult[Result]]], list[Task[Result]]] = {}
-        while True:
-            most = PARCELS_A_WORKER * self._count_workers()
-            while len(sent) < most and (parcel := parcels.take()):
-                sent[self._submit(run_for_a_moment, parcel)] = parcel
-            if not sent:
-                return
-            for future in wait(sent, return_when=FIRST_COMPLETED).done:
-                results = future.result()
-                parcels.came_back(sent.pop(future), len(results))
-                yield from results
+    def _share_out(self, work: Work[Item, Answer], parcels: "_Parcels[Item]") -> Iterator[Answer]:
+        sent: dict[Future[list[Answer]], list[Item]] = {}
+        with _thread_pools(len(sys.modules)).limit(limits=1):
+            while True:
+                if self._joins_in and self._own_work not in sent and (parcel := parcels.take()):
+                    own = self._thread.submit(
+                        run_for_a_moment, work, parcel, self._context, self._game
+                    )
+                    self._own_work, sent[own] = own, parcel
+                busy, workers = len(sent) - (self._own_work in sent), self._count_workers()
+                # Each worker has a second parcel waiting, until that could leave another idle.
+                while busy < workers * (1 + (parcels.left > workers + self._joins_in)):
+                    if not (parcel := parcels.take()):
+                        break
+                    sent[self._submit(run_for_a_moment, work, parcel)] = parcel
+                    busy += 1
+                if not sent:
+                    return
+                for future in wait(sent, return_when=FIRST_COMPLETED).done:
+                    answers = future.result()
+                    parcels.came_back(sent.pop(future), len(answers))
+                    yield from answers
 
     def _submit(self, call: Callable[..., Answer], *arguments: object) -> Future[Answer]:
         self._executor = self._executor or self._start_workers()
@@ -131,9 +157,12 @@ class Pool:
 
         arguments = self._context.run, os.getpid()
         executor: Any = ProcessPoolExecutor(
-            self._jobs, initializer=start_local_worker, initargs=arguments, env=ONE_THREAD
+            self._count_workers(),
+            initializer=start_local_worker,
+            initargs=arguments,
+            env=ONE_THREAD,
         )
-        self._cleanup.callback(lambda: executor.shutdown(kill_workers=bool(self._unfinished)))
+        self._cleanup.callback(lambda: executor.shutdown(kill_workers=self._has_busy_workers))
         return executor  # type: ignore[no-any-return]
 
     def _join_cluster(self, address: str) -> None:
@@ -153,21 +182,25 @@ def _thread_pools(modules_imported: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-class _Parcels(Generic[Result]):
-    """Tasks that are sent together, since sending one costs as much as a quick one takes.
+class _Parcels(Generic[Item]):
+    """Items that are sent together, since sending one costs as much as a quick one takes.
 
-    A worker hands back those that it does not soon get to, so slow tasks are shared out singly.
+    A worker hands back those that it does not soon get to, so slow items are shared out singly.
     """
 
-    def __init__(self, tasks: Iterable[Task[Result]]) -> None:
-        self._unsent = iter(tasks)
-        self._handed_back: list[Task[Result]] = []
+    def __init__(self, items: Iterable[Item], count: int) -> None:
+        self.left = count
+        self._unsent = iter(items)
+        self._handed_back: list[Item] = []
         self._size = 1
 
-    def take(self) -> list[Task[Result]]:
+    def take(self) -> list[Item]:
         parcel, self._handed_back = self._handed_back[: self._size], self._handed_back[self._size :]
-        return parcel or [*islice(self._unsent, self._size)]
+        parcel = parcel or [*islice(self._unsent, self._size)]
+        self.left -= len(parcel)
+        return parcel
 
-    def came_back(self, parcel: list[Task[Result]], done: int) -> None:
+    def came_back(self, parcel: list[Item], done: int) -> None:
         self._handed_back += parcel[done:]
+        self.left += len(parcel) - done
         self._size = done if done < len(parcel) else max(self._size, done + 1)

@@ -252,7 +252,7 @@ class Runner:
         self, jobs: list[Job[Result]], job_budget: JobBudget, here: bool, ahead: Set[str]
     ) -> Iterator[TaskResult[Result]]:
         tasks = self._tasks(jobs, job_budget)
-        task_results = self._pool.run(tasks, here=here, all_at_once=bool(ahead))
+        task_results = self._pool.run(tasks, count=len(jobs), here=here, all_at_once=bool(ahead))
         self._prepare(ahead, with_workers=True)
         return self._kept(jobs, task_results)
 

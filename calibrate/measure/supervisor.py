@@ -25,6 +25,10 @@ SHARE_OF_TIMEOUT = 0.25
 ATTEMPTS = 2
 
 
+class Abandoned(Exception):
+    """Ends a job whose result is no longer wanted."""
+
+
 class Supervisor:
     """A `Game` that survives crashes and hangs. Every process that it starts is the same game."""
 
@@ -35,6 +39,7 @@ class Supervisor:
         self.identity = identity
         self._game = game or launcher.start()
         self._description: Description | None = None
+        self._is_abandoned = False
         self._batch_sizes: dict[str, int] = defaultdict(lambda: 1)
 
     def describe(self) -> Description:
@@ -61,6 +66,11 @@ class Supervisor:
         """End the game's process. The next request starts a fresh one."""
         self._description = None
         self._game.close()
+
+    def abandon(self) -> None:
+        """From another thread, make the present request and every later one fail at once."""
+        self._is_abandoned = True
+        self._game.kill()
 
     def batches(self, request: Play, deadline: float | None = None) -> Iterator[Trials]:
         """The request's trials in order, so that a caller can keep each batch as it arrives."""
@@ -107,6 +117,8 @@ class Supervisor:
         return self._once(ask)
 
     def _once(self, ask: Callable[[], Reply]) -> Reply:
+        if self._is_abandoned:
+            raise Abandoned
         self._started()
         return ask()
 

@@ -27,6 +27,8 @@ from calibrate.measure.supervisor import Supervisor
 from calibrate.project.folder import CONFIG_FILE
 
 Result = TypeVar("Result")
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
 MOMENT_SECONDS = 0.03
 _games: dict[tuple[str, int], Supervisor] = {}
 
@@ -62,6 +64,10 @@ class TaskResult(Generic[Result]):
     new_trials: dict[str, bytes]
 
 
+# It is given the copy of the game to use, or `None` in a worker, which has its own.
+Work = Callable[[Item, WorkerContext, Supervisor | None], Answer]
+
+
 def run_task(
     task: Task[Result], context: WorkerContext, game: Supervisor | None = None
 ) -> TaskResult[Result]:
@@ -83,15 +89,18 @@ def run_task(
 
 
 def run_for_a_moment(
-    tasks: Sequence[Task[Result]], context: WorkerContext
-) -> list[TaskResult[Result]]:
-    """The first task, and those after it that can be started within a moment."""
-    results, end = [], time.monotonic() + MOMENT_SECONDS
-    for task in tasks:
-        results.append(run_task(task, context))
+    work: Work[Item, Answer],
+    items: Sequence[Item],
+    context: WorkerContext,
+    game: Supervisor | None = None,
+) -> list[Answer]:
+    """Do the first item, and those after it that can be started within a moment."""
+    answers, end = [], time.monotonic() + MOMENT_SECONDS
+    for item in items:
+        answers.append(work(item, context, game))
         if time.monotonic() > end:
             break
-    return results
+    return answers
 
 
 def run_in_fresh_copy(
@@ -101,8 +110,11 @@ def run_in_fresh_copy(
         return [run_task(task, context, game) for task in tasks]
 
 
-def prepare(verb: str, shown: bool, context: WorkerContext) -> None:
-    """If `shown`, what the game says of it goes to standard error, which is the tool's."""
+def prepare(shown: bool, verb: str, context: WorkerContext, game: Supervisor | None) -> None:
+    """If `shown`, what a worker's game says of it goes to standard error, which is the tool's."""
+    if game:
+        game.prepare(verb)
+        return
     game, logger = _own_game(context), logging.getLogger("calibrate")
     game.describe()
     logger.handlers = [logging.StreamHandler(sys.stderr)]

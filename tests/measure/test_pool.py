@@ -3,7 +3,6 @@
 import json
 import time
 from collections import Counter
-from itertools import count
 
 import pytest
 
@@ -62,12 +61,14 @@ def test_a_worker_that_cannot_prepare_stops_the_run(toy, one_trial):
 
 
 def test_parcels_grow_while_tasks_are_quick_and_shrink_at_once_when_they_are_slow():
-    parcels = _Parcels(count())
+    parcels = _Parcels(range(20), 20)
     for size in (1, 2, 3):
-        assert len(parcel := parcels.take()) == size
+        parcel = parcels.take()
+        assert len(parcel) == size
         parcels.came_back(parcel, size)
     parcels.came_back(parcels.take(), 1)
     assert [parcels.take() for _ in range(4)] == [[7], [8], [9], [10]]
+    assert parcels.left == 9
 
 
 def test_a_job_asks_about_each_deal_once(toy):
