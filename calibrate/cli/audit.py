@@ -50,7 +50,8 @@ def audit(
     from calibrate.cli.audit_summary import paragraphs
     from calibrate.measure.runner import Workers
     from calibrate.project.audit_settings import AuditSettings
-    from calibrate.project.folder import CONFIG_FILE, Project
+    from calibrate.project.folder import Project
+    from calibrate.project.location import CONFIG_FILE
     from calibrate.telemetry import ReadOptions
 
     in_a_project = any((one / CONFIG_FILE).exists() for one in (Path.cwd(), *Path.cwd().parents))

@@ -40,7 +40,8 @@ def players(
     """Show where players quit, and why. It needs only telemetry: no project and no bot."""
     from calibrate.cli.players_summary import paragraphs
     from calibrate.players.run import players
-    from calibrate.project.folder import CONFIG_FILE, Project
+    from calibrate.project.folder import Project
+    from calibrate.project.location import CONFIG_FILE
     from calibrate.telemetry import ReadOptions
 
     in_a_project = any((one / CONFIG_FILE).exists() for one in (Path.cwd(), *Path.cwd().parents))

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from calibrate.children.child import WATCH_SECONDS, Child
 from calibrate.errors import GameError, InputError
 from calibrate.fingerprints import digest_of
-from calibrate.games.child import WATCH_SECONDS, Child
 from calibrate.project.files import write_atomically
-from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER
+from calibrate.project.folder import SCRATCH_FOLDER
+from calibrate.project.location import CONFIG_FILE
 from calibrate.shell import command_line
 
 log = logging.getLogger(__name__)

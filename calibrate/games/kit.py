@@ -103,9 +103,19 @@ class KitGame:
     def prepare(self, verb: str) -> None:
         if verb not in self.verbs:
             raise GameError(f"There is no level type `{verb}`. {suggest(verb, self.verbs)}")
-        engine, progression = self._engines[verb], self.progression
+        if not self._engines[verb].is_cached:
+            self._load(self._engines[verb])
+
+    def load_compiled_loops(self) -> None:
+        """Do now what the first trial of each verb would, short of compiling."""
+        for engine in self._engines.values():
+            if engine.is_cached:
+                self._load(engine)
+
+    def _load(self, engine: Engine) -> None:
+        progression = self.progression
         dealt = (n for n in progression.levels if progression.slot(n).verb is engine.verb)
-        if not engine.is_cached and (level := next(dealt, None)):
+        if level := next(dealt, None):
             stage = self.stage(Deal(level=level))
             engine.loop(stage.level, stage.opening)
 

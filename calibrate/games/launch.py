@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from calibrate.children import python_server
+from calibrate.children.child import Child
 from calibrate.errors import GameError, InputError
 from calibrate.fingerprints import text_digest
 from calibrate.games.build import built
@@ -18,7 +20,8 @@ from calibrate.games.sources import Sources
 from calibrate.games.typed_request import read_request
 from calibrate.project.config import GameSettings
 from calibrate.project.files import validate
-from calibrate.project.folder import CONFIG_FILE, SCRATCH_FOLDER, TABLES_FOLDER, Project
+from calibrate.project.folder import SCRATCH_FOLDER, TABLES_FOLDER, Project
+from calibrate.project.location import CONFIG_FILE
 from calibrate.project.table import read_table
 
 MOST_LEVELS = 50_000
@@ -108,13 +111,15 @@ class Launcher:
 
 
 @contextmanager
-def head_start(project: Project) -> Iterator[ProcessGame]:
-    """A copy of the game that loads while the caller does, if nothing has to come before it."""
+def head_start(project: Project, server: Child | None) -> Iterator[ProcessGame]:
+    """A copy of the game that loads in a waiting `server`, while the caller does.
+
+    One that has `sources` must not, since they are hashed and built first.
+    """
     launcher = Launcher.of(project)
-    settings = launcher.settings
     with closing(launcher.start()) as game:
-        if settings.python and not (settings.build or settings.sources):
-            game.begin_describing()
+        if server and launcher.settings.python and not launcher.settings.sources:
+            game.begin_in(server, game.command[len(python_server.COMMAND) :])
         yield game
 
 

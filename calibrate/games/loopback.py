@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-from calibrate.games.child import GRACE_SECONDS, WATCH_SECONDS, Child
+from calibrate.children.child import GRACE_SECONDS, WATCH_SECONDS, Child
 
 LOOPBACK = "127.0.0.1"
 MOST_CALLERS = 32

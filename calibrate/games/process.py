@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from calibrate.children.child import GRACE_SECONDS, LONGEST_LINE_BYTES, Child
 from calibrate.errors import GameError, InputError
-from calibrate.games.child import GRACE_SECONDS, LONGEST_LINE_BYTES, Child
 from calibrate.games.interface import (
     PROTOCOL_VERSION,
     RULES,
@@ -80,10 +80,11 @@ class ProcessGame:
     def log_tail(self) -> str:
         return _as_text(self._child.log_tail) if self._child else ""
 
-    def begin_describing(self) -> None:
-        """Start the process and send `describe`, for the next `describe` to read the reply."""
-        self._child, self._sent_ahead = self._start(), {"op": "describe"}
-        self._send(self._child, self._sent_ahead)
+    def begin_in(self, server: Child, arguments: Sequence[str]) -> None:
+        """Take over a process that waits for its arguments, and send `describe` ahead."""
+        self._child, self._sent_ahead = server, {"op": "describe"}
+        server.send(json.dumps(arguments).encode())
+        self._send(server, self._sent_ahead)
 
     def describe(self) -> Description:
         request = {"op": "describe"}

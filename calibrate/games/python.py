@@ -12,6 +12,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,6 +21,7 @@ from pydantic_core import to_json
 
 from calibrate.bots import REQUIRED_METHODS
 from calibrate.bots.simulator import CheckableSimulator
+from calibrate.children import python_server
 from calibrate.errors import GameError, InputError
 from calibrate.fingerprints.files import SourceWatcher
 from calibrate.fingerprints.modules import import_from
@@ -41,8 +43,7 @@ Json = dict[str, Any]
 
 def serve_command(target: str, ignored: list[Path]) -> list[str]:
     """The command that serves `module:object`. No `ignored` path counts towards a fingerprint."""
-    # -P keeps the project's folder off the import path until the hashing loader is in place.
-    return [sys.executable, "-P", "-m", "calibrate.games.python", target, *map(str, ignored)]
+    return [*python_server.COMMAND, target, *map(str, ignored)]
 
 
 class PythonGame:
@@ -66,6 +67,12 @@ class PythonGame:
         except Exception as error:
             # The cause comes first, since a warning shows only one line.
             return {"error": f"{error!r:.200}\n{traceback.format_exc(limit=-4).strip()}"}
+
+    def warm_up(self) -> None:
+        """Let a game of the kit get ready to play. A request will meet any fault again."""
+        with suppress(Exception):
+            if load := getattr(self._game, "load_compiled_loops", None):
+                load()
 
     def _dispatch(self, request: Json) -> Json:
         game = self._game = self._game or load_game(self._target, self._root)
@@ -164,7 +171,10 @@ class _Notices(logging.Handler):
         self._send({"notice": record.getMessage()})
 
 
-def main(target: str, *ignored: str) -> None:
+def main(arguments: list[str]) -> None:
+    """One that is started with no arguments has a head start, and is sent them as a line."""
+    has_head_start = not arguments
+    target, *ignored = arguments or json.loads(sys.stdin.buffer.readline())
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
@@ -182,7 +192,10 @@ def main(target: str, *ignored: str) -> None:
     for line in sys.stdin.buffer:
         request = json.loads(line)
         send({"id": request["id"], **game.answer(request)})
+        if has_head_start:
+            game.warm_up()
+            has_head_start = False
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:])

@@ -8,7 +8,7 @@ from typing import Self
 
 from calibrate.errors import InputError
 from calibrate.fingerprints.files import combined_digest, file_digests, is_editor_file, matching
-from calibrate.project.folder import CONFIG_FILE
+from calibrate.project.location import CONFIG_FILE
 
 # What is left of an export in a .NET assembly, a Dart program or a Godot pack,
 _COMPILED_TABLE = re.compile(rb"LevelSetting|levels\.gdc?\b")

@@ -12,8 +12,8 @@ from typing import Any, Generic
 
 from threadpoolctl import ThreadpoolController
 
+from calibrate.children.child import WATCH_SECONDS
 from calibrate.errors import InputError
-from calibrate.games.child import WATCH_SECONDS
 from calibrate.measure.supervisor import Supervisor
 from calibrate.measure.worker import (
     Answer,

@@ -24,7 +24,7 @@ from calibrate.garbage import collect_seldom
 from calibrate.measure.sampler import BudgetSpent, JobBudget, Sampler
 from calibrate.measure.store import CacheKey, checkpoint
 from calibrate.measure.supervisor import Supervisor
-from calibrate.project.folder import CONFIG_FILE
+from calibrate.project.location import CONFIG_FILE
 
 Result = TypeVar("Result")
 Item = TypeVar("Item")

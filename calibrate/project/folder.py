@@ -14,11 +14,11 @@ from calibrate.errors import InputError
 from calibrate.project.bands import Bands
 from calibrate.project.config import Config
 from calibrate.project.files import Model, read_toml, write_atomically
+from calibrate.project.location import CONFIG_FILE, nearest_config
 from calibrate.project.table import Table, read_table
 
 log = logging.getLogger(__name__)
 
-CONFIG_FILE = "calibrate.toml"
 BANDS_FILE = "curves/bands.toml"
 TABLES_FOLDER = "generated_tables"
 SCRATCH_FOLDER = ".calibrate"
@@ -33,14 +33,8 @@ class Project:
     @classmethod
     def find(cls, start: Path | str = ".") -> Self:
         """Open the nearest project, in `start` or above it."""
-        folder = Path(start).resolve()
-        for root in (folder, *folder.parents):
-            if (root / CONFIG_FILE).exists():
-                return cls(root, read_toml(root / CONFIG_FILE, Config), _read_bands(root))
-        raise InputError(
-            f"There is no {CONFIG_FILE} in {folder} or above it. "
-            "Go to a project's folder, or start one with `calibrate init DIR`."
-        )
+        path = nearest_config(start)
+        return cls(path.parent, read_toml(path, Config), _read_bands(path.parent))
 
     @property
     def config_path(self) -> Path:

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from calibrate.errors import InputError
 from calibrate.project.files import suggest
-from calibrate.project.folder import CONFIG_FILE, TABLES_FOLDER
+from calibrate.project.folder import TABLES_FOLDER
 from calibrate.project.godot import GODOT_FILE, hide_telemetry
+from calibrate.project.location import CONFIG_FILE
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SUFFIXES = (".py", ".toml", ".gd", ".godot", ".cs", ".csproj", ".mjs", ".dart")

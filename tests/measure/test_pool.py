@@ -6,8 +6,9 @@ from collections import Counter
 
 import pytest
 
+from calibrate.children.python_server import waiting_server
 from calibrate.errors import GameError
-from calibrate.games import Deal
+from calibrate.games import Deal, Play
 from calibrate.games.launch import head_start
 from calibrate.measure.pool import _Parcels
 from calibrate.measure.runner import Job, Runner, StartedWorkers, Workers
@@ -86,9 +87,23 @@ def test_a_game_gets_a_head_start_unless_its_sources_must_be_hashed_first(tmp_pa
     config = tmp_path / "calibrate.toml"
     config.write_text(config.read_text().replace("[game]\n", f"[game]\n{more}"))
     project = Project.find(tmp_path)
-    with head_start(project) as game:
+    with waiting_server(config) as server, head_start(project, server) as game:
         assert game.running == starts
         with Runner(project, StartedWorkers(jobs=1, first_copy=game)) as runner:
             assert runner.description.levels
             assert game.running
     assert not game.running
+
+
+def test_a_head_start_loads_compiled_loops_unasked_and_survives_their_failure(toy):
+    (toy.root / "calibrate.toml").write_text('[game]\npython = "loader:Game"\n')
+    (toy.root / "loader.py").write_text(
+        "class Game:\n"
+        "    def describe(self): return {'levels': [{'level': 1}]}\n"
+        "    def play(self, request): return {'outcomes': [self.outcome]}\n"
+        "    def load_compiled_loops(self): self.outcome = 'cleared'; raise OSError\n"
+    )
+    project = toy.project
+    with waiting_server(project.config_path) as server, head_start(project, server) as game:
+        game.describe()
+        assert game.play(Play(level=1, profile="median", seeds=[1])).clears == 1

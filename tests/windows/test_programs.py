@@ -10,9 +10,9 @@ import pytest
 
 from calibrate import shell
 from calibrate.api import GameError, InputError
+from calibrate.children.program import runnable
 from calibrate.games.launch import Launcher
 from calibrate.games.process import ProcessGame
-from calibrate.games.program import runnable
 from calibrate.shell import command_line
 from tests.support import toy_game
 

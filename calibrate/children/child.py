@@ -11,8 +11,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, TYPE_CHECKING, cast
 
-from calibrate.games.process_group import ProcessGroup
-from calibrate.games.program import runnable
+from calibrate.children.process_group import ProcessGroup
+from calibrate.children.program import runnable
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
