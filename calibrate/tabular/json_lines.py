@@ -105,19 +105,20 @@ class JsonFile(TableFile):
 
 def parts_of(blocks: Iterable[str]) -> Iterator[Part]:
     """Blocks of whole lines, regrouped as `CHUNK_ROWS` lines at a time."""
-    first_line, held, initials = 1, list[bytes](), b""
+    first_line, held, initials = 1, io.BytesIO(), b""
     for block in map(str.encode, blocks):
         codes = np.frombuffer(block, np.uint8)
         starts = np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)
         taken, cuts = 0, starts[CHUNK_ROWS - len(initials) :: CHUNK_ROWS]
         initials += codes[starts].tobytes()
         for cut in cuts:
-            text, held = b"".join([*held, block[taken:cut]]), []
-            yield Part(first_line, text, initials[:CHUNK_ROWS])
-            first_line, initials, taken = first_line + CHUNK_ROWS, initials[CHUNK_ROWS:], cut
-        held.append(block[taken:])
+            held.write(block[taken:cut])
+            yield Part(first_line, held.getvalue(), initials[:CHUNK_ROWS])
+            first_line, initials = first_line + CHUNK_ROWS, initials[CHUNK_ROWS:]
+            held, taken = io.BytesIO(), cut
+        held.write(block[taken:])
     if initials:
-        yield Part(first_line, b"".join(held), initials)
+        yield Part(first_line, held.getvalue(), initials)
 
 
 def _one_ahead(items: Iterable[Item]) -> Iterator[Item]:
