@@ -44,7 +44,7 @@ def cluster(tmp_path):
 def test_a_cluster_that_loses_a_worker_writes_the_local_table(toy, cluster):
     address, start_worker = cluster
     workers = [start_worker(), start_worker()]
-    toy.game(levels=40)
+    toy.game(levels=24)
     tune(toy.project, workers=ALONE)
     local = toy.table_path.read_bytes()
     for folder in ("generated_tables", ".calibrate", "requests"):

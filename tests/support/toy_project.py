@@ -53,7 +53,7 @@ class ToyProject:
         if before not in _TUNED:
             tune(self.project, workers=ALONE)
             # Logs are named by process id, which a later process may be given.
-            for log in self.root.glob("requests/*.log"):
+            for log in self.root.glob("requests/[0-9]*.log"):
                 log.rename(log.with_stem(f"ended-{log.stem}"))
             _TUNED[before] = self._files()
             return

@@ -165,6 +165,10 @@ def test_a_metric_that_the_game_does_not_send_is_a_clear_error(tmp_path):
 
 def test_a_budget_is_kept_and_resumed(tmp_path):
     project = Tunable(tmp_path, games.MoveLimit("test", 3))
-    played = [project.tune(budget=Budget(trials=250)).trials_played for _ in range(8)]
-    assert max(played) <= 250
+    for _ in range(8):
+        result = project.tune(budget=Budget(trials=250))
+        assert result.trials_played <= 250
+        if not result.levels_that("unreached"):
+            break
+    assert result.levels_that("kept"), "one budget was not enough"
     project.assert_all_met()
