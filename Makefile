@@ -11,6 +11,8 @@ tables: $(INSTALLED)
 
 # The tests start hundreds of processes, which would each compile the tool's source again.
 quick test: export PYTHONDONTWRITEBYTECODE =
+# Every core already has tests to run, so more threads would only wait.
+quick test: export OPENBLAS_NUM_THREADS = 1
 
 quick: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" --quiet --durations 3
