@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from calibrate.children.child import Child
+from calibrate.children.threads import thread_limits
 
 # -P keeps the project's folder off the import path until the hashing loader is in place.
 COMMAND = (sys.executable, "-P", "-m", "calibrate.games.python")
@@ -15,7 +16,9 @@ COMMAND = (sys.executable, "-P", "-m", "calibrate.games.python")
 @contextmanager
 def waiting_server(config_path: Path) -> Iterator[Child | None]:
     """One that waits to be told its game, if the file seems to name a Python one."""
-    server = Child(COMMAND, config_path.parent) if _names_python(config_path) else None
+    server = None
+    if _names_python(config_path):
+        server = Child(COMMAND, config_path.parent, environment=thread_limits())
     try:
         yield server
     finally:

@@ -5,7 +5,7 @@ import secrets
 import selectors
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -21,7 +21,9 @@ UNSEEN_ENGINE_SECONDS = 3
 class LoopbackChild(Child):
     """Gets a port and a token in its environment, and sends the token as its first line."""
 
-    def __init__(self, command: Sequence[str], folder: Path) -> None:
+    def __init__(
+        self, command: Sequence[str], folder: Path, *, environment: Mapping[str, str]
+    ) -> None:
         self._token = secrets.token_hex(16)
         self._listener = socket.create_server((LOOPBACK, 0))
         self._connection: socket.socket | None = None
@@ -30,7 +32,9 @@ class LoopbackChild(Child):
             "CALIBRATE_TOKEN": self._token,
         }
         try:
-            super().__init__(command, folder, environment=address, log_stdout=True)
+            super().__init__(
+                command, folder, environment={**environment, **address}, log_stdout=True
+            )
         except (OSError, ValueError):
             self._listener.close()
             raise

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from calibrate.children.child import GRACE_SECONDS, LONGEST_LINE_BYTES, Child
+from calibrate.children.threads import thread_limits
 from calibrate.errors import GameError, InputError
 from calibrate.games.interface import (
     PROTOCOL_VERSION,
@@ -163,7 +164,7 @@ class ProcessGame:
 
     def _start(self) -> Child:
         try:
-            return self._child_type(self.command, self.folder)
+            return self._child_type(self.command, self.folder, environment=thread_limits())
         except (OSError, ValueError) as error:
             raise InputError(
                 f"{self.folder / 'calibrate.toml'}: game.command: `{self.command[0]}` cannot be "

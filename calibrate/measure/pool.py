@@ -13,6 +13,7 @@ from typing import Any, Generic
 from threadpoolctl import ThreadpoolController
 
 from calibrate.children.child import WATCH_SECONDS
+from calibrate.children.threads import thread_limits
 from calibrate.errors import InputError
 from calibrate.measure.supervisor import Supervisor
 from calibrate.measure.worker import (
@@ -31,14 +32,6 @@ from calibrate.measure.worker import (
     start_local_worker,
 )
 
-# The libraries under NumPy, and a game's own, would each take every core.
-ONE_THREAD = dict.fromkeys(
-    (
-        *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA", "NUMEXPR")),
-        "VECLIB_MAXIMUM_THREADS",
-    ),
-    "1",
-)
 # With no more jobs than this, a thread here does one of them, which saves starting a worker and
 # its game. With more, it would hold up the handing out of work.
 MOST_JOBS_TO_JOIN = 4
@@ -56,6 +49,7 @@ class Pool:
         self._executor: Executor | None = None
         self._count_workers: Callable[[], int] = lambda: self._jobs - self._joins_in
         self._own_work: Future[Any] | None = None
+        self._starts: list[Future[None]] = []
         self._unfinished: set[Future[Any]] = set()
         self._cleanup = ExitStack()
         self._thread = self._cleanup.enter_context(ThreadPoolExecutor(1))
@@ -87,12 +81,15 @@ class Pool:
     def warm_up(self) -> None:
         """Start the local workers and their games, while this process does something else."""
         if self.has_local_workers and not self._executor:
-            for _ in range(self._count_workers()):
-                self._submit(start_game)
+            self._starts = [self._submit(start_game) for _ in range(self._count_workers())]
 
     def prepare(self, verbs: Sequence[str], *, shown: bool) -> None:
         """Have each copy of the game prepare a verb, until all are done."""
-        list(self._share_out(partial(prepare, shown), _Parcels(verbs, len(verbs))))
+        waiting = [*verbs]
+        # Most often there is nothing to do, and that is not worth waiting for a worker to start.
+        while waiting and not all(start.done() for start in self._starts):
+            self._game.prepare(waiting.pop(0))
+        list(self._share_out(partial(prepare, shown), _Parcels(waiting, len(waiting))))
 
     def close(self) -> None:
         with self._cleanup:
@@ -160,7 +157,7 @@ class Pool:
             self._count_workers(),
             initializer=start_local_worker,
             initargs=arguments,
-            env=ONE_THREAD,
+            env=thread_limits(),
         )
         self._cleanup.callback(lambda: executor.shutdown(kill_workers=self._has_busy_workers))
         return executor  # type: ignore[no-any-return]

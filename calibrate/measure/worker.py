@@ -158,6 +158,7 @@ def close_games(run: str) -> None:
 def start_local_worker(run: str, tool_pid: int) -> None:
     """Leave Ctrl-C to the tool, and do not outlive it even if it is killed outright."""
     collect_seldom()
+    ThreadpoolController().limit(limits=1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The tool has already said whatever a description warns of.
     logging.getLogger("calibrate").setLevel(logging.ERROR)

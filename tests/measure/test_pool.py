@@ -4,6 +4,7 @@ import json
 import time
 from collections import Counter
 
+import psutil
 import pytest
 
 from calibrate.children.python_server import waiting_server
@@ -53,12 +54,24 @@ def test_workers_do_every_job_once_and_a_fresh_copy_does_all_of_its_own(toy, one
 
 
 def test_a_worker_that_cannot_prepare_stops_the_run(toy, one_trial):
-    toy.game(capabilities=IN_PARALLEL, unbuildable=["hop"])
+    toy.game(capabilities=IN_PARALLEL, verbs=["run", "dash", "hop"], unbuildable=["hop"])
     with Runner(toy.project, Workers(jobs=2)) as runner:
         levels = resolve(toy.project, runner.description).levels
+        runner.run_each("", levels[::3], one_trial)  # By its end the worker has started.
         with pytest.raises(GameError, match="it does not compile"):
             runner.run_each("", levels, one_trial)
+    prepared = ([one["verb"] for one in own] for own in requests_by_copy(toy, "prepare"))
+    assert sorted(prepared) == [["hop"], ["run", "dash"]]
     assert not toy.game_processes()
+
+
+def test_a_game_gets_one_thread_unless_the_user_chose_more(toy, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "3")
+    with Runner(toy.project, ALONE):
+        [log] = toy.root.glob("requests/*.log")
+        environment = psutil.Process(int(log.stem)).environ()
+    assert (environment["OMP_NUM_THREADS"], environment["MKL_NUM_THREADS"]) == ("1", "3")
 
 
 def test_parcels_grow_while_tasks_are_quick_and_shrink_at_once_when_they_are_slow():
