@@ -29,7 +29,7 @@ from calibrate.kit.verb import AnyVerb
 # Stands for the kit in fingerprints. Change it, to any new text, when a trial could play otherwise.
 # The first is the hash of the source of release 0.1.0, so that what was measured then still holds.
 BEHAVIOUR_VERSION = "254db05dcf9a87f6"
-LOOPS_KEPT = 200
+LOOPS_KEPT, KITS_KEPT = 200, 10
 # Taken on import, so that it is of the kit that runs.
 _KIT_SOURCE = [text_digest(p.read_bytes()) for p in sorted(Path(__file__).parent.glob("*.py"))]
 
@@ -49,18 +49,26 @@ class Engine:
         self._loop: Loop | None = None
 
     @cached_property
-    def _folder(self) -> Path:
-        from importlib.metadata import version
-
+    def _cache(self) -> Path:
         try:
             named = os.environ.get("CALIBRATE_CACHE_DIR")
             home = Path(named or user_cache_path("calibrate", appauthor=False)).expanduser()
         except RuntimeError:
             # A container's user may have no home folder.
             home = self._root / ".calibrate"
-        tools = (version("numba"), sys.version, platform.machine(), _KIT_SOURCE)
-        name = digest_of(self.digest, *tools, *_compiled_in(make_loop(self.verb), set()))
-        return home.resolve() / "compiled" / f"loop_{name}"
+        return home.resolve() / "compiled"
+
+    @cached_property
+    def _folder(self) -> Path:
+        name = digest_of(self.digest, _tools(), *_compiled_in(make_loop(self.verb), set()))
+        return self._cache / f"loop_{name}"
+
+    def _helper_file(self, function: FunctionType, variant: str) -> Path | None:
+        """The kit's own functions are the same in every loop, so they are compiled once."""
+        if not function.__module__.startswith("calibrate."):
+            return None
+        name = digest_of(function.__qualname__, variant, *_compiled_in(function, set()))
+        return self._cache / f"kit_{_tools()}" / name
 
     @property
     def is_cached(self) -> bool:
@@ -80,14 +88,21 @@ class Engine:
                 if not self.is_cached:
                     held.enter_context(FileLock(self._folder / "lock"))
                 os.utime(self._folder)
-                by_age = sorted(self._folder.parent.glob("loop_*"), key=os.path.getmtime)
-                for folder in by_age[:-LOOPS_KEPT]:
-                    shutil.rmtree(folder)
+                for pattern, kept in (("loop_*", LOOPS_KEPT), ("kit_*", KITS_KEPT)):
+                    for folder in sorted(self._cache.glob(pattern), key=os.path.getmtime)[:-kept]:
+                        shutil.rmtree(folder)
             if not self.is_cached:
                 logging.getLogger("calibrate").info("Compiling %s…", verb.name)
             records = (type(level), type(state), type(state), verb.memory, Batch, RolloutBuffer)
-            self._loop = compile_loop(loop, verb.name, records, self._folder)
+            self._loop = compile_loop(loop, verb.name, records, self._folder, self._helper_file)
         return self._loop
+
+
+@cache
+def _tools() -> str:
+    from importlib.metadata import version
+
+    return digest_of(version("numba"), sys.version, platform.machine(), _KIT_SOURCE)
 
 
 @cache

@@ -18,10 +18,15 @@ TRACK_POINTS = 256
 SAMPLES_A_POINT = 8
 
 
+def floor(value: float) -> float:
+    """Compiled code may call this, and then makes no slow trip to an integer and back."""
+    return float(math.floor(value))
+
+
 @compiled
 def sine(turns: float) -> float:
     """Within 1e-9 of the true sine. The system's own differs from one machine to the next."""
-    turns -= math.floor(turns + 0.5)
+    turns -= floor(turns + 0.5)
     x = TAU * max(min(turns, 0.5 - turns), -0.5 - turns)
     square = x * x
     tail = 1 / 362880 + square * (-1 / 39916800 + square * (1 / 6227020800))
@@ -46,7 +51,7 @@ def clamp(value: float, low: float, high: float) -> float:
 @compiled
 def wrap(value: float, period: float) -> float:
     """`value` brought into 0 to `period`."""
-    return value - period * math.floor(value / period)
+    return value - period * floor(value / period)
 
 
 @compiled
@@ -91,7 +96,7 @@ def point_at(track: Track, along: float) -> Point:
     """The point at any distance along the track, forwards or backwards."""
     position = along * track.points_a_unit
     whole = math.floor(position)
-    share = position - whole
+    share = position - floor(position)
     here, there = whole & (TRACK_POINTS - 1), (whole + 1) & (TRACK_POINTS - 1)
     xs, ys = track.xs, track.ys
     x, y = xs[here], ys[here]

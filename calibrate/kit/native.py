@@ -1,18 +1,26 @@
-"""Compile a verb's loop with numba. This is the only module that imports it."""
+"""Compile a verb's loop with numba. Only this module and `linking` import it."""
 
 import logging
 import re
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any
 
 import numba.extending
 import numpy as np
 from numba.core import caching, cgutils
+from numba.core.runtime.nrt import rtsys
 
 from calibrate.errors import GameError
+from calibrate.kit.geometry import floor
+from calibrate.kit.linking import (
+    CACHE_ERRORS,
+    HelperCompiler,
+    HelperFile,
+    LoopCompiler,
+    helper_file,
+)
 from calibrate.kit.loop import Loop
 from calibrate.kit.records import COMPILABLE, Record, overwrite, wipe
 
@@ -52,6 +60,19 @@ def _lower_wipe(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
+@_extending.type_callable(floor)
+def _type_floor(context: Any) -> Callable[[Any], Any]:
+    return lambda value: _types.float64(_types.float64)
+
+
+@_extending.lower_builtin(floor, _types.float64)
+def _lower_floor(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    double = values[0].type
+    whole = builder.call(builder.module.declare_intrinsic("llvm.floor", [double]), values)
+    # This turns -0.0 into 0.0, as the trip through an integer does.
+    return builder.fadd(whole, double(0.0))
+
+
 class CacheLocator(caching.UserProvidedCacheLocator):
     """The folder is named by the code, so the path and the date of the source do not count."""
 
@@ -70,15 +91,21 @@ class _Cache(caching.FunctionCache):
     def load_overload(self, signature: object, context: object) -> Any:
         """Numba would first import all that it can compile, which finished code has no use for."""
         cache: Any = self
+        # A user's own `njit` function may allocate, and without this it would crash.
+        rtsys.initialize(context)
         with cache._guard_against_spurious_io_errors():
             return cache._load_overload(signature, context)
 
 
-def compile_loop(loop: Loop, verb: str, arguments: Sequence[type[Record]], folder: Path) -> Loop:
-    """Load the loop from `folder`, or compile it into there."""
+def compile_loop(
+    loop: Loop, verb: str, arguments: Sequence[type[Record]], folder: Path, file_for: HelperFile
+) -> Loop:
+    """Load the loop from `folder`, or compile it into there. `file_for` places its helpers."""
+    options = OPTIONS | {"forceinline": True, "pipeline_class": HelperCompiler}
     for function in COMPILABLE:
-        _extending.register_jitable(forceinline=True, **OPTIONS)(function)
+        _extending.register_jitable(**options)(function)
     COMPILABLE.clear()
+    helper_file.set(file_for)
 
     # Cached code is linked by name, so no two loops may share one.
     loop.__qualname__ = loop.__name__ = f"play_{folder.name}"
@@ -107,14 +134,14 @@ def compile_loop(loop: Loop, verb: str, arguments: Sequence[type[Record]], folde
 
 
 def _load_or_compile(loop: Loop, signature: object, folder: Path) -> Any:
-    jit: Any = numba.njit(nogil=True, **OPTIONS)
+    jit: Any = numba.njit(nogil=True, pipeline_class=LoopCompiler, **OPTIONS)
     dispatcher, usual = jit(loop), (_config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES)
     _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.CacheLocator"
     dispatcher._cache = _Cache(loop)  # type: ignore[no-untyped-call]
     _config.CACHE_DIR, _config.CACHE_LOCATOR_CLASSES = usual
     try:
         return dispatcher.compile(signature)
-    except (OSError, EOFError, UnpicklingError):
+    except CACHE_ERRORS:
         logging.getLogger("calibrate").warning(
             f"The cache of compiled code in {folder.parent} cannot be used, so this run is slower. "
             "If that goes on, set CALIBRATE_CACHE_DIR to a folder that you can write to."

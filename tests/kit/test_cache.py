@@ -24,6 +24,38 @@ from ferry import game
 """
 CLEARS = "game.play(Play(level=1, profile='median', seeds=range(1, 51))).clears"
 NAMES = "game.describe().levels[0].fingerprint, game._engines['ferry']._folder.name"
+UNUSUAL_RULES = """
+import numba, numpy
+
+@numba.njit(_nrt=True)
+def allocate(count):
+    return len(numpy.empty(count)) + kit.wrap(7, 3)
+
+@kit.compiled
+def evens(count):
+    for index in range(count):
+        yield 2 * index
+
+def multiplier(factor):
+    return kit.compiled(lambda value, extra=0.5: value * factor + extra)
+
+double, triple = multiplier(2), multiplier(3)
+
+@kit.compiled
+def unusual(level, state, touch, run):
+    def grow(value):
+        return value + run.tick
+
+    total = allocate(run.tick) + double(2) + triple(2, extra=1.0) + grow(7)
+    for even in evens(3):
+        total += even
+    print("total", total)
+    if total > 0:
+        raise ValueError("too late")
+
+verbs, root = [replace(FERRY, respond=unusual)], Path(__file__).parent
+game = KitGame(name="ferry", verbs=verbs, design_width=400, design_height=600, root=root)
+"""
 
 
 def project(folder):
@@ -72,19 +104,42 @@ def test_of_two_projects_that_start_at_once_only_one_compiles(race):
 
 
 def test_only_the_least_recently_used_loop_makes_room(race):
-    names = {folder.name for folder in (race[0] / "compiled").iterdir()}
+    names = {folder.name for folder in (race[0] / "compiled").glob("[!k]*")}
     assert len(names) == LOOPS_KEPT + 1
     assert {"notes", "loop_old0", "loop_old1"} & names == {"notes", "loop_old1"}
 
 
 def test_a_damaged_loop_is_compiled_again_and_dropped(race, tmp_path):
     cache = shutil.copytree(race[0], tmp_path / "cache")
-    [loop] = cache.glob("compiled/*/*.nbc")
+    [loop] = cache.glob("compiled/loop_*/*.nbc")
     loop.write_bytes(loop.read_bytes()[:1000])
     clears, logged = finish(start(project(tmp_path / "game"), cache))
     assert clears == race[1][0]
     assert "CALIBRATE_CACHE_DIR" in logged
     assert not loop.exists()
+
+
+def test_an_edited_game_reuses_the_kits_helpers_and_mends_a_damaged_one(race, tmp_path):
+    cache, root = shutil.copytree(race[0], tmp_path / "cache"), project(tmp_path / "game")
+    helpers = {file: file.read_bytes() for file in cache.glob("compiled/kit_*/*.nbc")}
+    damaged = max(helpers, key=lambda file: len(helpers[file]))
+    damaged.write_bytes(helpers[damaged][:1000])
+    for file in helpers:
+        os.utime(file, (0, 0))
+    (root / "helper.py").write_text("RADIUS = 10.0\n")
+    assert finish(start(root, cache)) == (race[1][0], "INFO:calibrate:Compiling ferry…\n")
+    assert [file for file in helpers if file.stat().st_mtime] == [damaged]
+
+
+def test_what_else_numba_allows_runs_as_python_would_and_again_from_the_cache(race, tmp_path):
+    cache, root = shutil.copytree(race[0], tmp_path / "cache"), project(tmp_path / "game")
+    with (root / "ferry.py").open("a") as file:
+        file.write(UNUSUAL_RULES)
+    for environment in ({"NUMBA_DISABLE_JIT": "1"}, {}, {}):
+        process = start(root, cache, **environment)
+        printed, logged = process.communicate(timeout=300)
+        assert (printed, process.returncode) == ("total 27.5\n", 1), logged
+        assert logged.endswith("ValueError: too late\n")
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(race, tmp_path):
