@@ -11,7 +11,7 @@ from calibrate.human import Range
 from calibrate.kit.engine import Engine
 from calibrate.kit.profiles import PARAMETERS, Profile, Profiles, require_in_range
 from calibrate.kit.progression import Progression
-from calibrate.kit.stage import Result, Stage
+from calibrate.kit.stage import Columns, Result, Stage
 from calibrate.kit.streams import MASK, level_seed
 from calibrate.kit.verb import AnyVerb, Setup
 from calibrate.project.files import suggest
@@ -87,13 +87,14 @@ class KitGame:
         for seed in (min(request.seeds, default=1), max(request.seeds, default=1)):
             require_in_range("A seed", seed, UNSIGNED, whole=True)
         if not request.record:
-            return _trials(stage.play(profile, request.seeds))
+            return _trials(stage.play_columns(profile, request.seeds))
         results, digests, events = [], [], []
         for rollout in stage.record(profile, request.seeds):
             results.append(rollout.result)
             digests.append(rollout.digest)
             events.append([{"name": name, "seconds": at} for name, at in rollout.events])
-        return _trials(results, digests=digests, events=events)
+        columns = [[result[field] for result in results] for field in range(len(Result._fields))]
+        return _trials(columns, digests=digests, events=events)
 
     def inspect(self, deal: Deal) -> Inspection:
         stage = self.stage(deal)
@@ -155,8 +156,7 @@ def _knob(name: str, low: float, high: float, *, whole: bool) -> Knob:
     return Knob(name=name, min=low, max=high, step=1 if whole else None)
 
 
-def _trials(results: Sequence[Result], **recorded: object) -> Trials:
+def _trials(columns: Columns, **recorded: object) -> Trials:
     # The columns are in the order of a Result's fields.
     names = ("outcomes", "seconds", "progress", "causes", "places")
-    columns = zip(*results, strict=True) if results else [()] * len(names)
     return Trials.model_validate(dict(zip(names, columns, strict=False), **recorded))

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 from calibrate.kit.bodies import MOST_BODIES, TARGET, Body, Scene
 from calibrate.kit.geometry import length
-from calibrate.kit.motor import Motor, act_at_random, act_on_intent, is_ready_to_look, open_intent
+from calibrate.kit.motor import (
+    Motor,
+    act_at_random,
+    act_on_intent,
+    carry_on,
+    is_ready_to_look,
+    next_busy_tick,
+    open_intent,
+)
 from calibrate.kit.profiles import AT_RANDOM, BOT, RECORDING, Profile
 from calibrate.kit.records import Record, compiled, overwrite, wipe
 from calibrate.kit.run import RUNNING, STUCK, TICKS_A_SECOND, Run, Touch, tick
@@ -20,10 +28,16 @@ MOST_FRAMES = MOST_SECONDS * TICKS_A_SECOND + 1
 VISION_STREAM, MOTOR_STREAM = 1, 2
 
 
-class FinalState(Record):
-    run: Run
-    x: float
-    y: float
+class Endings(Record):
+    """How each trial ended. Python reads columns far faster than a record for each."""
+
+    outcomes: Annotated[list[int], MOST_TRIALS]
+    seconds: Annotated[list[float], MOST_TRIALS]
+    progress: Annotated[list[float], MOST_TRIALS]
+    causes: Annotated[list[int], MOST_TRIALS]
+    xs: Annotated[list[float], MOST_TRIALS]
+    ys: Annotated[list[float], MOST_TRIALS]
+    ended_by_input: Annotated[list[int], MOST_TRIALS]  # numba has no lists of bool
 
 
 class StuckLimits(Record):
@@ -53,7 +67,8 @@ class Batch(Record):
     recording: bool
     count: int
     seeds: Annotated[list[int], MOST_TRIALS]
-    finals: Annotated[list[FinalState], MOST_TRIALS]
+    endings: Endings
+    run: Run
     touch: Touch
     scene: Scene
     vision: Vision
@@ -82,58 +97,38 @@ Loop = Callable[[Any, Any, Any, Any, Batch, RolloutBuffer], None]
 def make_loop(verb: AnyVerb) -> Loop:
     """The loop for one verb. It runs as it is, slowly, or compiled."""
     respond, advance, bodies, bot = verb.respond, verb.advance, verb.bodies, verb.bot
+    gesture = verb.gesture
 
     def play(
         level: Any, opening: Any, state: Any, memory: Any, batch: Batch, buffer: RolloutBuffer
     ) -> None:
-        profile, scene, vision, motor = batch.profile, batch.scene, batch.vision, batch.motor
-        human, percept, touch = profile.human, batch.percept, batch.touch
-        source, recording, limit_ticks = profile.source, batch.recording, batch.limit_ticks
         for trial in range(batch.count):
-            final = batch.finals[trial]
-            run = final.run
             overwrite(state, opening)
             wipe(memory)
-            wipe(run)
             _start(batch, batch.seeds[trial])
-            for _ in range(limit_ticks + 1):
-                is_over = run.outcome != RUNNING
-                is_looking = source == BOT and is_ready_to_look(motor, run.tick)
-                if is_looking or recording or is_over:
-                    scene.count = 0
-                    bodies(level, state, run.seconds, scene)
-                    if recording:
-                        _keep_frame(buffer, scene, run)
-                    if is_over:
+            run, touch, motor = batch.run, batch.touch, batch.motor
+            while True:
+                if _needs_bodies(batch):
+                    bodies(level, state, run.seconds, batch.scene)
+                    if _look(batch, buffer):
+                        bot(level.known, batch.percept, memory, motor.intent)
+                        _end_if_stuck(batch)
+                    if run.outcome != RUNNING:
                         break
-                if is_looking:
-                    _look(batch, run)
-                    if recording:
-                        _keep_percept(buffer, percept, run)
-                    bot(level.known, percept, memory, motor.intent)
-                    if _is_stuck(batch, run):
-                        run.outcome = STUCK
+                quiet_until = _give_input(batch, buffer)
+                while True:
+                    tick(respond, advance, level, state, touch, run, batch.limit_ticks)
+                    if run.tick >= quiet_until or run.outcome != RUNNING:
                         break
-
-                if source == BOT:
-                    act_on_intent(motor, human, run.tick, touch)
-                elif source == AT_RANDOM:
-                    act_at_random(motor, profile, run.tick, vision.width, vision.height, touch)
-                elif source == RECORDING and run.tick < buffer.input_count:
-                    overwrite(touch, buffer.inputs[run.tick])
-                else:
-                    touch.press = False
-                if recording:
-                    overwrite(buffer.inputs[run.tick], touch)
-                tick(respond, advance, level, state, touch, run, limit_ticks)
-            me = scene.bodies[0]
-            final.x, final.y = me.x, me.y
+                    carry_on(motor, batch.profile.human, gesture, touch)
+            _keep_ending(batch, trial)
 
     return play
 
 
 @compiled
 def _start(batch: Batch, seed: int) -> None:
+    wipe(batch.run)
     wipe(batch.touch)
     wipe(batch.motor)
     wipe(batch.timers)
@@ -142,20 +137,71 @@ def _start(batch: Batch, seed: int) -> None:
 
 
 @compiled
-def _look(batch: Batch, run: Run) -> None:
-    percept, touch, human = batch.percept, batch.touch, batch.profile.human
-    perceive(batch.vision, human, batch.scene, run.seconds, percept)
+def _is_looking(batch: Batch) -> bool:
+    return batch.profile.source == BOT and is_ready_to_look(batch.motor, batch.run.tick)
+
+
+@compiled
+def _needs_bodies(batch: Batch) -> bool:
+    """If so, this empties the scene for them."""
+    is_needed = _is_looking(batch) or batch.recording or batch.run.outcome != RUNNING
+    if is_needed:
+        batch.scene.count = 0
+    return is_needed
+
+
+@compiled
+def _look(batch: Batch, buffer: RolloutBuffer) -> bool:
+    """Take in a fresh scene. True means that the bot has a percept, and is to decide."""
+    percept, touch, human, run = batch.percept, batch.touch, batch.profile.human, batch.run
+    if batch.recording:
+        _keep_frame(buffer, batch.scene, run)
+    if run.outcome != RUNNING or not _is_looking(batch):
+        return False
     open_intent(batch.motor, human, run.tick)
+    perceive(batch.vision, human, batch.scene, run.seconds, percept)
     percept.window_seconds, percept.pressing = batch.motor.intent.window_seconds, touch.press
     if not touch.press:
         # A drag starts from the player.
         touch.x, touch.y = percept.me.x, percept.me.y
+    if batch.recording:
+        _keep_percept(buffer, percept, run)
+    return True
 
 
 @compiled
-def _is_stuck(batch: Batch, run: Run) -> bool:
-    """Whether it has long pushed without moving or gaining. Waiting on purpose is not stuck."""
-    timers, limits, scene = batch.timers, batch.stuck_limits, batch.scene
+def _give_input(batch: Batch, buffer: RolloutBuffer) -> int:
+    """Set this tick's input. Until the tick that is returned, the finger need only carry on."""
+    profile, motor, vision = batch.profile, batch.motor, batch.vision
+    touch, now = batch.touch, batch.run.tick
+    if profile.source == BOT:
+        act_on_intent(motor, profile.human, now, touch)
+        if not batch.recording:
+            return next_busy_tick(motor)
+    elif profile.source == AT_RANDOM:
+        act_at_random(motor, profile, now, vision.width, vision.height, touch)
+    elif profile.source == RECORDING and now < buffer.input_count:
+        overwrite(touch, buffer.inputs[now])
+    else:
+        touch.press = False
+    if batch.recording:
+        overwrite(buffer.inputs[now], touch)
+    return now + 1
+
+
+@compiled
+def _keep_ending(batch: Batch, trial: int) -> None:
+    endings, run, me = batch.endings, batch.run, batch.scene.bodies[0]
+    endings.outcomes[trial], endings.causes[trial] = run.outcome, run.cause
+    endings.seconds[trial], endings.progress[trial] = run.seconds, run.progress
+    endings.xs[trial], endings.ys[trial] = me.x, me.y
+    endings.ended_by_input[trial] = run.ended_by_input
+
+
+@compiled
+def _end_if_stuck(batch: Batch) -> None:
+    """Stuck is to have long pushed without moving or gaining. Waiting on purpose is not stuck."""
+    timers, limits, scene, run = batch.timers, batch.stuck_limits, batch.scene, batch.run
     me, pushing = scene.bodies[0], batch.motor.intent.count > 0
     if not pushing or length(me.x - timers.x, me.y - timers.y) > limits.still_distance:
         timers.still_since_seconds, timers.x, timers.y = run.seconds, me.x, me.y
@@ -169,10 +215,11 @@ def _is_stuck(batch: Batch, run: Run) -> bool:
     if run.tick == 0 or run.progress > timers.progress or distance < timers.nearest:
         timers.gained_seconds, timers.nearest, timers.progress = run.seconds, distance, run.progress
 
-    return (
+    if (
         run.seconds - timers.still_since_seconds >= limits.still_seconds
         and run.seconds - timers.gained_seconds >= limits.no_gain_seconds
-    )
+    ):
+        run.outcome = STUCK
 
 
 @compiled

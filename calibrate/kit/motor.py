@@ -111,12 +111,29 @@ def act_on_intent(motor: Motor, human: Human, tick: int, touch: Touch) -> None:
             motor.due_tick = max(motor.decided_tick + _ticks(wait_seconds), rested_tick, tick)
         if tick >= motor.due_tick:
             _attempt(motor, human, act, tick, touch)
-    if motor.gesture == DRAG and touch.press:
+    if motor.gesture == DRAG:
+        carry_on(motor, human, DRAG, touch)
+
+
+@compiled
+def next_busy_tick(motor: Motor) -> int:
+    """The first tick with an act to time or make, or a look to take. It may have passed."""
+    return motor.due_tick if motor.made < motor.intent.count else motor.look_tick
+
+
+@compiled
+def carry_on(motor: Motor, human: Human, gesture: int, touch: Touch) -> None:
+    """The input of a tick that is not busy: a tap or a swipe is over, and a drag goes on."""
+    if gesture in (TAP, SWIPE):
+        touch.press = False
+    elif gesture == DRAG and touch.press:
         dx, dy = motor.aim_x - touch.x, motor.aim_y - touch.y
         stride = human.drag_speed / TICKS_A_SECOND
-        share = stride / max(length(dx, dy), stride)
-        touch.x += dx * share
-        touch.y += dy * share
+        if dx * dx + dy * dy > stride * stride:
+            share = stride / length(dx, dy)
+            dx, dy = dx * share, dy * share
+        touch.x += dx
+        touch.y += dy
 
 
 @compiled

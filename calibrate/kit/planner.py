@@ -83,50 +83,79 @@ def choose(
     Clearance beyond `comfort` counts for nothing. At the first decision, the last plan is to
     CARRY_ON with `x`, `y` at the player.
     """
-    hazards, forecast, ghost = percept.hazard_count, planner.forecast, planner.ghost
-    for index in range(steps * hazards):
-        later = forecast[index]
-        overwrite(later, percept.hazards[index] if index < hazards else forecast[index - hazards])
-        predict(known, later, step_seconds)
+    # The last step's bodies are moved on in place, and each step before is a copy on the way.
+    hazards = percept.hazard_count
+    last = (steps - 1) * hazards
+    for step in range(steps):
+        _ready_forecast(planner, percept, step, last)
+        for index in range(last, last + hazards):
+            predict(known, planner.forecast[index], step_seconds)
 
     _recall(planner, percept)
+    ghost = planner.ghost
     best, best_steps, best_clearance, best_reward = 0, -1, -math.inf, -math.inf
-    planner.work = 0
     for candidate in range(planner.offered + 1):
-        plan = planner.plans[candidate]
-        if candidate > 0 and _is_same(plan, planner.plans[0]):
+        if not _start_ghost(planner, percept, candidate, step_seconds):
             continue
-        wipe(ghost)
-        overwrite(ghost.body, percept.me)
-        ghost.step_seconds = step_seconds
-        safe_steps, clearance = 0, comfort
+        plan, safe_steps, clearance = planner.plans[candidate], 0, comfort
         # Once some plan is safe, one with less clearance has already lost.
         floor = best_clearance if best_steps == steps else 0.0
-        for step in range(steps):
-            ghost.seconds = step * step_seconds
+        while safe_steps < steps:
+            ghost.seconds = safe_steps * step_seconds
             move(known, memory, plan, ghost)
-            planner.work += 1
-            for index in range(step * hazards, (step + 1) * hazards):
-                room = distance_to(forecast[index], ghost.body.x, ghost.body.y)
-                clearance = min(clearance, room - ghost.body.radius)
+            clearance = _clearance(planner, percept, safe_steps, clearance)
             if clearance <= 0 or clearance < floor:
                 break
             safe_steps += 1
 
-        if safe_steps != best_steps:
-            is_better = safe_steps > best_steps
-        elif clearance != best_clearance:
-            is_better = clearance > best_clearance
-        else:
-            is_better = ghost.reward > best_reward
-        if is_better:
+        if (safe_steps, clearance, ghost.reward) > (best_steps, best_clearance, best_reward):
             best, best_steps = candidate, safe_steps
             best_clearance, best_reward = clearance, ghost.reward
-        if is_better and clearance == comfort and ghost.satisfied:
-            break
+            if clearance == comfort and ghost.satisfied:
+                break
+    return _adopt(planner, percept, best, best_steps < steps, best_clearance)
 
+
+# What needs neither `predict` nor `move` stands apart, and so is compiled once for all verbs.
+
+
+@compiled
+def _ready_forecast(planner: Planner, percept: Percept, step: int, last: int) -> None:
+    forecast, hazards = planner.forecast, percept.hazard_count
+    for index in range(hazards):
+        if step == 0:
+            overwrite(forecast[last + index], percept.hazards[index])
+        else:
+            overwrite(forecast[(step - 1) * hazards + index], forecast[last + index])
+
+
+@compiled
+def _start_ghost(planner: Planner, percept: Percept, candidate: int, step_seconds: float) -> bool:
+    """False means that this plan is the last one over again, and has been tried."""
+    if candidate > 0 and _is_same(planner.plans[candidate], planner.plans[0]):
+        return False
+    wipe(planner.ghost)
+    overwrite(planner.ghost.body, percept.me)
+    planner.ghost.step_seconds = step_seconds
+    return True
+
+
+@compiled
+def _clearance(planner: Planner, percept: Percept, step: int, clearance: float) -> float:
+    """The ghost's least clearance so far, now that it has taken this step."""
+    me, hazards = planner.ghost.body, percept.hazard_count
+    planner.work += 1
+    for index in range(step * hazards, (step + 1) * hazards):
+        clearance = min(clearance, distance_to(planner.forecast[index], me.x, me.y) - me.radius)
+    return clearance
+
+
+@compiled
+def _adopt(
+    planner: Planner, percept: Percept, best: int, unverified: bool, clearance: float
+) -> Plan:
     overwrite(planner.plan, planner.plans[best])
-    planner.unverified, planner.clearance = best_steps < steps, best_clearance
+    planner.unverified, planner.clearance = unverified, clearance
     planner.is_spent = planner.plan.wait_seconds <= percept.window_seconds
     planner.chosen_seconds, planner.offered = percept.seconds, 0
     return planner.plan
@@ -141,7 +170,7 @@ def _is_same(plan: Plan, other: Plan) -> bool:
 @compiled
 def _recall(planner: Planner, percept: Percept) -> None:
     """Put what is left of the last plan first in line."""
-    last = planner.plans[0]
+    last, planner.work = planner.plans[0], 0
     overwrite(last, planner.plan)
     last.wait_seconds = max(last.wait_seconds - (percept.seconds - planner.chosen_seconds), 0.0)
     if planner.is_spent:

@@ -6,11 +6,11 @@ import mmap
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from calibrate.kit.bodies import HAZARD, PLAYER, TARGET, Body, Scene, distance_to
 from calibrate.kit.engine import Engine
-from calibrate.kit.loop import MOST_TRIALS, Batch, FinalState, RolloutBuffer, StuckLimits
+from calibrate.kit.loop import MOST_TRIALS, Batch, RolloutBuffer, StuckLimits
 from calibrate.kit.profiles import RECORDING, Profile
 from calibrate.kit.progression import Limits
 from calibrate.kit.run import (
@@ -42,6 +42,9 @@ class Result(NamedTuple):
     cause: str | None
     place: tuple[float, float]
     ended_by_input: bool
+
+
+Columns = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -103,10 +106,16 @@ class Stage:
         self._engine, self._limits = engine, limits
 
     def play(self, profile: Profile, seeds: Sequence[int]) -> list[Result]:
-        batch, results = self._batch(profile), []
+        return list(map(Result, *self.play_columns(profile, seeds)))
+
+    def play_columns(self, profile: Profile, seeds: Sequence[int]) -> Columns:
+        """The same trials as `play` gives, as a list for each field of a `Result`."""
+        batch, columns = self._batch(profile), tuple[list[Any], ...]([] for _ in Result._fields)
         for start in range(0, len(seeds), MOST_TRIALS):
-            results += self._run(batch, seeds[start : start + MOST_TRIALS], _shared_buffer())
-        return results
+            part = self._run(batch, seeds[start : start + MOST_TRIALS], _shared_buffer())
+            for column, more in zip(columns, part, strict=True):
+                column += more
+        return columns
 
     def record(self, profile: Profile, seeds: Sequence[int]) -> Iterator[Rollout]:
         """The same trials as `play` gives, with all that happened in each."""
@@ -139,9 +148,8 @@ class Stage:
     def name_of(self, kind: int) -> str:
         return self.verb.kind_names[kind]
 
-    def result_of(self, final: FinalState) -> Result:
-        run, place = final.run, (final.x, final.y)
-        outcome = OUTCOMES[run.outcome]
+    def result_of(self, run: Run, me: Body) -> Result:
+        outcome, place = OUTCOMES[run.outcome], (me.x, me.y)
         cause = self.name_of(run.cause) if run.outcome == DIED else None
         return Result(outcome, run.seconds, run.progress, cause, place, run.ended_by_input)
 
@@ -151,16 +159,26 @@ class Stage:
         batch.vision.width, batch.vision.height = self.setup.width, self.setup.height
         return batch
 
-    def _run(self, batch: Batch, seeds: Sequence[int], buffer: RolloutBuffer) -> list[Result]:
-        batch.count, batch.seeds[: len(seeds)] = len(seeds), seeds
+    def _run(self, batch: Batch, seeds: Sequence[int], buffer: RolloutBuffer) -> Columns:
+        batch.count = count = len(seeds)
+        batch.seeds[:count] = seeds
         loop = self._engine.loop(self.level, self.opening)
         loop(self.level, self.opening, type(self.opening)(), self.verb.memory(), batch, buffer)
-        return [self.result_of(final) for final in batch.finals[: len(seeds)]]
+        ends, names = batch.endings, self.verb.kind_names
+        outcomes, causes = ends.outcomes[:count], ends.causes[:count]
+        return (
+            [OUTCOMES[outcome] for outcome in outcomes],
+            ends.seconds[:count],
+            ends.progress[:count],
+            [names[c] if o == DIED else None for o, c in zip(outcomes, causes, strict=True)],
+            list(zip(ends.xs[:count], ends.ys[:count], strict=True)),
+            list(map(bool, ends.ended_by_input[:count])),
+        )
 
     def _record(self, batch: Batch, seed: int, buffer: RolloutBuffer) -> Rollout:
         batch.recording, buffer.body_count, buffer.seen_count = True, 0, 0
-        (result,) = self._run(batch, [seed], buffer)
-        ticks = batch.finals[0].run.tick
+        (result,) = map(Result, *self._run(batch, [seed], buffer))
+        ticks = batch.run.tick
         events = [
             (name, min(frame * TICK_SECONDS, result.seconds))
             for frame, bits in enumerate(buffer.events[: ticks + 1])
@@ -204,8 +222,7 @@ class Attempt:
         """None while the run goes on."""
         if self.run.outcome == RUNNING:
             return None
-        me = self.bodies()[0]
-        return self.stage.result_of(FinalState(self.run, me.x, me.y))
+        return self.stage.result_of(self.run, self.bodies()[0])
 
 
 def _new_buffer() -> RolloutBuffer:
