@@ -108,6 +108,8 @@ def _comparable(
     deals, bot = deals.copy(), bot.assign(deals=1)
     parts = deal_columns(deals.columns.intersection(bot.columns))
     for part in parts:
+        if deals[part].isna().all() and bot[part].isna().all():
+            continue
         both = {*deals.dropna(subset=part)["level"]} & {*bot.dropna(subset=part)["level"]}
         if part == "width":
             # No width is the design width, if the bot has played that too.
@@ -138,8 +140,9 @@ def _with_bot_columns(
 
     The deals gain `bot_deals`, the number of the bot's that each is held against.
     """
-    by_level = _joined(deals, bot, keys)
-    sums = by_level.where(deals["level"].notna(), _joined(deals, bot, ["verb"]))
+    sums = _joined(deals, bot, keys)
+    if (is_total := deals["level"].isna()).any():
+        sums = sums.mask(is_total, _joined(deals, bot, ["verb"]))
     columns = {
         "bot_trials": sums["attempts"],
         "bot_clears": sums["clears"],

@@ -89,7 +89,9 @@ def audit_of(
 
 def _records(deals: pd.DataFrame) -> list[dict[Hashable, Any]]:
     """Rows with None for NaN, to be validated as models."""
-    return deals.astype(object).where(deals.notna(), None).to_dict("records")
+    rows = np.where(deals.notna(), deals.to_numpy(object), np.array(None)).tolist()
+    names = deals.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
 def _with_knobs(deal: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
@@ -204,10 +206,14 @@ def _tags(analysis: Analysis, model: ClearRateModel) -> list[TagAudit]:
 def _by_level(deals: pd.DataFrame) -> pd.DataFrame:
     code, groups = deals["code"], deals.groupby("code")
     sums = groups[["attempts", "clears", "seconds_sum", "seconds_count"]].sum()
-    weights = deals[BY_ATTEMPTS].notna().mul(deals["attempts"], axis=0)
-    means = (deals[BY_ATTEMPTS] * weights).groupby(code).sum() / weights.groupby(code).sum()
+    values = deals[BY_ATTEMPTS].to_numpy(float)
+    weights = ~np.isnan(values) * deals[["attempts"]].to_numpy()
+    weighted, whole = (
+        pd.DataFrame(one, deals.index, BY_ATTEMPTS).groupby(code).sum()
+        for one in (values * weights, weights)
+    )
     names = deals.drop_duplicates("code").set_index("code")[["level", "verb", "tags"]]
-    return pd.concat([names, sums, means], axis=1).assign(
+    return pd.concat([names, sums, weighted / whole], axis=1).assign(
         deals=groups.size(),
         set_apart=groups["set_apart"].first(),
         rate=sums["clears"] / sums["attempts"],

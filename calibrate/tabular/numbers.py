@@ -113,7 +113,9 @@ def _bare(texts: Texts) -> Texts:
 def _evidence(column: Column, size: Size) -> set[DecimalMark]:
     marks: set[DecimalMark] = set()
     for block in column.blocks():
-        texts = _bare(block[block.str.contains("[.,]")])
+        if not (has_mark := block.str.contains("[.,]")).any():
+            continue
+        texts = _bare(block[has_mark])
         point, comma = matches(texts, WITH_POINT), matches(texts, WITH_COMMA)
         is_point, is_comma = point & ~comma, comma & ~point
         unsure, dotted = point & comma, matches(texts, r".*\..*")

@@ -139,6 +139,7 @@ def _tally(attempts: pd.DataFrame) -> pd.DataFrame:
         attempts[f"{name}_sum"] = attempts["attempts"] * attempts[name]
     keys = [name for name in _keys(attempts.columns) if name in attempts]
     groups = attempts.groupby(keys, dropna=False, observed=True, sort=False, as_index=False)
-    sums = {name: (name, "sum") for name in SUMS if name in attempts}
-    best = {"progress_max": ("progress", "max")} if "progress" in attempts else {}
-    return groups.agg(**sums, **best).sort_values(keys, na_position="first")
+    sums = groups[[name for name in SUMS if name in attempts]].sum()
+    if "progress" in attempts:
+        sums["progress_max"] = groups[["progress"]].max()["progress"]
+    return sums.sort_values(keys, na_position="first")

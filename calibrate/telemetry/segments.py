@@ -37,6 +37,9 @@ MOST_NAMED = 5
 
 
 def compare_segments(attempts: pd.DataFrame) -> Iterator[Fault]:
+    names = (attempts[name].cat.categories for name in ("platform", "build"))
+    if not any(map(len, names)) and attempts["time"].isna().all():
+        return
     rows = _sample(attempts)
     if rows.empty:
         return
