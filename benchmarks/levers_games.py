@@ -84,7 +84,7 @@ class LeverGame:
         ]
 
     def write_project(self, folder: Path, settings: str = "") -> None:
-        """A project that plays this game in the tool's own process."""
+        """A project that plays this game. Each of its processes imports the game's module."""
         (folder / "curves").mkdir(parents=True, exist_ok=True)
         module, kind = f"game_{zlib.crc32(bytes(folder))}", type(self)
         (folder / f"{module}.py").write_text(
