@@ -46,6 +46,7 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.telemetry
 	$(BIN)/python -m benchmarks.players
 	$(BIN)/python -m benchmarks.realtime
+	$(BIN)/python -m benchmarks.bot_speed
 
 catalogue: $(INSTALLED)
 	$(BIN)/python -m recipes.catalogue > recipes/catalogue.txt
