@@ -6,6 +6,7 @@ import json
 import random
 import shutil
 import struct
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,7 @@ READERS = {
 }
 
 
+@cache
 def table_of(levels):
     """Every awkward name as a verb and as a lever, then every intensity, with gaps between."""
     dice = random.Random(0)

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,20 +14,26 @@ import pytest
 from calibrate.errors import GameError, InputError
 from calibrate.games import Deal, Play
 from calibrate.games.kit import KitGame
+from calibrate.games.launch import Launcher
 from calibrate.kit.progression import _ramp
+from calibrate.measure.supervisor import Supervisor
+from calibrate.project.folder import Project
 from recipes import game
-from tests.support.command_line import call_calibrate
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 PROGRESSION, PROFILES = "curves/progression.toml", "curves/profiles.toml"
 
 
+def copy_game(root):
+    for folder in ("recipes", "curves"):
+        shutil.copytree(ROOT / folder, root / folder)
+    return root
+
+
 @pytest.fixture
 def project(tmp_path):
-    for folder in ("recipes", "curves"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    return tmp_path
+    return copy_game(tmp_path)
 
 
 def edit(path, pattern, replacement):
@@ -189,18 +196,26 @@ def test_compiled_code_cannot_run_off_the_end_of_a_list():
         stage.play(game.profile("median"), [1])
 
 
-@pytest.mark.parametrize(
-    ("mistake", "message"),
-    [
-        ("state.heihgt = 0.0", "`ascent` uses a field `heihgt` that its record lacks"),
-        ("build(0)", r"(?s)marked @compiled.*'build'.*ascent\.py\", line \d+"),
-        ("kit.sine()", r"(?s)missing a required argument: 'turns'.*ascent\.py\", line \d+"),
-    ],
-)
-def test_a_verb_that_does_not_compile_is_told_why_in_brief(project, mistake, message):
-    edit(project / "recipes" / "ascent.py", r"^(def bodies.*\n)", rf"\1    {mistake}\n")
-    (project / "calibrate.toml").write_text('[game]\npython = "recipes:game"\n')
-    done = call_calibrate(project, "send", '{"op": "prepare", "verb": "ascent"}')
-    assert done.returncode == 3
-    assert re.search(message, done.stderr)
-    assert len(done.stderr) < 1500
+MISTAKES = {
+    "ascent": ("state.heihgt = 0.0", "`ascent` uses a field `heihgt` that its record lacks"),
+    "lane": ("build(0)", r"(?s)marked @compiled.*'build'.*lane\.py\", line \d+"),
+    "radial": ("kit.sine()", r"(?s)missing a required argument: 'turns'.*radial\.py\", line \d+"),
+}
+
+
+@pytest.fixture(scope="module")
+def mistaken(tmp_path_factory):
+    """One process for all the mistakes, so that the kit's own functions are compiled once."""
+    root = copy_game(tmp_path_factory.mktemp("mistaken"))
+    for verb, (mistake, _) in MISTAKES.items():
+        edit(root / "recipes" / f"{verb}.py", r"^(def bodies.*\n)", rf"\1    {mistake}\n")
+    (root / "calibrate.toml").write_text('[game]\npython = "recipes:game"\n')
+    with closing(Supervisor(Launcher.of(Project.find(root)))) as started:
+        yield started
+
+
+@pytest.mark.parametrize("verb", MISTAKES)
+def test_a_verb_that_does_not_compile_is_told_why_in_brief(mistaken, verb):
+    with pytest.raises(GameError, match=MISTAKES[verb][1]) as failure:
+        mistaken.prepare(verb)
+    assert len(str(failure.value)) < 1500
