@@ -11,7 +11,7 @@ from typing import Literal
 from calibrate.games import Trials
 from calibrate.games.metrics import CLEARED, Metric
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import LOOKS, Estimate, Verdict, at_look, judge
+from calibrate.stats.estimator import LOOKS, Estimate, Verdict, at_look, judge, schedule
 from calibrate.stats.median import MedianEstimate, judge_median
 
 # `off_target` says that the clear rate is not shown to miss its band, but a median is.
@@ -52,10 +52,16 @@ def assessments(
     trials_in: Callable[[int], Trials], band: Band, targets: Sequence[Target]
 ) -> Iterator[Assessment]:
     """One for each look, until all parts are decided. `trials_in(n)` gives the first n trials."""
-    for count, tail in LOOKS.items():
+    medians: tuple[MedianEstimate, ...] = ()
+    for count in schedule(band):
+        # The looks in between are the clear rate's own, so they cannot settle a median.
+        if count not in LOOKS and any(one.verdict == "undecided" for one in medians):
+            continue
         trials = trials_in(count)
-        rate = at_look(int(sum(CLEARED.values(trials))), count, band)
-        yield (found := Assessment(rate, _medians(trials, targets, tail)))
+        medians = _medians(trials, targets, LOOKS[count]) if count in LOOKS else medians
+        found = Assessment(at_look(int(sum(CLEARED.values(trials))), count, band), medians)
+        if found.is_complete or count in LOOKS:
+            yield found
         if found.is_complete:
             return
 

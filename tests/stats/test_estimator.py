@@ -10,7 +10,17 @@ from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import LOOKS, MAX_TRIALS, estimate, interval, judge, looks
+from calibrate.stats.estimator import (
+    FINE_LOOKS,
+    LOOKS,
+    MAX_TRIALS,
+    at_look,
+    estimate,
+    interval,
+    judge,
+    looks,
+    schedule,
+)
 
 BANDS = [
     Band(0.40, 0.62),
@@ -35,16 +45,12 @@ def rates_clear_of(band, distance):
 
 
 @cache
-def intervals_by_look():
+def intervals_by_look(band):
     """For each look, the low ends and the high ends of the interval for every count of clears."""
-
-    def at(trials, clears):
-        # A point band at the observed rate never gets a verdict, so every look is reached.
-        rate = clears / trials
-        steps = looks(lambda played: round(rate * played), Band(rate, rate))
-        return next(step.interval for step in steps if step.trials == trials)
-
-    return {n: np.array([at(n, clears) for clears in range(n + 1)]).T for n in LOOKS}
+    return {
+        n: np.array([at_look(clears, n, band).interval for clears in range(n + 1)]).T
+        for n in schedule(band)
+    }
 
 
 @cache
@@ -55,7 +61,7 @@ def chances_of_clears(trials, rate):
 def exact_verdicts(rate, band, most_trials=MAX_TRIALS):
     """The chance of each verdict, by following every sequence of outcomes."""
     chances, still_open, played = Counter(), np.ones(1), 0
-    for trials, (low, high) in intervals_by_look().items():
+    for trials, (low, high) in intervals_by_look(band).items():
         if trials > most_trials:
             break
         still_open = np.convolve(still_open, chances_of_clears(trials - played, rate))
@@ -86,10 +92,44 @@ def test_a_rate_seven_points_from_an_edge_is_undecided_at_most_twice_in_100(band
     assert max(exact_verdicts(r, band)["undecided"] for r in rates_clear_of(band, 0.07)) <= 0.02
 
 
-def test_the_intervals_of_all_looks_cover_together_95_times_in_100():
-    # A point band gets a verdict exactly when some interval misses it.
-    rates = np.linspace(0.001, 0.999, 613)
-    assert min(exact_verdicts(rate, Band(rate, rate))["undecided"] for rate in rates) >= 0.95
+@pytest.mark.parametrize("band", BANDS, ids=str)
+def test_the_intervals_of_all_looks_cover_together_95_times_in_100(band):
+    for rate in np.linspace(0.001, 0.999, 151):
+        covering, played = np.ones(1), 0
+        for trials, (low, high) in intervals_by_look(band).items():
+            covering = np.convolve(covering, chances_of_clears(trials - played, rate))
+            covering[(rate < low) | (high < rate)], played = 0, trials
+        assert covering.sum() >= 0.95, rate
+
+
+def test_they_do_so_on_the_schedule_of_any_band():
+    widths = np.geomspace(0.02, 0.5, 300)
+    schedules = {tuple(schedule(Band(0.5 - half, 0.5 + half)).items()) for half in widths}
+    assert len(schedules) == len(FINE_LOOKS)
+    # A rate above a band's middle mirrors one below it.
+    for rate in np.linspace(0.013, 0.987, 32):
+        at_most = {n: chances_of_clears(n, rate).cumsum() for n in FINE_LOOKS}
+        for tails in schedules:
+            covering, played = np.ones(1), 0
+            for trials, tail in tails:
+                covering = np.convolve(covering, chances_of_clears(trials - played, rate))
+                covering[1:][1 - at_most[trials][:-1] <= tail] = 0
+                covering[at_most[trials] <= LOOKS.get(trials, -1)], played = 0, trials
+            assert covering.sum() >= 0.95, (rate, tails)
+
+
+@pytest.mark.parametrize("band", BANDS, ids=str)
+def test_a_rate_on_an_edge_is_seldom_called_in_band(band):
+    edges = [edge for edge in band if 0 < edge < 1]
+    assert max(exact_verdicts(edge, band)["in_band"] for edge in edges) <= 0.03
+
+
+def test_a_search_gets_one_step_for_each_of_the_main_looks():
+    steps = looks(lambda trials: round(0.52 * trials), Band(0.40, 0.62))
+    assert [(step.trials, step.verdict) for step in steps] == [
+        *((trials, "undecided") for trials in (38, 70, 100, 130, 160)),
+        (173, "in_band"),
+    ]
 
 
 def test_a_level_far_too_hard_is_settled_within_40_trials():
@@ -136,7 +176,7 @@ def test_trials_are_played_only_while_the_verdict_is_open(rate, band):
     asked = []
     result = estimate(lambda trials: asked.append(trials) or round(rate * trials), band)
     low, high = result.interval
-    assert asked == [trials for trials in LOOKS if trials <= result.trials]
+    assert asked == [trials for trials in schedule(band) if trials <= result.trials]
     assert result.verdict != "undecided" or result.trials == MAX_TRIALS
     assert low <= result.rate <= high
     assert (result.verdict == "in_band") == (band.low <= low and high <= band.high)
