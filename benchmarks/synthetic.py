@@ -8,12 +8,14 @@ Nothing here is a real game: outcomes are drawn from a formula. Run it to score 
 import math
 import random
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
 
 import numpy as np
+from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
 from calibrate.measure.guards import MOST_IDLE_TRIALS
@@ -34,9 +36,12 @@ from calibrate.tune.search import (
 Curve = Callable[[float], float]
 # A shape draws one deal's log-odds by value, from the level's stream and the deal's own.
 Shape = Callable[[random.Random, random.Random], Curve]
+# How far a lost trial got, from the clear rate and the trial's draw, which is above that rate.
+Progress = Callable[[float, float], float]
 
 INTENSITY = LeverGrid.continuous(0.5, 1.6, 1.0)
 EASY_BAND, HARD_BAND = Band(0.62, 0.90), Band(0.32, 0.54)
+LOW_BANDS = Band(0.08, 0.22), Band(0.06, 0.18)
 USUAL_SALTS = VerbSettings().max_salts + 1
 SELF_CLEARING_SHARE = 0.03
 
@@ -86,6 +91,12 @@ def waves(level: random.Random, deal: random.Random) -> Curve:
     return lambda value: offset + 1.5 * math.sin(math.tau * math.log(value) / period + phase)
 
 
+def reshuffled(level: random.Random, deal: random.Random) -> Curve:
+    """The generator's draws depend on the intensity, so the least change builds another level."""
+    trend, seed = falling(level, deal), deal.getrandbits(32)
+    return lambda value: trend(value) + random.Random(seed + round(1000 * value)).gauss(0, 0.7)
+
+
 def far_end(level: random.Random, deal: random.Random) -> Curve:
     """In band only near one end of the range, and the level chooses which."""
     end, offset = level.choice([0.5, 1.6]), level.gauss(0.4, 0.3) + deal.gauss(0, 0.3)
@@ -119,6 +130,16 @@ def score_goal(level: random.Random, deal: random.Random) -> Curve:
     return lambda goal: -40 * math.log(goal / typical)
 
 
+def until_a_hazard(rate: float, draw: float) -> float:
+    """Every stretch of the level is as likely to end a run as any other."""
+    return math.log(draw) / math.log(max(rate, 1e-300))
+
+
+def share_of_a_goal(rate: float, draw: float) -> float:
+    """A run is played out, and clears if its score, whose log is normal, reaches the goal."""
+    return math.exp(0.2 * (ndtri(rate) - ndtri(draw)))
+
+
 @dataclass(frozen=True)
 class SyntheticGame:
     """Levels of one shape, with a band that moves evenly from the first level to the last."""
@@ -128,11 +149,13 @@ class SyntheticGame:
     first_band: Band = EASY_BAND
     last_band: Band = HARD_BAND
     salts: int = USUAL_SALTS
+    progress: Progress | None = None
 
     def levels(self, count: int, key: str = "a") -> list["SyntheticLevel"]:
         bands = np.linspace(self.first_band, self.last_band, count).tolist()
+        name = f"{key}/{self.shape.__name__}"
         return [
-            SyntheticLevel(self.shape, Band(*band), f"{key}/{self.shape.__name__}/{number}")
+            SyntheticLevel(self.shape, Band(*band), f"{name}/{number}", self.progress)
             for number, band in enumerate(bands)
         ]
 
@@ -141,13 +164,16 @@ GAMES = {
     **{
         shape.__name__: SyntheticGame(shape)
         for shape in (
-            *(falling, rising, cliff, ceiling, hump, valley, narrow_lobe, waves, far_end),
-            *(deal_only, knob_only, mixed),
+            *(falling, rising, cliff, ceiling, hump, valley, narrow_lobe, waves, reshuffled),
+            *(far_end, deal_only, knob_only, mixed),
         )
     },
     "one_salt": SyntheticGame(mixed, salts=1),
     "narrow_band": SyntheticGame(ceiling, INTENSITY, Band(0.55, 0.69), Band(0.40, 0.52)),
-    "low_band": SyntheticGame(mixed, INTENSITY, Band(0.08, 0.22), Band(0.06, 0.18)),
+    "low_band": SyntheticGame(mixed, INTENSITY, *LOW_BANDS),
+    "low_slope": SyntheticGame(falling, INTENSITY, *LOW_BANDS),
+    "low_slope_hazards": SyntheticGame(falling, INTENSITY, *LOW_BANDS, progress=until_a_hazard),
+    "low_slope_goal": SyntheticGame(falling, INTENSITY, *LOW_BANDS, progress=share_of_a_goal),
     "high_band": SyntheticGame(falling, INTENSITY, Band(0.88, 1.0), Band(0.82, 0.95)),
     "move_limit": SyntheticGame(move_limit, LeverGrid.stepped(10, 40, 1, 25)),
     "score_goal": SyntheticGame(score_goal, LeverGrid.stepped(1000, 50000, 10, 10000)),
@@ -157,10 +183,13 @@ GAMES = {
 class SyntheticLevel:
     """A simulator for the search that knows its true rates, and counts what it is asked."""
 
-    def __init__(self, shape: Shape, band: Band, name: str) -> None:
-        self.band, self.name = band, name
+    def __init__(
+        self, shape: Shape, band: Band, name: str, progress: Progress | None = None
+    ) -> None:
+        self.band, self.name, self._progress = band, name, progress
         self.calls = 0
         self._played: dict[tuple[str, Setting], int] = {}
+        self._draws: dict[tuple[str, Setting], list[float]] = defaultdict(list)
         self._curve = cache(lambda salt: shape(self._stream("level"), self._stream("deal", salt)))
 
     @property
@@ -183,6 +212,14 @@ class SyntheticLevel:
     def confirm(self, setting: Setting, trials: int) -> int:
         return self._play("confirm", setting, trials)
 
+    def losses(self, setting: Setting) -> tuple[float | None, None]:
+        if not self._progress:
+            return None, None
+        rate, purposes = self.true_rate(setting), ("explore", "confirm")
+        draws = [draw for purpose in purposes for draw in self._draws[purpose, setting]]
+        reached = [self._progress(rate, draw) for draw in draws if draw >= rate]
+        return fmean(reached) if reached else None, None
+
     def rejection(self, setting: Setting) -> str | None:
         self._count("guard", setting, 1)
         return "it plays itself" if self.plays_itself(setting) else None
@@ -194,7 +231,8 @@ class SyntheticLevel:
     def _play(self, purpose: str, setting: Setting, trials: int) -> int:
         self._count(purpose, setting, trials)
         stream, rate = self._stream(purpose, *setting), self.true_rate(setting)
-        return sum(stream.random() < rate for _ in range(trials))
+        self._draws[purpose, setting] = [stream.random() for _ in range(trials)]
+        return sum(draw < rate for draw in self._draws[purpose, setting])
 
     def _count(self, purpose: str, setting: Setting, trials: int) -> None:
         self.calls += 1

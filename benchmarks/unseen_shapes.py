@@ -7,7 +7,7 @@ search no longer shows that: move it to `synthetic.py`, and put a new one here.
 import math
 import random
 
-from benchmarks.synthetic import Curve, SyntheticGame, falling
+from benchmarks.synthetic import Curve, SyntheticGame, falling, rising
 
 
 def stairs(level: random.Random, layout: random.Random) -> Curve:
@@ -31,10 +31,10 @@ def notches(level: random.Random, layout: random.Random) -> Curve:
     )
 
 
-def reshuffled(level: random.Random, layout: random.Random) -> Curve:
-    """The generator's draws depend on the intensity, so the least change builds another level."""
-    trend, seed = falling(level, layout), layout.getrandbits(32)
-    return lambda value: trend(value) + random.Random(seed + round(1000 * value)).gauss(0, 0.7)
+def two_routes(level: random.Random, layout: random.Random) -> Curve:
+    """Speed closes the long way round, and opens a jump that is out of reach when slow."""
+    around, jump = falling(level, layout), rising(level, layout)
+    return lambda value: max(around(value), min(jump(value) - 1, 0.5))
 
 
 def steep(level: random.Random, layout: random.Random) -> Curve:
@@ -57,5 +57,5 @@ def unrelated_layouts(_: random.Random, layout: random.Random) -> Curve:
 
 UNSEEN_GAMES = {
     shape.__name__: SyntheticGame(shape)
-    for shape in (stairs, sawtooth, notches, reshuffled, steep, rare_layouts, unrelated_layouts)
+    for shape in (stairs, sawtooth, notches, two_routes, steep, rare_layouts, unrelated_layouts)
 }

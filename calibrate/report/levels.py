@@ -13,8 +13,7 @@ from calibrate.plan.targets import OverallVerdict
 from calibrate.stats.band import ANY_RATE, Band
 from calibrate.stats.estimator import interval
 from calibrate.stats.median import MedianVerdict
-from calibrate.tune.result import SearchTraces
-from calibrate.tune.search import Measurement
+from calibrate.tune.result import Measurement, SearchTraces
 from calibrate.tune.searches import grid_of
 from calibrate.verify.result import LevelVerdict, StarsEarned, Verification
 from calibrate.verify.survey import LevelSurvey, Survey, still_holds

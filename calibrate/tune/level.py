@@ -17,7 +17,7 @@ from calibrate.tune.joint import JointPrior, JointResult, LevelSummaries, Point,
 from calibrate.tune.joint.conclusion import explain
 from calibrate.tune.neighbours import NeighbourConstraints
 from calibrate.tune.player import LevelPlayer
-from calibrate.tune.search import Measurement, Prior
+from calibrate.tune.search import Prior, Reading
 from calibrate.tune.searches import find, grid_of, needs_joint_search
 
 RATE_DECIMALS = 3
@@ -37,7 +37,7 @@ class TunedLevel:
 
     row: Row
     recheck: Assessment | None = None
-    readings: tuple[Measurement, ...] = ()
+    readings: tuple[Reading, ...] = ()
     lesson: LevelSummaries | None = None
     symptoms: Sequence[Symptom] = ()
     suspects: Sequence[str] = ()
@@ -132,13 +132,15 @@ class LevelTuner:
             return self._held(recheck, "unconfirmed", reason)
         return None
 
-    def tune(self, prior: Prior | JointPrior) -> TunedLevel:
+    def tune(self, prior: Prior | JointPrior, as_pilot: JointResult | None = None) -> TunedLevel:
+        """`as_pilot` is what this prior found for the level with no row and no neighbours."""
         if settled := self.without_search():
             return settled
         recheck = self._recheck()
         # A row that is in band is moved towards its middle, but never re-dealt for that.
         is_in_band = recheck is not None and recheck.verdict == "in_band"
-        found = self.search(prior, centred=is_in_band)
+        is_unbound = self.level.row.untuned and self._neighbourhood == NeighbourConstraints()
+        found = as_pilot if as_pilot and is_unbound else self.search(prior, centred=is_in_band)
         if recheck and not self._improves_on(recheck, found):
             row = self._unimproved(recheck, found)
         elif found.point:

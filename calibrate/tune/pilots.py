@@ -1,6 +1,7 @@
 """Search a few levels of each verb first, so that the rest start from what those show."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from calibrate.plan import LevelPlan, ProjectPlan, by_verb
 from calibrate.plan.coherence import is_pinned
 from calibrate.stats.band import Band
 from calibrate.tune.joint import JointResult
-from calibrate.tune.level import LevelTuner
+from calibrate.tune.level import LevelTuner, TunedLevel
 from calibrate.tune.search import (
     LevelTraits,
     PilotSearch,
@@ -37,13 +38,22 @@ class PilotRound(NamedTuple):
     later: Sequence[LevelPlan]
 
 
-def learned_priors(
-    runner: Runner, plan: ProjectPlan, due: Sequence[LevelPlan], chosen: Sequence[LevelPlan]
-) -> dict[int, Prior]:
-    """By level. Levels that are due but not chosen count too, so that `--levels` moves no result.
+@dataclass(frozen=True)
+class PilotResults:
+    """By level. A pilot is searched as if it had no row, so in a first tune its search stands."""
 
-    A pilot is searched as if it had no row, so a first tune finds those trials in the store.
-    """
+    priors: Mapping[int, Prior] = field(default_factory=dict)
+    searches: Mapping[int, JointResult] = field(default_factory=dict)
+
+    def step(self, level: LevelPlan) -> Callable[[LevelTuner], TunedLevel]:
+        prior = self.priors.get(level.number) or generic_prior()
+        return partial(LevelTuner.tune, prior=prior, as_pilot=self.searches.get(level.number))
+
+
+def search_pilots(
+    runner: Runner, plan: ProjectPlan, due: Sequence[LevelPlan], chosen: Sequence[LevelPlan]
+) -> PilotResults:
+    """Levels that are due but not chosen count too, so that `--levels` moves no result."""
     tunable = by_verb(one for one in plan.levels if stands_alone(one) and not is_pinned(one))
     wanted = {level.number for level in chosen}
     by_verb_and_round = [
@@ -51,13 +61,14 @@ def learned_priors(
         for verb, own in _levels_to_search(runner, due, chosen).items()
     ]
     priors: dict[int, Prior] = {}
+    found: dict[int, JointResult] = {}
     searches: dict[str, list[PilotSearch]] = {verb: [] for verb in tunable}
     for at_once in zip_longest(*by_verb_and_round):
         rounds = {one.pilots[0].verb: one for one in at_once if one}
         pilots = [pilot.untuned() for one in rounds.values() for pilot in one.pilots]
         search = partial(_search, {n: priors[n] for one in pilots if (n := one.number) in priors})
-        found = step_for_each(runner, "Trying a few levels of each type", pilots, search)
-        if not (found or any(searches.values())):
+        found |= step_for_each(runner, "Trying a few levels of each type", pilots, search)
+        if not found:
             runner.stop_if_many_failed()
         for pilot in (one for one in pilots if one.number in found):
             readings = found[pilot.number].scan
@@ -68,7 +79,7 @@ def learned_priors(
         }
         for verb, model in runner.run("Learning from them", jobs).items():
             priors |= {one.number: model.prior(_traits(one)) for one in rounds[verb].later if model}
-    return priors
+    return PilotResults(priors, found)
 
 
 def _levels_to_search(

@@ -1,7 +1,7 @@
 """What a tune did."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel
 
@@ -11,7 +11,6 @@ from calibrate.project.table import Row, TunedFor
 from calibrate.stats.band import Band
 from calibrate.tune.curve_bias import CurveBias
 from calibrate.tune.refusals import Refusal
-from calibrate.tune.search import Measurement
 from calibrate.tune.stars import StarChanges
 
 Action = Literal[
@@ -106,6 +105,15 @@ class Tuning(BaseModel):
 
     def levels_that(self, *actions: Action) -> list[LevelChange]:
         return [change for change in self.levels if change.action in actions]
+
+
+class Measurement(NamedTuple):
+    """All the trials that a search played at one setting."""
+
+    value: float
+    salt: int
+    clears: int
+    trials: int
 
 
 class SearchTrace(BaseModel):

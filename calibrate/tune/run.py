@@ -33,6 +33,7 @@ from calibrate.tune.result import (
     Action,
     InBandCounts,
     LevelChange,
+    Measurement,
     Remeasurement,
     SearchTrace,
     SearchTraces,
@@ -247,7 +248,10 @@ def _in_band(changes: Sequence[LevelChange], stale: set[int], *, fresh: bool) ->
 def _save(project: Project, result: Tuning, tuned: Mapping[int, TunedLevel]) -> None:
     earlier = project.saved_result("scans", SearchTraces) or SearchTraces()
     searches = {
-        level: SearchTrace(tuned_for=one.row.tuned_for, readings=one.readings)
+        level: SearchTrace(
+            tuned_for=one.row.tuned_for,
+            readings=tuple(Measurement(*reading[:4]) for reading in one.readings),
+        )
         for level, one in tuned.items()
         if one.readings
     }

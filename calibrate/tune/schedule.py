@@ -1,6 +1,6 @@
 """The order of a tune's work: what is learned first, and who is served first on a budget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from calibrate.measure.runner import Runner
@@ -8,11 +8,10 @@ from calibrate.plan import LevelPlan, ProjectPlan
 from calibrate.plan.coherence import has_setting
 from calibrate.tune.layouts import LayoutOwners
 from calibrate.tune.level import LevelTuner, is_current
-from calibrate.tune.pilots import learned_priors
-from calibrate.tune.search import Prior, generic_prior
+from calibrate.tune.pilots import PilotResults, search_pilots
 from calibrate.tune.slow_levels import slow_levels, unfinished_in_words
 from calibrate.tune.steps import stands_alone, step_for_each
-from calibrate.tune.waves import Step, WorkingTable, tune_in_waves
+from calibrate.tune.waves import WorkingTable, tune_in_waves
 
 RANKING_SHARE_OF_BUDGET = 0.25
 # A level that there was no budget to rank counts as one just outside its band.
@@ -40,19 +39,19 @@ def tune_levels(
     unsettled = breakers | {level.number for level in chosen}
     staying = {one.number for one in plan.levels if has_setting(one)} - unsettled
     draft = WorkingTable(runner, plan.levels, staying, layouts)
-    priors: dict[int, Prior] = {}
+    pilots = PilotResults()
     slow = slow_levels(runner, chosen)
     quick = [level for level in chosen if level.number not in slow]
     if runner.budget:
         quick = _worst_first(runner, quick)
     else:
-        priors = learned_priors(runner, plan, due, chosen)
-    _tune(runner, draft, quick, priors, breakers)
+        pilots = search_pilots(runner, plan, due, chosen)
+    _tune(runner, draft, quick, pilots, breakers)
     if slow:
         last = sorted(
             (one for one in chosen if one.number in slow), key=lambda one: slow[one.number]
         )
-        _tune(runner, draft, last, priors, breakers)
+        _tune(runner, draft, last, pilots, breakers)
         finished = draft.tuned.keys() | {failure.level for failure in runner.failures}
         draft.warnings += unfinished_in_words({n: slow[n] for n in slow.keys() - finished})
     return draft
@@ -62,14 +61,11 @@ def _tune(
     runner: Runner,
     draft: WorkingTable,
     levels: Sequence[LevelPlan],
-    priors: Mapping[int, Prior],
+    pilots: PilotResults,
     breakers: set[int],
 ) -> None:
-    alone, generic = [*filter(stands_alone, levels)], generic_prior()
-    steps: dict[int, Step] = {
-        one.number: partial(LevelTuner.tune, prior=priors.get(one.number, generic)) for one in alone
-    }
-    draft.settle("Tuning", alone, steps, {})
+    alone = [*filter(stands_alone, levels)]
+    draft.settle("Tuning", alone, {level.number: pilots.step(level) for level in alone}, {})
     tune_in_waves(runner, draft, [level for level in levels if not stands_alone(level)], breakers)
 
 

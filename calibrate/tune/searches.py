@@ -1,7 +1,11 @@
 """The two searches behind one call. A level's levers and targets say which it gets."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
+from statistics import fmean
 
+from calibrate.games import Trials
+from calibrate.games.metrics import Metric
 from calibrate.plan import LevelPlan, LeverPlan
 from calibrate.plan.lever import RESOLUTION
 from calibrate.tune.joint import (
@@ -43,15 +47,29 @@ def find(
 
 @dataclass
 class SingleLeverSimulator:
-    """A level as the search over one lever sees it: counts of clears."""
+    """A level as the search over one lever sees it: counts of clears, and means of losses."""
 
     simulator: JointSimulator
+    _explored: dict[Setting, Trials] = field(default_factory=dict)
+    _confirmed: dict[Setting, Trials] = field(default_factory=dict)
 
     def explore(self, setting: Setting, trials: int) -> int:
-        return self.simulator.explore(_point(setting), trials).clears
+        self._explored[setting] = self.simulator.explore(_point(setting), trials)
+        return self._explored[setting].clears
 
     def confirm(self, setting: Setting, trials: int) -> int:
-        return self.simulator.confirm(_point(setting), trials).clears
+        self._confirmed[setting] = self.simulator.confirm(_point(setting), trials)
+        return self._confirmed[setting].clears
+
+    def losses(self, setting: Setting) -> tuple[float | None, float | None]:
+        played = [one[setting] for one in (self._explored, self._confirmed) if setting in one]
+        progress, seconds = (
+            [value for trials in played for value in Metric(name, "losses").values(trials)]
+            for name in ("progress", "seconds")
+        )
+        # The log of the mean, since a run may be lost at once.
+        is_timed = any(seconds)
+        return fmean(progress) if progress else None, math.log(fmean(seconds)) if is_timed else None
 
     def rejection(self, setting: Setting) -> str | None:
         return self.simulator.rejection(_point(setting))

@@ -149,9 +149,11 @@ def test_forbidding_new_deals_leaves_a_level_on_the_salt_that_it_ships(toy):
 def test_forbidding_new_deals_undoes_an_earlier_one_only_in_a_fresh_tune(toy):
     toy.game(levels=1, self_clearing=[[1, 0]])
     tune(toy.project, workers=ALONE)
+    redealt = toy.rows()[1]["salt"]
     toy.configure("[tune]\nmax_salts = 0")
     result = tune(toy.project, workers=ALONE)
-    assert (result.table_changed, toy.rows()[1]["salt"]) == (False, 1)
+    assert not result.table_changed
+    assert toy.rows()[1]["salt"] == redealt != 0
     assert "an earlier tune chose one for level 1" in result.warnings[0]
     assert not tune(toy.project, fresh=True, workers=ALONE).warnings
     assert toy.rows()[1]["salt"] == 0

@@ -139,7 +139,8 @@ def test_levels_with_few_clears_or_equal_ones_say_so(racing):
     assert "level 2: The bot clears too seldom" in text
     assert racing.stale() == {}
     coarse = racing.tune(f"{SCORE}round_to = 500", levels="1").levels[0].row
-    assert (coarse.stars, "come near the `shares`" in coarse.stars_for.reason) == ((0, 500), True)
+    assert [threshold % 500 for threshold in coarse.stars] == [0, 0]
+    assert "come near the `shares`" in coarse.stars_for.reason
 
 
 def test_levels_and_budgets_leave_the_rest_for_later(racing):

@@ -19,7 +19,7 @@ from calibrate.tune.joint.interface import JointResult, SearchProblem
 from calibrate.tune.joint.preferences import SHORTFALL_TRIALS, DesignerPreferences
 from calibrate.tune.joint.readings import Point
 from calibrate.tune.search.conclusion import PLAUSIBLE
-from calibrate.tune.search.interface import Measurement, Status
+from calibrate.tune.search.interface import Reading, Status
 
 # A point that misses anyway is measured this many times, to say by how much.
 TRIALS_AT_A_MISS = 200
@@ -58,7 +58,7 @@ def conclude(
             point, look = usual, usual_look
     status, reason = explain(look, problem, point)
     scan = tuple(
-        Measurement(one.point.values[0], one.point.salt, one.clears, one.trials)
+        Reading(one.point.values[0], one.point.salt, one.clears, one.trials)
         for one in history.readings.readings
         if one.point.values[1:] == point.values[1:]
     )

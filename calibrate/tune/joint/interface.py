@@ -10,7 +10,7 @@ from calibrate.plan import LeverPlan, Target
 from calibrate.stats.band import Band
 from calibrate.tune.joint.readings import LevelSummaries, Point
 from calibrate.tune.search.grid import LeverGrid
-from calibrate.tune.search.interface import Measurement, SettingValidator, Status
+from calibrate.tune.search.interface import Reading, SettingValidator, Status
 
 FEW_RUNS = 0.03
 
@@ -81,5 +81,5 @@ class JointResult:
     reason: str | None
     rate: float = 0
     medians: Sequence[float | None] = ()
-    scan: tuple[Measurement, ...] = ()
+    scan: tuple[Reading, ...] = ()
     lesson: LevelSummaries | None = None

@@ -1,8 +1,8 @@
 """The search that tunes one level. It is pure numerics, and knows no game and no file."""
 
-from calibrate.tune.search.costs import can_confirm
+from calibrate.tune.search.confirmation import can_confirm
 from calibrate.tune.search.grid import NUDGES, LeverGrid
-from calibrate.tune.search.interface import LevelSimulator, Measurement, SearchResult, Setting
+from calibrate.tune.search.interface import LevelSimulator, Reading, SearchResult, Setting
 from calibrate.tune.search.model import Prior
 from calibrate.tune.search.prior import (
     LevelTraits,
@@ -19,9 +19,9 @@ __all__ = [
     "LevelSimulator",
     "LevelTraits",
     "LeverGrid",
-    "Measurement",
     "PilotSearch",
     "Prior",
+    "Reading",
     "SearchResult",
     "Setting",
     "VerbModel",

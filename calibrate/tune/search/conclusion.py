@@ -6,7 +6,7 @@ import numpy as np
 
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import LOOKS
-from calibrate.tune.search.costs import can_confirm
+from calibrate.tune.search.confirmation import can_confirm
 from calibrate.tune.search.grid import LeverGrid
 from calibrate.tune.search.history import SearchHistory
 from calibrate.tune.search.interface import SearchResult, Setting, Status
@@ -53,7 +53,7 @@ def conclude(
         return _nothing_to_ship(history)
     posterior = fitted()
     if confirmed := history.confirmed():
-        merits = posterior.holds - centre_worth * posterior.off_centre
+        merits = posterior.in_band * posterior.holds - centre_worth * posterior.off_centre
         setting = max(confirmed, key=lambda setting: round(merits[posterior.index(setting)], 3))
         return _result(history, posterior, band, setting, is_plausible=True)
 

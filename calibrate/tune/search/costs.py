@@ -6,15 +6,14 @@ a well-measured near miss, which is slow to settle, for a long shot that twenty 
 """
 
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy as np
 
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import MAX_TRIALS, estimate
+from calibrate.tune.search.confirmation import ConfirmationLengths
 from calibrate.tune.search.grid import Floats
 from calibrate.tune.search.history import SearchHistory
-from calibrate.tune.search.posterior import CONFIRM_RING, LEAST_CHANCE, RINGS, Posterior
+from calibrate.tune.search.posterior import CONFIRM_RING, LEAST_CHANCE, Posterior
 
 # The smallest batches: at a new setting, and at a nudge, where the rate is known to be close.
 EXPLORE_TRIALS = 24
@@ -24,8 +23,8 @@ NUDGE_TRIALS = 40
 SETTLE_VALUE = 8.0
 # Settling a nudge takes about this many trials over its variance, which more than halves that.
 SETTLE_NUDGE = 6.0
-# A confirmation that has outlasted its expected length still has this share of it to go.
-OVERRUN = 0.2
+# What a confirmed setting costs if it is out of band after all.
+FALSE_CLAIM_TRIALS = 10000
 # Budgets are set for a band that takes this long to confirm, and stretch only so far for others.
 TYPICAL_CONFIRMATION_TRIALS = 160
 MAX_EFFORT = 2.0
@@ -49,33 +48,31 @@ class TrialCostModel:
 
     def __init__(self, band: Band) -> None:
         self._width = max(band.high - band.low, 0.01)
-        # The length of a confirmation for a rate halfway across each ring.
-        offsets = (RINGS - np.diff(RINGS, prepend=0) / 2) * (band.high - band.low) / 2
-        lengths = [
-            [_length(band.middle + side * offset, band) for side in (-1, 1)] for offset in offsets
-        ]
-        self._confirmations = np.mean(lengths, axis=1)[:, None, None]
-        self.effort = min(max(fmean(lengths[0]) / TYPICAL_CONFIRMATION_TRIALS, 1), MAX_EFFORT)
+        self._lengths = ConfirmationLengths(band)
+        usual = float(self._lengths.after()[:, 0].mean())
+        self.effort = min(max(usual / TYPICAL_CONFIRMATION_TRIALS, 1), MAX_EFFORT)
 
     def costs(
         self, posterior: Posterior, history: SearchHistory, plateau_worth: float
     ) -> ExpectedTrials:
         """`plateau_worth` is the most trials that a plateau is worth, against being in band."""
         still_open = _chance_allowed(posterior, history)
-        played, confirmed = np.zeros_like(still_open), np.zeros(still_open.shape, bool)
+        confirmed = np.zeros(still_open.shape, bool)
+        to_play = np.tile(self._lengths.after()[..., None, None], still_open.shape)
         for setting, look in history.confirmations.items():
             if setting.salt in posterior.salts:
                 index = posterior.index(setting)
-                played[index], confirmed[index] = look.trials, history.is_confirmed(setting)
+                confirmed[index] = history.is_confirmed(setting)
+                to_play[..., *index] = self._lengths.after(look.clears, look.trials)
                 still_open[index] *= not history.failed(setting)
 
         # Each ring is a policy: see the confirmation through if the rate is inside, else move on.
         chance = np.maximum(posterior.in_rings * still_open, LEAST_CHANCE)
-        to_play = np.maximum(self._confirmations - played, OVERRUN * self._confirmations)
-        work = (np.diff(chance, axis=0, prepend=0) * to_play).cumsum(axis=0)
+        work = (posterior.in_slices * to_play).sum(axis=0).cumsum(axis=0) * still_open
         settle = EXPLORE_TRIALS + SETTLE_VALUE / (self._width * posterior.deviation)
         waste = (1 - chance) * settle
-        chance[:, confirmed], work[:, confirmed], waste[:, confirmed] = 1, 0, 0
+        chance[:, confirmed], waste[:, confirmed] = 1, 0
+        work[:, confirmed] = FALSE_CLAIM_TRIALS * (1 - posterior.in_band[confirmed])
 
         # The plateau is either taken on trust, at the risk of its worth, or checked.
         risks, holds = posterior.nudge_risks, posterior.holds
@@ -90,17 +87,6 @@ class TrialCostModel:
             value_yield=(1 - chance[CONFIRM_RING]) / settle,
             nudge_yields=risks / checks * (worth_checking & (checked < trusted)),
         )
-
-
-def can_confirm(band: Band) -> bool:
-    """Whether the band is wide enough for the estimator's last interval to fit inside."""
-    return _length(band.middle, band) <= MAX_TRIALS
-
-
-def _length(rate: float, band: Band) -> int:
-    """The trials that confirm this rate with average luck, or twice the cap if none would."""
-    result = estimate(lambda trials: round(rate * trials), band)
-    return result.trials if result.verdict == "in_band" else 2 * MAX_TRIALS
 
 
 def _chance_allowed(posterior: Posterior, history: SearchHistory) -> Floats:

@@ -8,7 +8,7 @@ from typing import Generic, Protocol, TypeVar
 
 from calibrate.stats.band import Band
 from calibrate.stats.estimator import LOOKS, Estimate, looks
-from calibrate.tune.search.interface import LevelSimulator, Measurement, Setting, SettingValidator
+from calibrate.tune.search.interface import LevelSimulator, Reading, Setting, SettingValidator
 
 
 class HasVerdict(Protocol):
@@ -100,7 +100,7 @@ class SearchHistory(Confirmations[Setting, Estimate]):
         self._simulator = simulator
         self._band = band
         self._explored: dict[Setting, tuple[int, int]] = {}
-        self.readings: dict[Setting, Measurement] = {}
+        self.readings: dict[Setting, Reading] = {}
 
     @property
     def trials(self) -> int:
@@ -114,6 +114,10 @@ class SearchHistory(Confirmations[Setting, Estimate]):
         self._explored[setting] = self._simulator.explore(setting, trials), trials
         self._pool(setting)
 
+    def is_overplayed(self, setting: Setting) -> bool:
+        """Whether it has been explored for as long as it took to confirm."""
+        return self.explored_trials(setting) >= self.confirmations[setting].trials
+
     def has_tried(self, salt: int) -> bool:
         return any(setting.salt == salt for setting in self.rejections)
 
@@ -124,4 +128,4 @@ class SearchHistory(Confirmations[Setting, Estimate]):
         clears, trials = self._explored.get(setting, (0, 0))
         if look := self.confirmations.get(setting):
             clears, trials = clears + look.clears, trials + look.trials
-        self.readings[setting] = Measurement(*setting, clears, trials)
+        self.readings[setting] = Reading(*setting, clears, trials, *self._simulator.losses(setting))

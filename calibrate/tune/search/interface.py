@@ -15,13 +15,15 @@ class Setting(NamedTuple):
     salt: int
 
 
-class Measurement(NamedTuple):
-    """All the trials that the search played at one setting."""
+class Reading(NamedTuple):
+    """All the trials that the search played at one setting. The last two are means of losses."""
 
     value: float
     salt: int
     clears: int
     trials: int
+    progress: float | None = None
+    log_seconds: float | None = None
 
 
 Checked = TypeVar("Checked", contravariant=True)
@@ -44,6 +46,9 @@ class LevelSimulator(SettingValidator[Setting], Protocol):
     def confirm(self, setting: Setting, trials: int) -> int:
         """The same, on seeds that `explore` never uses."""
 
+    def losses(self, setting: Setting) -> tuple[float | None, float | None]:
+        """Of its losses so far, the mean progress and log of seconds, if the game gives them."""
+
 
 @dataclass(frozen=True)
 class SearchResult:
@@ -57,4 +62,4 @@ class SearchResult:
     reason: str | None
     rate: float
     confirmation: Estimate | None
-    readings: tuple[Measurement, ...]
+    readings: tuple[Reading, ...]

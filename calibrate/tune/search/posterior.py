@@ -6,13 +6,11 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 
 from calibrate.stats.band import Band
+from calibrate.tune.search.confirmation import RINGS, ring_edges
 from calibrate.tune.search.grid import Floats, LeverGrid
 from calibrate.tune.search.interface import Setting
 from calibrate.tune.search.model import GaussianProcess
 
-# Nested rings about the middle of the band, as shares of its width. A rate in an inner ring is
-# quick to confirm, and one beyond the last ring is too near an edge to be worth trying.
-RINGS = np.array([0.3, 0.5, 0.7, 0.85])
 # The rings that count as well aimed, and as worth starting to confirm.
 AIM_RING, CONFIRM_RING = 1, 2
 # No chance is taken to be smaller, so that dividing by one is safe.
@@ -23,6 +21,7 @@ class Posterior:
     """Arrays with a row for each salt and a column for each value.
 
     `in_rings` has one such table for each ring, and those named `nudge_` one for each nudge.
+    `in_slices` has, by side and then by ring, the chance of that ring but no smaller one.
     """
 
     def __init__(
@@ -35,14 +34,16 @@ class Posterior:
     ) -> None:
         self.values, self.salts = tuple(values), tuple(salts)
         nudged = np.outer((1, *grid.nudges()), values)
+        # As they would be played, but not held within the range.
+        nudged = grid.low + ((nudged - grid.low) / grid.step).round() * grid.step
         positions = grid.positions(nudged)
         mean, variance, covariance = fit.predict(positions, salts)
         deviation = np.sqrt(variance[0])
-        ring_edges = _ring_edges(band)
-        ring_lows, ring_highs = ndtr((ring_edges - mean[0]) / deviation)
+        edges = logit(ring_edges(band))[..., None, None]
+        below = ndtr((edges - mean[0]) / deviation)
         # A nudge matters only if the value itself is on aim, so suppose that it was seen there.
         # A ring's deviation in log-odds is about the band's width in rate.
-        surprise = mean[0].clip(*ring_edges[:, AIM_RING]) - mean[0]
+        surprise = mean[0].clip(*edges[:, 1 + AIM_RING]) - mean[0]
         gain = covariance[1:] / (variance[0] + (band.high - band.low) ** 2)
         nudge_means = mean[1:] + gain * surprise
 
@@ -53,7 +54,8 @@ class Posterior:
         self.off_centre: Floats = np.minimum(share, RINGS[-1]) ** 2
         self.deviation: Floats = deviation
         self.in_band: Floats = 1 - _chance_outside(band, mean[0], deviation)
-        self.in_rings: Floats = ring_highs - ring_lows
+        self.in_rings: Floats = below[1, 1:] - below[0, 1:]
+        self.in_slices: Floats = np.abs(below[:, 1:] - below[:, :-1])
         self.nudge_deviations: Floats = np.sqrt(variance[1:] - gain * covariance[1:])
         self.nudge_risks: Floats = _chance_outside(band, nudge_means, self.nudge_deviations)
         self.nudge_playable = ((grid.low <= nudged) & (nudged <= grid.high))[1:, None]
@@ -71,10 +73,3 @@ class Posterior:
 
 def _chance_outside(band: Band, mean: Floats, deviation: Floats) -> Floats:
     return ndtr((logit(band.low) - mean) / deviation) + ndtr((mean - logit(band.high)) / deviation)
-
-
-def _ring_edges(band: Band) -> Floats:
-    """Low edges, then high ones, in log-odds. An edge at 0 or 1 cannot be crossed, so it stays."""
-    margins = (1 - RINGS[:, None, None]) * (band.high - band.low) / 2
-    edges = [band.low + margins * (band.low > 0), band.high - margins * (band.high < 1)]
-    return logit(np.array(edges))

@@ -6,29 +6,32 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from calibrate.stats.band import Band
 from calibrate.tune.search.grid import Floats, LeverGrid
-from calibrate.tune.search.interface import Measurement
+from calibrate.tune.search.interface import Reading
+from calibrate.tune.search.losses import LossModel, loss_models
 from calibrate.tune.search.model import VERB_EVIDENCE, GaussianProcess, Prior, level_variances
 
 Item = TypeVar("Item")
 
 # Each later stage is as long as all before it. Twice the pilots saved about 1% of the trials.
-FIRST_STAGE_LEVELS, PILOTS_A_STAGE = 6, 8
-LEARNING_ROUNDS = 30
-# The generic variances count as this many observations, against those of the pilots. With a
-# third of this, smooth games took 4% fewer trials, and rough ones lost a point of their plateaus.
-GENERIC_EVIDENCE = 0.03
+FIRST_STAGE_LEVELS, PILOTS_A_STAGE = 6, 12
+LEARNING_ROUNDS = 15
+# The generic variances count as this many observations, against those of the pilots. With more,
+# a smooth game goes on paying to rule out roughness.
+GENERIC_EVIDENCE = 0.015
+# In log-likelihood. Losses that only repeat the trend would make the search too sure of itself.
+LOSSES_MUST_GAIN = 6.0
 # How far a verb's trend may be from flat, in log-odds: its offset, slope and curvature.
 TREND_DEVIATIONS = (1.0, 6.0, 4.0)
 # The same for what a level's traits add. A designer's curve may follow the bands, or ignore them.
 BAND_EFFECT, BAND_DEVIATION, NUMBER_DEVIATION, TAG_DEVIATION = 0.5, 0.7, 0.2, 0.5
-# Deviations in log-odds for offset, slope, bend, lobe, ripple and jumps: first in what a level's
-# deals share, then in what is each deal's own. All are wide, so no shape comes as a surprise.
-SHARED = (1.5, 4.0, 0.7, 0.4, 0.2, 0.5)
-OWN = (0.6, 0.7, 0.3, 0.4, 0.2, 0.3)
+# Deviations in log-odds for offset, slope, bend, lobe, ripple, jumps and noise: first in what a
+# level's deals share, then in what is each deal's own. The last few are rare, and pilots find them.
+SHARED = (1.5, 4.0, 0.7, 0.4, 0.1, 0.5, 0.02)
+OWN = (0.6, 0.7, 0.3, 0.4, 0.15, 0.3, 0.04)
 GENERIC_VARIANCES = np.square(SHARED + OWN)
 
 
@@ -48,7 +51,7 @@ class LevelTraits(NamedTuple):
 class PilotSearch(NamedTuple):
     traits: LevelTraits
     grid: LeverGrid
-    readings: Sequence[Measurement]
+    readings: Sequence[Reading]
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class VerbModel:
     terms: Floats
     covariance: Floats
     variances: Floats
+    losses: LossModel | None
 
     def prior(self, level: LevelTraits) -> Prior:
         """The less that the level is like the pilots, the wider its prior."""
@@ -70,7 +74,8 @@ class VerbModel:
         variances[1] += self.covariance[1, 1]
         trend = np.append(at_default @ self.terms, self.terms[1:3])
         # Rounded, so that the last bits of a machine's linear algebra do not reach other levels.
-        return Prior(tuple(trend.round(3).tolist()), tuple((variances.round(5) + 1e-5).tolist()))
+        trend, variances = trend.round(3), variances.round(5) + 1e-5
+        return Prior(tuple(trend.tolist()), tuple(variances.tolist()), self.losses)
 
 
 def generic_prior() -> Prior:
@@ -121,4 +126,15 @@ def learn(pilots: Sequence[PilotSearch]) -> VerbModel | None:
         pooled_squares = GENERIC_EVIDENCE * GENERIC_VARIANCES + (weights * squares).sum(axis=0)
         variances = pooled_squares / (GENERIC_EVIDENCE + (weights * counts).sum(axis=0))
         pilots_variances = level_variances(variances, squares, counts)
-    return VerbModel(tags, centre, terms, covariance, variances)
+    fitted = [(pilot.readings, fit) for pilot, fit in zip(pilots, fits, strict=True)]
+    return VerbModel(tags, centre, terms, covariance, variances, _learn_losses(fitted))
+
+
+def _learn_losses(fitted: Sequence[tuple[Sequence[Reading], GaussianProcess]]) -> LossModel | None:
+    """The model that best foresees the pilots' outcomes, if it clearly adds to the prior."""
+    best, to_beat = None, sum(fit.log_likelihood() for _, fit in fitted) + LOSSES_MUST_GAIN
+    for model in loss_models([(readings, expit(fit.log_odds)) for readings, fit in fitted]):
+        score = sum(fit.log_likelihood(model.evidence(readings)) for readings, fit in fitted)
+        if score > to_beat:
+            best, to_beat = model, score
+    return best

@@ -7,12 +7,12 @@ import numpy as np
 
 from calibrate.stats.band import Band
 from calibrate.tune.search.conclusion import conclude
+from calibrate.tune.search.confirmation import can_confirm
 from calibrate.tune.search.costs import (
     EXPLORE_TRIALS,
     NUDGE_TRIALS,
     ExpectedTrials,
     TrialCostModel,
-    can_confirm,
 )
 from calibrate.tune.search.grid import Floats, LeverGrid
 from calibrate.tune.search.history import SearchHistory
@@ -24,14 +24,14 @@ from calibrate.tune.search.posterior import CONFIRM_RING, Posterior
 LIVE_SALTS = 5
 
 # A level's budget. Every figure in trials below is stretched for a narrow band.
-MAX_STEPS = 130
+MAX_STEPS = 220
 BUDGET_TRIALS = 8000
-# What a plateau is worth at first. It falls to nothing by this share of the budget, which leaves
-# the rest for getting into band at all.
-PLATEAU_TRIALS = 14000
-PLATEAU_PATIENCE = 0.7
+# What a plateau is worth. It falls to nothing between these shares of the budget, which leaves the
+# rest for getting into band at all.
+PLATEAU_TRIALS = 6000
+PLATEAU_PATIENCE = (0.55, 0.75)
 # What the middle of the band is worth against its edge, in plateaus, where the middle is asked for.
-CENTRE_WORTH = 0.2
+CENTRE_WORTH = 0.5
 # Above this price a level is given up, once no gap this wide is left between the values tried.
 HOPELESS_TRIALS = 80000
 SWEEP_GAP = 0.04
@@ -52,6 +52,8 @@ CONFIRM_CHANCE = 0.4
 CONFIRM_AFTER_TRIALS = 3 * EXPLORE_TRIALS
 # A trial at the value counts towards confirming it too, so a nudge must yield this much more.
 NUDGE_MARGIN = 2.0
+# A confirmation may be a lucky run, so play goes on while all the readings leave this much doubt.
+CLAIM_RISK = 0.001
 # In a band too narrow to confirm, the search ends at this chance of being inside.
 SURE = 0.95
 
@@ -109,7 +111,8 @@ class _SearchLoop:
         """Take one step, with this share of the budget gone. False ends the search."""
         fit = fit_level(self.grid, list(self.history.readings.values()), self.prior)
         posterior = Posterior(fit, self.grid, self.band, self.values, self.live_salts)
-        worth = PLATEAU_TRIALS * self.cost_model.effort * max(0, 1 - spent / PLATEAU_PATIENCE)
+        patience = np.interp(spent, PLATEAU_PATIENCE, (1, 0))
+        worth = PLATEAU_TRIALS * self.cost_model.effort * float(patience)
         costs = self.cost_model.costs(posterior, self.history, worth)
         if costs.trials.min() > worth + HOPELESS_TRIALS * self.cost_model.effort:
             going_on = self._sweep(posterior)
@@ -151,11 +154,13 @@ class _SearchLoop:
             value = setting.value * self.grid.nudges()[_highest(nudge_yields)]
             nudged = Setting(self.grid.nearest(value), setting.salt)
             history.explore(nudged, max(NUDGE_TRIALS, history.explored_trials(nudged) // 2))
-        elif history.is_confirmed(setting):
-            return False
-        else:
+        elif not history.is_confirmed(setting):
             history.confirm(setting)
             self.confirming = setting
+        elif 1 - posterior.in_band[index] > CLAIM_RISK and not history.is_overplayed(setting):
+            history.explore(setting, EXPLORE_TRIALS)
+        else:
+            return False
         return True
 
     def _sweep(self, posterior: Posterior) -> bool:

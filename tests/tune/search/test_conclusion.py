@@ -16,6 +16,9 @@ class UnluckyExploration:
     def confirm(self, setting, trials):
         return round(trials * self.rate)
 
+    def losses(self, setting):
+        return None, None
+
     def rejection(self, setting):
         return None
 

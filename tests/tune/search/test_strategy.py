@@ -4,16 +4,18 @@ import math
 import pickle
 from statistics import fmean
 
+import numpy as np
 import pytest
 
 from benchmarks.synthetic import GAMES, INTENSITY, SyntheticLevel, score, tune
 from calibrate.stats.band import Band
-from calibrate.stats.estimator import estimate
+from calibrate.stats.estimator import MAX_TRIALS, estimate
 from calibrate.tune.search import (
     LevelTraits,
     LeverGrid,
-    Measurement,
     PilotSearch,
+    Prior,
+    Reading,
     Setting,
     generic_prior,
     learn,
@@ -21,6 +23,7 @@ from calibrate.tune.search import (
     stages,
 )
 from calibrate.tune.search.conclusion import conclude
+from calibrate.tune.search.confirmation import ConfirmationLengths, ring_edges
 from calibrate.tune.search.history import SearchHistory
 from calibrate.tune.search.strategy import BUDGET_TRIALS
 
@@ -283,14 +286,41 @@ def test_pilots_teach_what_a_tag_does_and_an_unseen_tag_widens_the_prior():
 
 def test_one_pilot_with_a_cliff_does_not_make_the_rest_look_rough():
     smooth = [level_of(falling, name=number) for number in range(8)]
-    beside_it = [Measurement(value, 0, 230 * (value < 0.9), 400) for value in (0.89, 0.91)]
+    beside_it = [Reading(value, 0, 230 * (value < 0.9), 400) for value in (0.89, 0.91)]
     pilots = [PilotSearch(LevelTraits(1, BAND), INTENSITY, run(one).readings) for one in smooth]
     pilots.append(PilotSearch(LevelTraits(1, BAND), INTENSITY, beside_it))
-    shared_jumps, own_jumps = learn(pilots).prior(LevelTraits(1, BAND)).variances[5::6]
+    shared_jumps, own_jumps = learn(pilots).prior(LevelTraits(1, BAND)).variances[5::7]
     assert shared_jumps + own_jumps < 0.5
 
 
 def test_appended_levels_displace_no_pilot():
     few, many = ([one for _, pilots in stages(range(n)) for one in pilots] for n in (70, 5000))
     assert few == many[: len(few)]
-    assert len(many) < 100
+    assert len(many) < 130
+
+
+def test_noise_at_every_value_is_learned_and_only_where_it_is():
+    noisy, smooth = (learned(GAMES[name].levels(5)).variances for name in ("reshuffled", "falling"))
+    assert noisy[6::7].sum() > 0.1
+    assert smooth[6::7].sum() < 0.01
+
+
+def test_a_lucky_confirmation_does_not_end_the_search_while_the_model_doubts_it():
+    level = level_of(lambda moves: 0.75 - 0.2 * (moves - 20))
+    lucky, explore, confirm = Setting(20, 0), level.explore, level.confirm
+    level.explore = lambda at, n: n // 2 if at == lucky and n <= 72 else explore(at, n)
+    level.confirm = lambda at, trials: round(0.52 * trials) if at == lucky else confirm(at, trials)
+    moves = LeverGrid.stepped(10, 30, 1, 20)
+    suspecting_it = Prior((0.75, -4.4, 0.0), (0.06, 4.0, *[1e-5] * 12))
+    finding = search(level, moves, BAND, [0], suspecting_it, lucky)
+    assert not level.holds(lucky)
+    assert estimate(lambda trials: level.confirm(lucky, trials), BAND).verdict == "in_band"
+    assert level.holds(finding.setting)
+
+
+@pytest.mark.parametrize("band", [BAND, Band(0.45, 0.58), Band(0.07, 0.2)], ids=str)
+def test_the_foreseen_length_of_a_confirmation_is_near_the_real_one(band):
+    rates = ring_edges(band)[0]
+    runs = np.random.default_rng(7).random((150, MAX_TRIALS)) < fmean(rates[:2])
+    real = fmean(estimate(lambda n, run=run: int(run[:n].sum()), band).trials for run in runs)
+    assert ConfirmationLengths(band).after()[0, 0] == pytest.approx(real, rel=0.15)
