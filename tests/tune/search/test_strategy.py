@@ -25,7 +25,7 @@ from calibrate.tune.search import (
 from calibrate.tune.search.conclusion import conclude
 from calibrate.tune.search.confirmation import ConfirmationLengths, ring_edges
 from calibrate.tune.search.history import SearchHistory
-from calibrate.tune.search.strategy import BUDGET_TRIALS
+from calibrate.tune.search.strategy import BUDGET_TRIALS, CONFIRM_AFTER_TRIALS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -305,17 +305,15 @@ def test_noise_at_every_value_is_learned_and_only_where_it_is():
     assert smooth[6::7].sum() < 0.01
 
 
-def test_a_lucky_confirmation_does_not_end_the_search_while_the_model_doubts_it():
-    level = level_of(lambda moves: 0.75 - 0.2 * (moves - 20))
-    lucky, explore, confirm = Setting(20, 0), level.explore, level.confirm
-    level.explore = lambda at, n: n // 2 if at == lucky and n <= 72 else explore(at, n)
-    level.confirm = lambda at, trials: round(0.52 * trials) if at == lucky else confirm(at, trials)
-    moves = LeverGrid.stepped(10, 30, 1, 20)
-    suspecting_it = Prior((0.75, -4.4, 0.0), (0.06, 4.0, *[1e-5] * 12))
-    finding = search(level, moves, BAND, [0], suspecting_it, lucky)
-    assert not level.holds(lucky)
-    assert estimate(lambda trials: level.confirm(lucky, trials), BAND).verdict == "in_band"
-    assert level.holds(finding.setting)
+@pytest.mark.parametrize(("expected_log_odds", "is_doubted"), [(0.0, False), (0.7, True)])
+def test_a_confirmation_that_the_model_doubts_is_played_on(expected_log_odds, is_doubted):
+    level = level_of(falling)
+    level.explore = level.confirm = lambda _, trials: round(0.52 * trials)
+    prior = Prior((expected_log_odds, 0.0, 0.0), (0.04, *[1e-5] * 13))
+    finding = search(level, LeverGrid.stepped(1, 1, 1, 1), BAND, [0], prior)
+    (reading,) = finding.readings
+    assert finding.status == "in_band"
+    assert (reading.trials > finding.confirmation.trials + CONFIRM_AFTER_TRIALS) == is_doubted
 
 
 @pytest.mark.parametrize("band", [BAND, Band(0.45, 0.58), Band(0.07, 0.2)], ids=str)
