@@ -39,6 +39,7 @@ class Scene(Record):
 
     count: int
     bodies: Annotated[list[Body], MOST_BODIES]
+    for_bot: bool  # nobody else will see it, so leaving out the scenery saves time
 
 
 @compiled

@@ -132,6 +132,7 @@ def _start(batch: Batch, seed: int) -> None:
     wipe(batch.touch)
     wipe(batch.motor)
     wipe(batch.timers)
+    batch.scene.for_bot = not batch.recording
     start_vision(batch.vision, fork(seed, VISION_STREAM))
     batch.motor.dice.state, batch.motor.gesture = fork(seed, MOTOR_STREAM), batch.gesture
 

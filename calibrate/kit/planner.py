@@ -145,8 +145,9 @@ def _clearance(planner: Planner, percept: Percept, step: int, clearance: float) 
     """The ghost's least clearance so far, now that it has taken this step."""
     me, hazards = planner.ghost.body, percept.hazard_count
     planner.work += 1
-    for index in range(step * hazards, (step + 1) * hazards):
-        clearance = min(clearance, distance_to(planner.forecast[index], me.x, me.y) - me.radius)
+    x, y, radius = me.x, me.y, me.radius
+    for hazard in planner.forecast[step * hazards : (step + 1) * hazards]:
+        clearance = min(clearance, distance_to(hazard, x, y) - radius)
     return clearance
 
 

@@ -67,6 +67,7 @@ class Vision(Record):
     height: float
     look: int  # counts on from run to run, so that old sightings need no wiping
     last_seconds: float
+    distances: Annotated[list[float], MOST_BODIES]
     threats: Annotated[list[float], MOST_BODIES]
     chosen: Annotated[list[int], MOST_BODIES]
     sightings: Annotated[list[Sighting], SIGHTINGS]
@@ -82,14 +83,15 @@ def start_vision(vision: Vision, seed: int) -> None:
 @compiled
 def perceive(vision: Vision, human: Human, scene: Scene, seconds: float, percept: Percept) -> None:
     bodies, chosen, threats = scene.bodies, vision.chosen, vision.threats
-    me = bodies[0]
+    me, distances = bodies[0], vision.distances
     vision.look += 1
     count = 0
     for index in range(1, scene.count):
         body = bodies[index]
         if body.role != SCENERY and _is_noticed(vision, human, body, seconds):
             # Sorted as they come. Targets and walls keep their order, after the hazards.
-            threat = _room(body, me) if body.role == HAZARD else math.inf
+            distance = distances[index] = distance_to(body, me.x, me.y)
+            threat = distance + _distance_soon(body, me) if body.role == HAZARD else math.inf
             place = count
             while place > 0 and threats[place - 1] > threat:
                 threats[place], chosen[place] = threats[place - 1], chosen[place - 1]
@@ -115,7 +117,7 @@ def perceive(vision: Vision, human: Human, scene: Scene, seconds: float, percept
             seen = percept.walls[percept.wall_count]
             percept.wall_count += 1
         overwrite(seen, body)
-        _add_errors(vision, human, seen, me, seconds, kept)
+        _add_errors(vision, human, seen, max(distances[chosen[place]], 0.0), seconds, kept)
     vision.last_seconds = seconds
 
 
@@ -152,18 +154,15 @@ def _has_swerved(sighting: Sighting, body: Body) -> bool:
 
 
 @compiled
-def _room(hazard: Body, me: Body) -> float:
+def _distance_soon(hazard: Body, me: Body) -> float:
     """The less room now and a moment from now, the greater the threat."""
-    room = 0.0
-    for seconds in (0.0, THREAT_SECONDS):
-        x, y = me.x + (me.vx - hazard.vx) * seconds, me.y + (me.vy - hazard.vy) * seconds
-        room += distance_to(hazard, x, y)
-    return room
+    dx, dy = (me.vx - hazard.vx) * THREAT_SECONDS, (me.vy - hazard.vy) * THREAT_SECONDS
+    return distance_to(hazard, me.x + dx, me.y + dy)
 
 
 @compiled
 def _add_errors(
-    vision: Vision, human: Human, seen: Body, me: Body, seconds: float, kept: float
+    vision: Vision, human: Human, seen: Body, distance: float, seconds: float, kept: float
 ) -> None:
     """Turn a true body into what is believed. Its errors wander, so that a bot does not twitch."""
     sighting = vision.sightings[seen.identity & (SIGHTINGS - 1)]
@@ -172,7 +171,6 @@ def _add_errors(
     sighting.y_error = kept * sighting.y_error + fresh * roll_normal(vision.dice)
     sighting.speed_error = kept * sighting.speed_error + fresh * roll_normal(vision.dice)
 
-    distance = max(distance_to(seen, me.x, me.y), 0.0)
     error = human.position_error * distance
     stale_seconds = seconds - sighting.believed_seconds
     seen.x = sighting.x + sighting.vx * stale_seconds + error * sighting.x_error
