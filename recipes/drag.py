@@ -68,6 +68,7 @@ class Hazard(kit.Record):
     vy: float
     radius: float
     flights: int
+    safe_until_seconds: float  # until then, it need only be moved
     dice: kit.Dice
 
 
@@ -184,18 +185,27 @@ def advance(level: Level, state: State, run: kit.Run) -> None:
     follow(known, me, state.finger_x, state.finger_y, kit.TICK_SECONDS)
     middle_x, middle_y = known.width / 2, known.height / 2
     me_x, me_y, seekers = me.x, me.y, level.seekers
+    fastest = level.hazard_speed * MOST_SHARE
     for index in range(level.hazard_count):
         hazard = state.hazards[index]
         vx, vy = hazard.vx, hazard.vy
         x, y = hazard.x + vx * kit.TICK_SECONDS, hazard.y + vy * kit.TICK_SECONDS
         hazard.x, hazard.y = x, y
+        if run.seconds < hazard.safe_until_seconds:
+            continue
         dx, dy, reach = me_x - x, me_y - y, RADIUS + hazard.radius
+        outside = max(abs(x - middle_x) - middle_x, abs(y - middle_y) - middle_y)
         if dx * dx + dy * dy < reach * reach:
-            kit.die(run, Kind.SEEKER if index < level.seekers else Kind.DRIFTER)
-        elif max(abs(x - middle_x) - middle_x, abs(y - middle_y) - middle_y) > hazard.radius:
+            kit.die(run, Kind.SEEKER if index < seekers else Kind.DRIFTER)
+        elif outside > hazard.radius:
             if (x - middle_x) * vx + (y - middle_y) * vy > 0:
                 launch(level, hazard)
-        elif index < seekers and vx * dx + vy * dy > 0:
+        elif index >= seekers:
+            # It can neither touch the player nor leave the screen sooner than this.
+            touch_seconds = (max(abs(dx), abs(dy)) - reach) / (known.speed + fastest)
+            leave_seconds = (hazard.radius - outside) / fastest
+            hazard.safe_until_seconds = run.seconds + min(touch_seconds, leave_seconds)
+        elif vx * dx + vy * dy > 0:
             # A seeker turns only while the player is ahead of it, so a sidestep shakes it off.
             sine = level.turn_sine if vx * dy > vy * dx else -level.turn_sine
             hazard.vx = vx * level.turn_cosine - vy * sine
@@ -250,7 +260,8 @@ TURNS = tuple(kit.rotate(1.0, 0.0, turns) for turns in (0.08, -0.08, 0.19, -0.19
 
 @kit.compiled
 def predict(known: Known, hazard: kit.Body, seconds: float) -> None:
-    kit.coast(hazard, seconds)
+    hazard.x += hazard.vx * seconds
+    hazard.y += hazard.vy * seconds
 
 
 @kit.compiled

@@ -6,13 +6,14 @@ from typing import Annotated
 
 from calibrate import kit
 from recipes import maze
-from recipes.maze import COLUMNS, MOST_WALLS, NODES, Flood, Maze, Mover, Wall
+from recipes.maze import COLUMNS, MOST_WALLS, NODES, Flood, Maze, Mover, Routes, Wall
 
 MOST_TARGETS = 40
 MOST_PATROLS = 8
 SHOWN = 2  # targets at a time
 RADIUS = 12.0
 PATROL_RADIUS = 14.0
+CATCH_DISTANCE = RADIUS + PATROL_RADIUS
 TARGET_RADIUS = 9.0
 POINTER = ((1.2, -0.6), (1.8, 0.0), (1.2, 0.6))  # in radii of the runner
 
@@ -60,7 +61,7 @@ class State(kit.Record):
 
 class Memory(kit.Record):
     planner: kit.Planner
-    flood: Flood
+    routes: Routes
     me: Mover
     is_about_to_collect: bool
     ghost: Mover
@@ -92,7 +93,7 @@ def build(setup: kit.Setup) -> tuple[Level, State]:
 
 def problems(level: Level, state: State) -> Iterator[str]:
     flood = Flood()
-    maze.fill(level.known.maze, flood, state.runner.node, state.runner.node)
+    maze.fill(level.known.maze, flood, state.runner.node)
     for number, node in enumerate(level.targets[: level.quota], 1):
         if flood.edges[node] == maze.UNREACHED:
             yield f"target {number} is walled off"
@@ -129,7 +130,8 @@ def advance(level: Level, state: State, run: kit.Run) -> None:
         if patrol.left <= 0:
             maze.wander(grid, patrol, state.dice, level.chase, x, y)
         patrol_x, patrol_y = maze.locate(patrol)
-        if kit.length(patrol_x - x, patrol_y - y) < RADIUS + PATROL_RADIUS:
+        dx, dy = patrol_x - x, patrol_y - y
+        if dx * dx + dy * dy < CATCH_DISTANCE * CATCH_DISTANCE:
             kit.die(run, Kind.PATROL)
 
     if runner.left < RADIUS + TARGET_RADIUS:
@@ -165,6 +167,8 @@ def bodies(level: Level, state: State, seconds: float, scene: kit.Scene) -> None
         patrol = kit.disc(scene, kit.HAZARD, Kind.PATROL, 1 + index, 0.0, 0.0, PATROL_RADIUS)
         put(patrol, state.patrols[index], level.patrol_speed)
     # The walls are in `known`, so they need only be drawn.
+    if scene.for_bot:
+        return
     for index in range(level.wall_count):
         wall = level.walls[index]
         kit.box(scene, kit.SCENERY, Kind.WALL, 0, wall.x, wall.y, wall.dx, wall.dy)
@@ -202,14 +206,14 @@ def predict(known: Known, patrol: kit.Body, seconds: float) -> None:
 
 
 @kit.compiled
-def way_on(grid: Maze, flood: Flood, plan: kit.Plan, mover: Mover, may_go_back: bool) -> int:
+def way_on(grid: Maze, routes: Routes, plan: kit.Plan, mover: Mover, may_go_back: bool) -> int:
     """The way that a plan leaves a node by. Of ways that are as short, straight on wins."""
     best, best_edges = 0, 2 * NODES
     for turn in range(4):
         way = (mover.way + turn) & 3
         if maze.is_open(grid, mover.node, way) and (turn != 2 or may_go_back):
             beyond = maze.neighbour(mover.node, way)
-            edges = -1 if beyond == plan.x else 0 if plan.action & FLEE else flood.edges[beyond]
+            edges = -1 if beyond == plan.x else 0 if plan.action & FLEE else routes.edges[beyond]
             if edges < best_edges:
                 best, best_edges = way, edges
     return best
@@ -218,7 +222,7 @@ def way_on(grid: Maze, flood: Flood, plan: kit.Plan, mover: Mover, may_go_back: 
 @kit.compiled
 def move(known: Known, memory: Memory, plan: kit.Plan, ghost: kit.Ghost) -> None:
     """Each edge that is wasted on the way to a target costs 1, and so does turning back."""
-    grid, edges, mover = known.maze, memory.flood.edges, memory.ghost
+    grid, edges, mover = known.maze, memory.routes.edges, memory.ghost
     if ghost.seconds == 0:
         kit.overwrite(mover, memory.me)
         memory.has_arrived = False
@@ -231,7 +235,7 @@ def move(known: Known, memory: Memory, plan: kit.Plan, ghost: kit.Ghost) -> None
     if mover.left <= 0:
         edges_before = edges[mover.node]
         memory.has_arrived |= edges_before == 0
-        maze.set_off(grid, mover, way_on(grid, memory.flood, plan, mover, is_standing))
+        maze.set_off(grid, mover, way_on(grid, memory.routes, plan, mover, is_standing))
         if not memory.has_arrived:
             ghost.reward -= edges[mover.node] + 1 - edges_before
     ghost.body.x, ghost.body.y = maze.locate(mover)
@@ -266,7 +270,7 @@ def take_in(grid: Maze, percept: kit.Percept, memory: Memory) -> None:
         else:
             first, second = node if first < 0 else first, node
     if first >= 0:
-        maze.fill(grid, memory.flood, first, second)
+        maze.find_routes(grid, memory.routes, first, second)
 
 
 @kit.compiled
@@ -302,7 +306,7 @@ def bot(known: Known, percept: kit.Percept, memory: Memory, intent: kit.Intent) 
         wish = mover.way
         swipe(intent, 0.0, wish)
     for _ in range(2):
-        way = way_on(grid, memory.flood, plan, mover, mover.left == 0)
+        way = way_on(grid, memory.routes, plan, mover, mover.left == 0)
         if way != wish:
             swipe(intent, wait_seconds, way)
         wish, wait_seconds = way, mover.left / known.speed + SWIPE_SHARE * edge_seconds

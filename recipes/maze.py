@@ -16,11 +16,14 @@ START = NODES - 2 * COLUMNS - 1 - COLUMNS // 2
 # The way up from the start is open as far as this node, and a wall stands just past it.
 AHEAD = START - 2 * COLUMNS
 UNREACHED = NODES
+FLOODS_KEPT = 8
 
 
 class Maze(kit.Record):
     spacing: float
     top: float  # the y of the first row
+    xs: Annotated[list[float], NODES]  # the place of each node
+    ys: Annotated[list[float], NODES]
     exits: Annotated[list[int], NODES]  # one bit for each way that is open
 
 
@@ -46,13 +49,22 @@ class Mover(kit.Record):
 
 
 class Flood(kit.Record):
-    """How many edges each node is from the nearer of two goals."""
+    """How many edges each node is from a goal."""
 
+    goal: int
+    count: int
+    edges: Annotated[list[int], NODES]
+    queue: Annotated[list[int], NODES]
+
+
+class Routes(kit.Record):
+    """How many edges each node is from the nearer of two goals, which may be the same."""
+
+    is_found: bool
     first: int
     second: int
-    count: int
-    queue: Annotated[list[int], NODES]
     edges: Annotated[list[int], NODES]
+    floods: Annotated[list[Flood], FLOODS_KEPT]
 
 
 @kit.compiled
@@ -96,7 +108,7 @@ def edges_to_wall(maze: Maze, node: int, way: int) -> int:
 
 @kit.compiled
 def place_of(maze: Maze, node: int) -> kit.Point:
-    return (node % COLUMNS + 0.5) * maze.spacing, maze.top + node // COLUMNS * maze.spacing
+    return maze.xs[node], maze.ys[node]
 
 
 @kit.compiled
@@ -157,15 +169,14 @@ def _reach(flood: Flood, node: int, edges: int) -> None:
 
 
 @kit.compiled
-def fill(maze: Maze, flood: Flood, first: int, second: int) -> None:
-    """Flood the maze from two goals, which may be the same, unless that is done already."""
-    if flood.count > 0 and flood.first == first and flood.second == second:
+def fill(maze: Maze, flood: Flood, goal: int) -> None:
+    """Flood the maze from a goal, unless that is done already."""
+    if flood.count > 0 and flood.goal == goal:
         return
-    flood.first, flood.second, flood.count = first, second, 0
+    flood.goal, flood.count = goal, 0
     for node in range(NODES):
         flood.edges[node] = UNREACHED
-    _reach(flood, first, 0)
-    _reach(flood, second, 0)
+    _reach(flood, goal, 0)
     for index in range(NODES):
         if index == flood.count:
             break
@@ -173,6 +184,20 @@ def fill(maze: Maze, flood: Flood, first: int, second: int) -> None:
         for way in range(4):
             if is_open(maze, node, way):
                 _reach(flood, neighbour(node, way), flood.edges[node] + 1)
+
+
+@kit.compiled
+def find_routes(maze: Maze, routes: Routes, first: int, second: int) -> None:
+    """The goals change one at a time, so the flood from each is kept."""
+    if routes.is_found and routes.first == first and routes.second == second:
+        return
+    routes.is_found, routes.first, routes.second = True, first, second
+    for goal in (first, second):
+        flood = routes.floods[goal % FLOODS_KEPT]
+        fill(maze, flood, goal)
+        for node in range(NODES):
+            edges = flood.edges[node]
+            routes.edges[node] = edges if goal == first else min(edges, routes.edges[node])
 
 
 def open_edges(maze: Maze) -> Iterator[kit.Line]:
@@ -216,6 +241,8 @@ def deal_maze(setup: kit.Setup, most_walls: int) -> tuple[Maze, list[Wall]]:
     """A maze with no dead end and no part cut off, and its walls."""
     spacing = setup.width / COLUMNS
     maze = Maze(spacing=spacing, top=(setup.height - (ROWS - 1) * spacing) / 2)
+    maze.xs[:] = [(node % COLUMNS + 0.5) * spacing for node in range(NODES)]
+    maze.ys[:] = [maze.top + node // COLUMNS * spacing for node in range(NODES)]
     stream, sites, exits = setup.stream("walls"), WALL_SITES.copy(), EXITS.copy()
     joined_to: dict[int, int] = {}
     walls: list[Wall] = []

@@ -27,7 +27,7 @@ def play(attempt, ticks, swipe=(0, 0)):
 def test_a_maze_has_no_dead_end_and_no_part_cut_off(seed, most_walls):
     grid, walls = maze.deal_maze(kit.Setup(412, 732, {}, (), seed), most_walls)
     flood = maze.Flood()
-    maze.fill(grid, flood, maze.START, maze.START)
+    maze.fill(grid, flood, maze.START)
     assert flood.count == maze.NODES
     assert flood.edges[maze.AHEAD] == 2
     assert min(exits.bit_count() for exits in grid.exits) >= 2
