@@ -453,7 +453,7 @@ const _levels = <int, LevelSetting>{
   433: LevelSetting('radial', 1.044, 0),
   434: LevelSetting('drag', 0.877, 0),
   435: LevelSetting('rhythm', 1.024, 0),
-  436: LevelSetting('lattice', 1.044, 0),
+  436: LevelSetting('lattice', 0.967, 0),
   437: LevelSetting('orbit', 1.107, 0),
   438: LevelSetting('corridor', 1.0, 0),
   439: LevelSetting('orbit', 1.244, 0),
