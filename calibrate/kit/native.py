@@ -122,8 +122,11 @@ def compile_loop(
         problem = f"The level type `{verb}` uses a field `{error.args[0]}` that its record lacks."
         raise GameError(f"{problem} {FIND_THE_LINE}") from error
 
+    # The loop takes only their addresses, and NumPy would spell out every field on each call.
+    opaque = [np.dtype([("bytes", np.uint8, dtype.itemsize)]) for dtype in dtypes]
+
     def call(*records: Any) -> None:
-        views = zip(records, dtypes, strict=True)
+        views = zip(records, opaque, strict=True)
         try:
             entry_point(*(np.frombuffer(record, dtype)[0] for record, dtype in views))
         except (IndexError, ZeroDivisionError) as error:

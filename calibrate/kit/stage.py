@@ -4,6 +4,7 @@ import ctypes
 import hashlib
 import mmap
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, overload
@@ -91,9 +92,22 @@ class Rollout:
     def digest(self) -> str:
         """A hash of every field of every body on every tick, and of how the run ended."""
         ending = ascii(tuple(self.result)).encode()
-        digest = hashlib.sha256(self.frames.packed)
+        digest = _hash_of(self.frames.packed)
         digest.update(ending)
         return digest.hexdigest()[:16]
+
+
+_last_hashed: "deque[tuple[bytes, hashlib._Hash]]" = deque(maxlen=4)
+
+
+def _hash_of(packed: bytes) -> "hashlib._Hash":
+    """Hashing is half the cost of a recorded trial, and `check` plays a few twice running."""
+    for earlier, digest in tuple(_last_hashed):
+        if earlier == packed:
+            return digest.copy()
+    digest = hashlib.sha256(packed)
+    _last_hashed.append((packed, digest))
+    return digest.copy()
 
 
 class Stage:
