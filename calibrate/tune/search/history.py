@@ -118,6 +118,10 @@ class SearchHistory(Confirmations[Setting, Estimate]):
         """Whether it has been explored for as long as it took to confirm."""
         return self.explored_trials(setting) >= self.confirmations[setting].trials
 
+    def has_read_in_band(self, least_trials: int) -> bool:
+        readings = (one for one in self.readings.values() if one.trials >= least_trials)
+        return any(not self._band.miss(one.clears / one.trials) for one in readings)
+
     def has_tried(self, salt: int) -> bool:
         return any(setting.salt == salt for setting in self.rejections)
 

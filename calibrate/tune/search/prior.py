@@ -18,7 +18,7 @@ Item = TypeVar("Item")
 
 # Each later stage is as long as all before it. Twice the pilots saved about 1% of the trials.
 FIRST_STAGE_LEVELS, PILOTS_A_STAGE = 6, 12
-LEARNING_ROUNDS = 15
+LEARNING_ROUNDS = 25
 # The generic variances count as this many observations, against those of the pilots. With more,
 # a smooth game goes on paying to rule out roughness.
 GENERIC_EVIDENCE = 0.015

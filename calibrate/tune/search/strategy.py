@@ -25,13 +25,15 @@ LIVE_SALTS = 5
 
 # A level's budget. Every figure in trials below is stretched for a narrow band.
 MAX_STEPS = 220
+# A level gets only this many while no reading of some length has been in its band.
+STEPS_TO_COME_CLOSE, CLOSE_TRIALS = 130, 60
 BUDGET_TRIALS = 8000
 # What a plateau is worth. It falls to nothing between these shares of the budget, which leaves the
 # rest for getting into band at all.
-PLATEAU_TRIALS = 6000
+PLATEAU_TRIALS = 7500
 PLATEAU_PATIENCE = (0.55, 0.75)
 # What the middle of the band is worth against its edge, in plateaus, where the middle is asked for.
-CENTRE_WORTH = 0.5
+CENTRE_WORTH = 0.4
 # Above this price a level is given up, once no gap this wide is left between the values tried.
 HOPELESS_TRIALS = 80000
 SWEEP_GAP = 0.04
@@ -75,7 +77,8 @@ def search(
     history, centre_worth = SearchHistory(simulator, band), CENTRE_WORTH * centred
     run = _SearchLoop(history, grid, band, salts, prior, incumbent, centre_worth)
     for step in range(MAX_STEPS):
-        spent = max(step / MAX_STEPS, run.history.trials / (BUDGET_TRIALS * run.cost_model.effort))
+        steps = MAX_STEPS if history.has_read_in_band(CLOSE_TRIALS) else STEPS_TO_COME_CLOSE
+        spent = max(step / steps, history.trials / (BUDGET_TRIALS * run.cost_model.effort))
         if spent >= 1 or not run.advance(spent):
             break
     preferred = Setting(run.preferred, salts[0])
