@@ -1,10 +1,11 @@
 """Where jobs run: in this process, in local workers, or on a Dask cluster."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property, lru_cache, partial
 from importlib.util import find_spec
 from itertools import islice
@@ -48,7 +49,7 @@ class Pool:
         self._wanted_jobs = jobs
         self._executor: Executor | None = None
         self._count_workers: Callable[[], int] = lambda: self._jobs - self._joins_in
-        self._own_work: Future[Any] | None = None
+        self._is_mid_run = False
         self._starts: list[Future[None]] = []
         self._unfinished: set[Future[Any]] = set()
         self._cleanup = ExitStack()
@@ -93,13 +94,14 @@ class Pool:
 
     def close(self) -> None:
         with self._cleanup:
-            while self._own_work and not self._own_work.done():
-                self._game.abandon()
-                wait([self._own_work], timeout=WATCH_SECONDS)
+            if self._is_mid_run:
+                thread_is_free = self._thread.submit(int)
+                while wait([thread_is_free], timeout=WATCH_SECONDS).not_done:
+                    self._game.abandon()
 
     @property
     def _has_busy_workers(self) -> bool:
-        return not all(future.done() for future in [*self._unfinished])
+        return self._is_mid_run or not all(future.done() for future in [*self._unfinished])
 
     @property
     def _joins_in(self) -> bool:
@@ -120,14 +122,18 @@ class Pool:
 
     def _share_out(self, work: Work[Item, Answer], parcels: "_Parcels[Item]") -> Iterator[Answer]:
         sent: dict[Future[list[Answer]], list[Item]] = {}
+        own = None
+        if parcels.left:
+            self._started_executor()
+        self._is_mid_run = True
         with _thread_pools(len(sys.modules)).limit(limits=1):
             while True:
-                if self._joins_in and self._own_work not in sent and (parcel := parcels.take()):
+                if self._joins_in and own not in sent and (parcel := parcels.take()):
                     own = self._thread.submit(
                         run_for_a_moment, work, parcel, self._context, self._game
                     )
-                    self._own_work, sent[own] = own, parcel
-                busy, workers = len(sent) - (self._own_work in sent), self._count_workers()
+                    sent[own] = parcel
+                busy, workers = len(sent) - (own in sent), self._count_workers()
                 # Each worker has a second parcel waiting, until that could leave another idle.
                 while busy < workers * (1 + (parcels.left > workers + self._joins_in)):
                     if not (parcel := parcels.take()):
@@ -135,6 +141,7 @@ class Pool:
                     sent[self._submit(run_for_a_moment, work, parcel)] = parcel
                     busy += 1
                 if not sent:
+                    self._is_mid_run = False
                     return
                 for future in wait(sent, return_when=FIRST_COMPLETED).done:
                     answers = future.result()
@@ -142,25 +149,38 @@ class Pool:
                     yield from answers
 
     def _submit(self, call: Callable[..., Answer], *arguments: object) -> Future[Answer]:
-        self._executor = self._executor or self._start_workers()
-        future = self._executor.submit(call, *arguments, self._context)
+        future = self._started_executor().submit(call, *arguments, self._context)
         self._unfinished.add(future)
         future.add_done_callback(self._unfinished.discard)
         return future
 
-    def _start_workers(self) -> Executor:
+    def _started_executor(self) -> Executor:
+        if not self._executor:
+            # A signal cannot interrupt that thread, and leave workers that nothing knows of.
+            self._cleanup.callback(self._stop_workers)
+            self._thread.submit(self._start_workers).result()
+        assert self._executor
+        return self._executor
+
+    def _stop_workers(self) -> None:
+        self._thread.shutdown()
+        executor: Any = self._executor
+        if executor:
+            executor.shutdown(kill_workers=self._has_busy_workers)
+
+    def _start_workers(self) -> None:
         # Unlike the standard library's pool, this one does not run the caller's script again.
         from joblib.externals.loky import ProcessPoolExecutor
 
         arguments = self._context.run, os.getpid()
-        executor: Any = ProcessPoolExecutor(
+        executor = self._executor = ProcessPoolExecutor(
             self._count_workers(),
             initializer=start_local_worker,
             initargs=arguments,
             env=thread_limits(),
         )
-        self._cleanup.callback(lambda: executor.shutdown(kill_workers=self._has_busy_workers))
-        return executor  # type: ignore[no-any-return]
+        with _ctrl_c_held_back():
+            executor.submit(int)  # The first call starts the processes.
 
     def _join_cluster(self, address: str) -> None:
         if not find_spec("distributed"):
@@ -171,6 +191,22 @@ class Pool:
         executor = self._executor = client.get_executor(pure=False)
         self._count_workers = lambda: count_threads(client)
         self._cleanup.callback(executor.shutdown, wait=False)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """From the processes that this thread starts, which cannot ignore it until they have loaded."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # Its own start would lift the block.
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
 
 
 @lru_cache(maxsize=1)
