@@ -51,7 +51,7 @@ def members(cls):
             generated = dataclasses.is_dataclass(base)
             source = "" if generated else inspect.getsource(base.__init__)
             found |= dict.fromkeys(re.findall(r"self\.(\w+)", source))
-        for name, value in list(vars(base).items()):
+        for name, value in vars(base).items():
             if isinstance(value, property | cached_property):
                 getter = value.fget if isinstance(value, property) else value.func
                 found[name] = _hints(getter).get("return")
