@@ -28,7 +28,7 @@ MOST_FRAMES = MOST_SECONDS * TICKS_A_SECOND + 1
 VISION_STREAM, MOTOR_STREAM = 1, 2
 
 
-class Endings(Record):
+class ResultColumns(Record):
     """How each trial ended. Python reads columns far faster than a record for each."""
 
     outcomes: Annotated[list[int], MOST_TRIALS]
@@ -67,7 +67,7 @@ class Batch(Record):
     recording: bool
     count: int
     seeds: Annotated[list[int], MOST_TRIALS]
-    endings: Endings
+    endings: ResultColumns
     run: Run
     touch: Touch
     scene: Scene

@@ -28,7 +28,7 @@ def project(tmp_path_factory):
     toy.game(levels=12, verbs=[MARKUP, MATHS], hopeless=[5], levers=[3], describe={"name": MARKUP})
     toy.configure("[tune]\nmax_salts = 1")
     tune(toy.project, workers=ALONE)
-    toy.game(shift={MATHS: 1.5})
+    toy.game(shift={MATHS: 1.8})
     tune(toy.project, workers=ALONE)
     drop = toy.root / "<b>.csv"
     totals = (f"{level},100,{15 + level},true" for level in range(1, 13))

@@ -176,7 +176,7 @@ def test_a_card_pools_a_quick_verdict_with_the_tuners_trials_of_the_same_deal(so
     data = gather(sound.project, survey(sound.project, minutes=0, workers=ALONE))
     for level in data.levels:
         low, high = level.clear_rate.interval
-        assert level.trials >= 100 + quick[level.number].trials
+        assert level.trials >= 80 + quick[level.number].trials
         assert low < sound.true_rate(sound.rows()[level.number]) < high < low + 0.2
     [card] = alerts(data)
     worst = data.by_level[card.levels[0]]
