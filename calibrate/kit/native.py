@@ -153,6 +153,11 @@ def _load_or_compile(loop: Loop, signature: object, folder: Path) -> Any:
         return (dispatcher if dispatcher.signatures else jit(loop)).compile(signature)
 
 
+# CPython takes its stack in 16 kB pieces, and frees one whenever a call returns across its edge.
+# Numba's deep calls do so all the time. One outsize frame brings a piece with room for them all.
+_load_or_compile.__code__ = _load_or_compile.__code__.replace(co_stacksize=2**15)
+
+
 def _cause(error: Exception) -> str:
     """Numba wraps the cause once for each call on the way to it, and spells out every record."""
     from rich.text import Text
