@@ -21,7 +21,7 @@ from calibrate.games.interface import IDLE_PROFILE
 from calibrate.measure.guards import Guards
 from calibrate.measure.sameness import shared_series
 from calibrate.measure.sampler import Sampler
-from calibrate.measure.series import NO_TRIALS, first_difference
+from calibrate.measure.series import NO_TRIALS, first_difference, joined
 from calibrate.plan import LevelPlan
 
 # A digest shows any difference at once. A bare outcome shows one only half the time.
@@ -148,16 +148,16 @@ def _verbs_alike(
 def observing(context: CheckContext) -> CheckOutput:
     """Recording a run does not change it."""
     context.needs(capability="record")
-    watched = context.each("Recording", _with_and_without_recording)
+    watched = context.each("Recording", partial(_with_and_without_recording, context.guards))
     findings = [
         finding(
             context.plan.by_level[number],
             "it plays differently with `record` on",
             "the recorder draws from the game's random stream, or changes what it reads",
-            trial=one.differs_at,
+            seed=one.changed_seed,
         )
         for number, one in watched.items()
-        if one.differs_at is not None
+        if one.changed_seed is not None
     ]
     rows = []
     for verb, own in context.by_verb(watched).items():
@@ -171,17 +171,28 @@ def observing(context: CheckContext) -> CheckOutput:
 
 
 class _RecorderEffect(NamedTuple):
-    differs_at: int | None
+    changed_seed: int | None
     plain_seconds: float
     recorded_seconds: float
 
 
-def _with_and_without_recording(level: LevelPlan, sampler: Sampler) -> _RecorderEffect:
-    # The first trial may load the level, which is no cost of either kind of run.
-    play(level, sampler, 1)
+def _with_and_without_recording(
+    guards: Guards, level: LevelPlan, sampler: Sampler
+) -> _RecorderEffect:
+    """On the trials that `reproduces` has recorded, and on some more, which are timed."""
+    series = shared_series(guards, level.deal, level.profile)
+    unrecorded = series.model_copy(update={"record": False})
+    # These go first, since loading the level is no cost of either kind of run.
+    first_plain = sampler.play_afresh(unrecorded.request(0, RECORDED_TRIALS))
+    first_recorded = sampler.trials(series, RECORDED_TRIALS)
+    if first_difference(first_plain, first_recorded) is not None:
+        # Another process recorded them, so the recorder may not be to blame.
+        first_recorded = sampler.play_afresh(series.request(0, RECORDED_TRIALS))
     started = time.perf_counter()
-    plain = play(level, sampler, WATCHED_TRIALS)
+    plain = sampler.play_afresh(unrecorded.request(RECORDED_TRIALS, WATCHED_TRIALS))
     between = time.perf_counter()
-    recorded = play(level, sampler, WATCHED_TRIALS, record=True)
+    recorded = sampler.play_afresh(series.request(RECORDED_TRIALS, WATCHED_TRIALS))
     ended = time.perf_counter()
-    return _RecorderEffect(first_difference(plain, recorded), between - started, ended - between)
+    trial = first_difference(joined(first_plain, plain), joined(first_recorded, recorded))
+    seed = None if trial is None else series.seeds(trial, trial + 1)[0]
+    return _RecorderEffect(seed, between - started, ended - between)

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from calibrate.api import check
+from calibrate.api import Workers, check
 from tests.support.toy_project import ALONE
 
 GATE = """
@@ -59,6 +59,13 @@ def test_a_fault_on_one_level_is_named_with_its_cause(game, fault, name, words):
     found = findings(game)
     assert {one.level for each in found.values() for one in each} == {3}
     assert words in f"{found[name][0].problem} {found[name][0].likely_cause}"
+
+
+def test_the_recorder_is_not_blamed_for_what_differs_between_processes(game):
+    game.game(fault="differs_by_process", faulty_levels=[1, 2, 3, 4, 5, 6])
+    result = check(game.project, workers=Workers(2))
+    assert result["reproduces"].findings
+    assert not result["observing"].findings
 
 
 @pytest.mark.parametrize(
