@@ -40,10 +40,10 @@ guides: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
-	$(BIN)/python -m benchmarks.pipeline
+	$(BIN)/python -m benchmarks.pipeline $(if $(BESIDE),--beside $(BESIDE))
 	$(BIN)/python -m benchmarks.rivals
 	$(BIN)/python -m benchmarks.levers
-	$(BIN)/python -m benchmarks.telemetry
+	$(BIN)/python -m benchmarks.telemetry csv ga4
 	$(BIN)/python -m benchmarks.players
 	$(BIN)/python -m benchmarks.realtime
 	$(BIN)/python -m benchmarks.bot_speed

@@ -42,6 +42,7 @@ MOST_SECONDS, MOST_BYTES, MOST_GROWTH = 60, 2e9, 1.5
 class Cost(NamedTuple):
     attempts: int
     tallies: int
+    seconds: float
     cpu_seconds: float
     peak_bytes: int
 
@@ -115,13 +116,13 @@ def write(case: str, folder: Path, attempts: int) -> None:
 
 def read(folder: Path) -> Cost:
     known: dict[LevelName, KnownLevel] = dict.fromkeys(range(1, LEVELS + 1), KnownLevel("main"))
-    project, started = Project.find(folder), time.process_time()
+    project, started, cpu_started = Project.find(folder), time.perf_counter(), time.process_time()
     options = ReadOptions.of(project)
     tallies = read_telemetry([folder / "telemetry"], options, known, deals_from=project).tallies
-    cpu_seconds = time.process_time() - started
+    seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak_bytes = peak if sys.platform == "darwin" else peak * 1024
-    return Cost(int(tallies["attempts"].sum()), len(tallies), cpu_seconds, peak_bytes)
+    return Cost(int(tallies["attempts"].sum()), len(tallies), seconds, cpu_seconds, peak_bytes)
 
 
 def apart(function: Callable[..., Result], *arguments: object) -> Result:
@@ -138,7 +139,7 @@ def measure(case: str, attempts: int) -> Cost:
         raise SystemExit(f"{case}: wrote {attempts:,} attempts, and read {cost.attempts:,}.")
     print(
         f"{case:8} {attempts:>11,} attempts {cost.tallies:>10,} tallies "
-        f"{cost.cpu_seconds:6.1f} s of CPU {cost.peak_bytes / 1e9:5.2f} GB",
+        f"{cost.seconds:6.1f} s {cost.cpu_seconds:6.1f} s of CPU {cost.peak_bytes / 1e9:5.2f} GB",
         flush=True,
     )
     return cost
@@ -155,11 +156,7 @@ def main() -> None:
         tenth, whole = measure(case, arguments.attempts // 10), measure(case, arguments.attempts)
         growth = whole.cpu_seconds / tenth.cpu_seconds / 10
         print(f"{case:8} the cost of an attempt changes by a factor of {growth:.2f}")
-        if (
-            whole.cpu_seconds > MOST_SECONDS
-            or whole.peak_bytes > MOST_BYTES
-            or growth > MOST_GROWTH
-        ):
+        if whole.seconds > MOST_SECONDS or whole.peak_bytes > MOST_BYTES or growth > MOST_GROWTH:
             missed.append(case)
     if missed:
         raise SystemExit(f"Over the limits: {', '.join(missed)}.")

@@ -34,6 +34,8 @@ Item = TypeVar("Item")
 LARGEST_JSON_DOCUMENT = 2**27
 # A nested event takes some kilobytes as Python objects.
 CHUNK_RECORDS = 10_000
+# Two keep up with the rest of the reading, and each holds a part in memory.
+PARSERS = 2
 
 
 class Part(NamedTuple):
@@ -75,11 +77,11 @@ class JsonFile(TableFile):
             records = (entry if isinstance(entry, dict) else None for entry in listed)
             yield from self._flattened(enumerate(records, 1))
             return
-        with open_text(self.path, self.options) as text, ThreadPoolExecutor(1) as thread:
-            # Half the work is Arrow's parsing, so it is kept one part ahead, on another core.
+        with open_text(self.path, self.options) as text, ThreadPoolExecutor(PARSERS) as threads:
+            # Most of the work is Arrow's parsing, so that is kept ahead, on other cores.
             parts = parts_of(read_blocks(self.path, text))
-            started = ((part, thread.submit(parse_regular, part)) for part in parts)
-            yield from chain.from_iterable(starmap(self._chunks_of, _one_ahead(started)))
+            started = ((part, threads.submit(parse_regular, part)) for part in parts)
+            yield from chain.from_iterable(starmap(self._chunks_of, _ahead(PARSERS, started)))
 
     def _chunks_of(self, part: Part, parsed: Future[pa.RecordBatch | None]) -> Iterable[Chunk]:
         if cells := flatten_regular(parsed.result(), self.wanted):
@@ -121,12 +123,12 @@ def parts_of(blocks: Iterable[str]) -> Iterator[Part]:
         yield Part(first_line, held.getvalue(), initials)
 
 
-def _one_ahead(items: Iterable[Item]) -> Iterator[Item]:
-    """Each item, once the next has been made."""
+def _ahead(count: int, items: Iterable[Item]) -> Iterator[Item]:
+    """Each item, once so many more have been made."""
     waiting: deque[Item] = deque()
     for item in items:
         waiting.append(item)
-        if len(waiting) > 1:
+        if len(waiting) > count:
             yield waiting.popleft()
     yield from waiting
 
