@@ -53,6 +53,7 @@ class KitGame:
             raise GameError(f"Two level types (`verbs`) of {name} have the same name. Rename one.")
         self._root = root
         self._engines = {verb.name: Engine(verb, root) for verb in verbs}
+        self._last_built: tuple[object, Stage] | None = None
 
     @cached_property
     def progression(self) -> Progression:
@@ -83,7 +84,9 @@ class KitGame:
         )
 
     def play(self, request: Play) -> Trials:
-        stage, profile = self.stage(request), self.profile(request.profile, request.parameters)
+        # `check` compares recorded trials, and must see a recipe that builds differently each time.
+        stage = self.stage(request) if request.record else self._kept_stage(request)
+        profile = self.profile(request.profile, request.parameters)
         for seed in (min(request.seeds, default=1), max(request.seeds, default=1)):
             require_in_range("A seed", seed, UNSIGNED, whole=True)
         if not request.record:
@@ -97,7 +100,7 @@ class KitGame:
         return _trials(columns, digests=digests, events=events)
 
     def inspect(self, deal: Deal) -> Inspection:
-        stage = self.stage(deal)
+        stage = self._kept_stage(deal)
         setup = stage.setup
         return Inspection(width=setup.width, knobs=setup.knobs, problems=stage.problems())
 
@@ -135,6 +138,14 @@ class KitGame:
             seed=level_seed(deal.level, deal.salt),
         )
         return Stage(self._engines[slot.verb.name], setup, self.progression.limits)
+
+    def _kept_stage(self, deal: Deal) -> Stage:
+        """Requests come in runs on one deal, and building it costs as much as several trials."""
+        key = deal.level, deal.intensity, deal.salt, deal.knobs.copy(), deal.width
+        last = self._last_built
+        if last is None or last[0] != key:
+            last = self._last_built = key, self.stage(deal)
+        return last[1]
 
     def profile(self, name: str, parameters: Mapping[str, float] | None = None) -> Profile:
         return self.profiles.named(name, parameters or {})

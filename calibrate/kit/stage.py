@@ -117,7 +117,8 @@ class Stage:
         self.verb, self.setup = engine.verb, setup
         self.level, self.opening = self.verb.build(setup)
         self.limit_ticks = round(limits.run_seconds * TICKS_A_SECOND)
-        self._engine, self._limits = engine, limits
+        self._engine = engine
+        self._stuck_limits = StuckLimits(**limits.model_dump(exclude={"run_seconds"}))
 
     def play(self, profile: Profile, seeds: Sequence[int]) -> list[Result]:
         return list(map(Result, *self.play_columns(profile, seeds)))
@@ -169,7 +170,7 @@ class Stage:
 
     def _batch(self, profile: Profile) -> Batch:
         batch = Batch(profile=profile, gesture=self.verb.gesture, limit_ticks=self.limit_ticks)
-        batch.stuck_limits = StuckLimits(**self._limits.model_dump(exclude={"run_seconds"}))
+        batch.stuck_limits = self._stuck_limits
         batch.vision.width, batch.vision.height = self.setup.width, self.setup.height
         return batch
 

@@ -3,7 +3,6 @@
 import zlib
 from enum import IntEnum
 
-import numpy as np
 from pydantic import Field
 
 from calibrate.errors import InputError
@@ -51,15 +50,19 @@ class Series(Deal):
         knobs = sorted((name, float(value)) for name, value in self.knobs.items())
         offset = zlib.crc32(f"{self.level}/{self.intensity:.3f}/{self.salt}/{knobs}".encode())
         offset = self.skip + (0 if self.purpose == Purpose.COMPARE else offset)
-        index = (np.arange(start, stop, dtype=np.int64) + offset) & _INDEX_MASK
-        # Multiplying by an odd number and folding the high bits down are both one-to-one.
-        for odd in (0x2C1B3C6D, 0x297A2D39):
-            index = (index * odd) & _INDEX_MASK
-            index ^= index >> 14
-        return tuple((index + (self.purpose << INDEX_BITS) + 1).tolist())
+        block = (self.purpose << INDEX_BITS) + 1
+        return tuple(block + _scattered(index) for index in range(offset + start, offset + stop))
 
     def request(self, start: int, stop: int) -> Play:
         return Play(**vars(self), seeds=self.seeds(start, stop))
+
+
+def _scattered(index: int) -> int:
+    """Multiplying by an odd number and folding the high bits down are both one-to-one."""
+    for odd in (0x2C1B3C6D, 0x297A2D39):
+        index = (index * odd) & _INDEX_MASK
+        index ^= index >> 14
+    return index
 
 
 def check_trials(count: int) -> None:
@@ -79,6 +82,8 @@ def joined(earlier: Trials, later: Trials) -> Trials:
 
 
 def first(trials: Trials, count: int) -> Trials:
+    if count >= len(trials.outcomes):
+        return trials
     return Trials.of_columns({name: column[:count] for name, column in trials.columns().items()})
 
 

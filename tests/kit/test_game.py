@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -174,6 +175,25 @@ def test_intensity_scales_its_knobs_and_an_override_is_final():
     base = game.inspect(Deal(level=1)).knobs
     knobs = game.inspect(Deal(level=1, intensity=1.5, knobs={"speed": 200})).knobs
     assert knobs == base | {"speed": 200, "hazard_speed": 1.5 * base["hazard_speed"]}
+
+
+def test_a_deal_is_built_once_for_plain_trials_and_afresh_for_recorded_ones():
+    own, request = game_at(ROOT), Play(level=1, profile="median", seeds=(1, 2))
+    with mock.patch.object(own, "stage", wraps=own.stage) as builds:
+        assert own.play(request) == own.play(request)
+        assert builds.call_count == 1
+        own.play(request.model_copy(update={"record": True}))
+        assert builds.call_count == 2
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"level": 2}, {"intensity": 1.2}, {"salt": 1}, {"knobs": {"speed": 200}}, {"width": 360}],
+)
+def test_no_deal_is_played_on_the_one_before(change):
+    own, request = game_at(ROOT), Play(level=1, profile="median", seeds=(1, 2))
+    other = request.model_copy(update=change)
+    assert own.play(request) != own.play(other) == game_at(ROOT).play(other)
 
 
 def test_parameters_override_the_profile_for_one_request():

@@ -6,6 +6,7 @@ deal's own. Both parts are sums of the same few shapes, and the readings say how
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,6 +45,13 @@ class Prior:
 
 def shapes(left: Floats, right: Floats) -> Floats:
     """Covariances between positions: offset, slope, bend, lobe, ripple, jumps and noise."""
+    return _shapes(left.tobytes(), left.shape, right.tobytes())
+
+
+# Most steps of a search only add trials to a reading, and so ask for the same again.
+@lru_cache(maxsize=4)
+def _shapes(packed_left: bytes, left_shape: tuple[int, ...], packed_right: bytes) -> Floats:
+    left, right = np.frombuffer(packed_left).reshape(left_shape), np.frombuffer(packed_right)
     distance = np.abs(left - right)
     stack = np.empty((len(WIDTHS) + 4, *distance.shape))
     stack[0] = 1
@@ -53,6 +61,7 @@ def shapes(left: Floats, right: Floats) -> Floats:
         np.exp(-0.5 * np.minimum(distance / width, 8) ** 2, out=shape)
     stack[-2] = np.exp(-distance / JUMP_WIDTH)
     stack[-1] = distance < SAME_POSITION
+    stack.flags.writeable = False
     return stack
 
 
