@@ -1,5 +1,7 @@
 """How many more trials a confirmation will take, for each place that the true rate may have."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -14,6 +16,7 @@ RINGS = np.array([0.3, 0.5, 0.7, 0.85])
 TRIES = 1.4
 
 
+@lru_cache
 def ring_edges(band: Band) -> Floats:
     """Rates, with a row for the low side and one for the high. Both start at the best aim.
 
@@ -25,6 +28,7 @@ def ring_edges(band: Band) -> Floats:
     edges: Floats = np.sin((low + high + shares * (high - low)) / 4) ** 2
     edges[0, 1:] *= band.low > 0
     edges[1, 1:] = edges[1, 1:] if band.high < 1 else 1
+    edges.flags.writeable = False
     return edges
 
 
