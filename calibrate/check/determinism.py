@@ -182,17 +182,19 @@ def _with_and_without_recording(
     """On the trials that `reproduces` has recorded, and on some more, which are timed."""
     series = shared_series(guards, level.deal, level.profile)
     unrecorded = series.model_copy(update={"record": False})
-    # These go first, since loading the level is no cost of either kind of run.
+    # The first trial may load the level, which is no cost of either kind of run.
+    play(level, sampler, 1)
+    # Recording goes first, so that it cannot matter whether this copy has recorded before.
+    started = time.perf_counter()
+    recorded = sampler.play_afresh(series.request(RECORDED_TRIALS, WATCHED_TRIALS))
+    between = time.perf_counter()
+    plain = sampler.play_afresh(unrecorded.request(RECORDED_TRIALS, WATCHED_TRIALS))
+    ended = time.perf_counter()
     first_plain = sampler.play_afresh(unrecorded.request(0, RECORDED_TRIALS))
     first_recorded = sampler.trials(series, RECORDED_TRIALS)
     if first_difference(first_plain, first_recorded) is not None:
         # Another process recorded them, so the recorder may not be to blame.
         first_recorded = sampler.play_afresh(series.request(0, RECORDED_TRIALS))
-    started = time.perf_counter()
-    plain = sampler.play_afresh(unrecorded.request(RECORDED_TRIALS, WATCHED_TRIALS))
-    between = time.perf_counter()
-    recorded = sampler.play_afresh(series.request(RECORDED_TRIALS, WATCHED_TRIALS))
-    ended = time.perf_counter()
     trial = first_difference(joined(first_plain, plain), joined(first_recorded, recorded))
     seed = None if trial is None else series.seeds(trial, trial + 1)[0]
-    return _RecorderEffect(seed, between - started, ended - between)
+    return _RecorderEffect(seed, ended - between, between - started)

@@ -68,6 +68,12 @@ def test_the_recorder_is_not_blamed_for_what_differs_between_processes(game):
     assert not result["observing"].findings
 
 
+def test_a_recorder_that_stays_on_is_judged_alike_by_any_number_of_jobs(game):
+    game.game(fault="recorder_stays_on", levels=30)
+    alone, shared = (check(game.project, workers=Workers(jobs)) for jobs in (1, 3))
+    assert alone["observing"].findings == shared["observing"].findings
+
+
 @pytest.mark.parametrize(
     ("script", "name"),
     [("self_clearing", "needs_input"), ("unclearable", "clearable"), ("malformed", "assertions")],

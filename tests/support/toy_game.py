@@ -62,6 +62,7 @@ class Toy:
         self.toy = DEFAULTS | json.loads(Path("toy.json").read_text())
         self.plays = self.chances = 0
         self.own_secret = random.random()
+        self.has_recorded = False
 
     def fault(self, request):
         levels, seed = self.toy["faulty_levels"], self.toy["faulty_seed"]
@@ -123,12 +124,14 @@ class Toy:
         skill = "median" if fault == "one_skill" and profile in SKILL else profile
         rate = true_rate(self.toy, *deal, skill, width)
         lost = fault if fault in ("stuck", "stalled") and profile != "idle" else "died"
+        self.has_recorded |= "record" in request
         for index, seed in enumerate(request["seeds"]):
             leak = fault and {
                 "unseeded": random.random(),
                 "leaks_between_trials": index,
                 "differs_by_process": self.own_secret,
                 "recorder_interferes": "record" in request,
+                "recorder_stays_on": self.has_recorded,
             }.get(fault)
             played = deal, profile, width, 0 if fault == "ignores_seed" else seed, leak
             digest = hashlib.sha256(repr(played).encode()).digest()
