@@ -100,7 +100,8 @@ class KitGame:
         return _trials(columns, digests=digests, events=events)
 
     def inspect(self, deal: Deal) -> Inspection:
-        stage = self._kept_stage(deal)
+        # Not the kept one, since a verb's assertions may change the state that they are given.
+        stage = self.stage(deal)
         setup = stage.setup
         return Inspection(width=setup.width, knobs=setup.knobs, problems=stage.problems())
 

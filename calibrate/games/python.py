@@ -152,8 +152,7 @@ def _as_reply(reply: object) -> Json:
         raise GameError(
             f"it should return a dictionary, such as {{'outcomes': [...]}}, not {reply!r:.60}."
         )
-    fields = reply if isinstance(reply, Mapping) else vars(reply) | (reply.model_extra or {})
-    return {key: value for key, value in fields.items() if value is not None}
+    return {key: value for key, value in dict(reply).items() if value is not None}
 
 
 def _as_plain(value: object) -> object:

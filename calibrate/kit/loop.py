@@ -28,6 +28,12 @@ MOST_FRAMES = MOST_SECONDS * TICKS_A_SECOND + 1
 VISION_STREAM, MOTOR_STREAM = 1, 2
 
 
+class Ending(Record):
+    run: Run
+    x: float
+    y: float
+
+
 class ResultColumns(Record):
     """How each trial ended. Python reads columns far faster than a record for each."""
 

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from unittest import mock
 
@@ -194,6 +195,19 @@ def test_no_deal_is_played_on_the_one_before(change):
     own, request = game_at(ROOT), Play(level=1, profile="median", seeds=(1, 2))
     other = request.model_copy(update=change)
     assert own.play(request) != own.play(other) == game_at(ROOT).play(other)
+
+
+def test_assertions_that_change_the_state_change_no_trial():
+    def meddle(level, state):
+        state.along += 50
+        return ()
+
+    verbs = [replace(verb, problems=meddle) for verb in game.verbs.values()]
+    own = KitGame(name="copy", verbs=verbs, design_width=412, design_height=732, root=ROOT)
+    request = Play(level=1, profile="median", seeds=(1, 2))
+    before = own.play(request)
+    own.inspect(request)
+    assert own.play(request) == before
 
 
 def test_parameters_override_the_profile_for_one_request():
