@@ -28,7 +28,7 @@ MOST_FRAMES = MOST_SECONDS * TICKS_A_SECOND + 1
 VISION_STREAM, MOTOR_STREAM = 1, 2
 
 
-class Ending(Record):
+class RunEnd(Record):
     run: Run
     x: float
     y: float

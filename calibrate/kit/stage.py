@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, overload
 
 from calibrate.kit.bodies import HAZARD, PLAYER, TARGET, Body, Scene, distance_to
 from calibrate.kit.engine import Engine
-from calibrate.kit.loop import MOST_TRIALS, Batch, Ending, RolloutBuffer, StuckLimits
+from calibrate.kit.loop import MOST_TRIALS, Batch, RolloutBuffer, RunEnd, StuckLimits
 from calibrate.kit.profiles import RECORDING, Profile
 from calibrate.kit.progression import Limits
 from calibrate.kit.run import (
@@ -163,7 +163,7 @@ class Stage:
     def name_of(self, kind: int) -> str:
         return self.verb.kind_names[kind]
 
-    def result_of(self, ending: Ending) -> Result:
+    def result_of(self, ending: RunEnd) -> Result:
         run = ending.run
         outcome, place = OUTCOMES[run.outcome], (ending.x, ending.y)
         cause = self.name_of(run.cause) if run.outcome == DIED else None
@@ -239,7 +239,7 @@ class Attempt:
         if self.run.outcome == RUNNING:
             return None
         me = self.bodies()[0]
-        return self.stage.result_of(Ending(self.run, me.x, me.y))
+        return self.stage.result_of(RunEnd(self.run, me.x, me.y))
 
 
 def _new_buffer() -> RolloutBuffer:
