@@ -43,10 +43,11 @@ bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks.pipeline $(if $(BESIDE),--beside $(BESIDE))
 	$(BIN)/python -m benchmarks.rivals
 	$(BIN)/python -m benchmarks.levers
-	$(BIN)/python -m benchmarks.telemetry csv ga4
 	$(BIN)/python -m benchmarks.players
 	$(BIN)/python -m benchmarks.realtime
 	$(BIN)/python -m benchmarks.bot_speed
+	@# Last, since it fails past its limits.
+	$(BIN)/python -m benchmarks.telemetry csv ga4
 
 catalogue: $(INSTALLED)
 	$(BIN)/python -m recipes.catalogue > recipes/catalogue.txt

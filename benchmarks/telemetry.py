@@ -2,7 +2,7 @@
 
     python -m benchmarks.telemetry [CASE...] [--attempts N]
 
-Exits 1 if a case takes over 60 s or 2 GB, or if the cost an attempt grows by half.
+Exits 1 if a case takes over 60 s of CPU time or 2 GB, or if the cost an attempt grows by half.
 """
 
 import argparse
@@ -156,7 +156,11 @@ def main() -> None:
         tenth, whole = measure(case, arguments.attempts // 10), measure(case, arguments.attempts)
         growth = whole.cpu_seconds / tenth.cpu_seconds / 10
         print(f"{case:8} the cost of an attempt changes by a factor of {growth:.2f}")
-        if whole.seconds > MOST_SECONDS or whole.peak_bytes > MOST_BYTES or growth > MOST_GROWTH:
+        if (
+            whole.cpu_seconds > MOST_SECONDS
+            or whole.peak_bytes > MOST_BYTES
+            or growth > MOST_GROWTH
+        ):
             missed.append(case)
     if missed:
         raise SystemExit(f"Over the limits: {', '.join(missed)}.")
