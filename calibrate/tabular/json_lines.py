@@ -78,7 +78,7 @@ class JsonFile(TableFile):
             yield from self._flattened(enumerate(records, 1))
             return
         with open_text(self.path, self.options) as text, ThreadPoolExecutor(PARSERS) as threads:
-            # Most of the work is Arrow's parsing, so that is kept ahead, on other cores.
+            # Half the work is Arrow's parsing, so that is kept ahead, on other cores.
             parts = parts_of(read_blocks(self.path, text))
             started = ((part, threads.submit(parse_regular, part)) for part in parts)
             yield from chain.from_iterable(starmap(self._chunks_of, _ahead(PARSERS, started)))

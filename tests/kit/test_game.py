@@ -44,8 +44,8 @@ def edit(path, pattern, replacement):
     path.write_text(text)
 
 
-def game_at(root, width=412):
-    verbs = list(game.verbs.values())
+def game_at(root, width=412, verbs=None):
+    verbs = verbs or list(game.verbs.values())
     return KitGame(name="copy", verbs=verbs, design_width=width, design_height=732, root=root)
 
 
@@ -203,7 +203,7 @@ def test_assertions_that_change_the_state_change_no_trial():
         return ()
 
     verbs = [replace(verb, problems=meddle) for verb in game.verbs.values()]
-    own = KitGame(name="copy", verbs=verbs, design_width=412, design_height=732, root=ROOT)
+    own = game_at(ROOT, verbs=verbs)
     request = Play(level=1, profile="median", seeds=(1, 2))
     before = own.play(request)
     own.inspect(request)
